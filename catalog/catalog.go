@@ -1,0 +1,100 @@
+// Package catalog describes what an application notifies about: categories,
+// their event types, and the templates that put an event into words.
+//
+// Templates are [text/template] and give plain text. They see .Actor.ID,
+// .Actor.Name, .EventType, .SourceType, .SourceID, .Parents and .Data.
+// Printing something absent or null fails the event; testing for it does not.
+// Beside the built-in functions there are:
+//
+//	{{plural .Data.count "one" "# file" "other" "# files"}}
+//	{{default "someone" .Data.owner}}
+//	{{pathescape .SourceID}}
+package catalog
+
+import "time"
+
+// Inbox is the name of the one channel that needs no adapter.
+const Inbox = "inbox"
+
+// Catalog is all of an application's categories, in the order that a settings
+// page shows them.
+type Catalog []Category
+
+// Category is a group of event types that a user turns on or off together.
+type Category struct {
+	// Key is stored in preferences, so it should not change.
+	Key string
+	// Name and Description are for a settings page. Name defaults to Key.
+	Name, Description string
+	// Translations holds Name and Description by BCP 47 language tag.
+	Translations map[string]Label
+	// Channels are on until a user turns them off. With neither Channels nor
+	// OptIn, a category goes to the [Inbox].
+	Channels []string
+	// OptIn channels are off until a user turns them on.
+	OptIn []string
+	// Required keeps Channels on whatever a user chooses, and lets messages
+	// pass quiet hours, pauses and throttles.
+	Required bool
+	// Timing holds back the messages of an outside channel, by channel name.
+	Timing map[string]Timing
+	Events []EventType
+}
+
+// Label is a category's name and description in one language.
+type Label struct {
+	Name, Description string
+}
+
+// Timing says when a category's messages leave on one channel.
+type Timing struct {
+	// Delay is how long each item waits.
+	Delay time.Duration
+	// Window is how long after the first item others are gathered into one
+	// digest. A user's own schedule replaces it.
+	Window time.Duration
+	// UnlessRead leaves out what was read or archived in the inbox meanwhile.
+	UnlessRead bool
+}
+
+// EventType is one kind of event, and how to put it into words.
+type EventType struct {
+	// Key is the eventType that producers log. It is unique in the catalog.
+	Key string
+	// Title is required. Body is optional.
+	Title, Body string
+	// URL leads to the source. A result that is not http, https or relative is dropped.
+	URL string
+	// SourceName is what to call the source where items are grouped by it.
+	SourceName string
+	// Translations holds templates by BCP 47 language tag. A field that is left
+	// empty falls back: de-CH, then de, then the fields above.
+	Translations map[string]Text
+	// NotifyActor tells the actor too, if they are hinted or follow the source.
+	NotifyActor bool
+	// Audience says who may hear of the event.
+	Audience Audience
+	// CategoryByReason files the event under another category for those who
+	// get it for a given reason, as in {"mentioned": "mentions"}.
+	CategoryByReason map[string]string
+	// Example is sample .Data, for the console's preview.
+	Example map[string]any
+}
+
+// Text is an event type's templates in one language.
+type Text struct {
+	Title, Body, URL, SourceName string
+}
+
+// Audience says whom an event can reach and what Access is asked about.
+type Audience int
+
+const (
+	// SourceReaders is the hinted recipients and followers who may read the source.
+	SourceReaders Audience = iota
+	// ParentReaders is those who may read the first parent, for a source that is gone.
+	ParentReaders
+	// HintedOnly is the hinted recipients and nobody else. Access is not asked,
+	// so that "you were removed" can arrive.
+	HintedOnly
+)

@@ -1,0 +1,82 @@
+// Package channel is the seam between Belfry and the outside world. An
+// [Adapter] sends one [Message]; Belfry decides when, retries, and keeps the
+// record. The sub-packages hold the adapters that come with Belfry.
+package channel
+
+import (
+	"context"
+	"time"
+)
+
+// Adapter sends messages over one medium.
+type Adapter interface {
+	// Send is called from many goroutines, and must give up when ctx ends.
+	// An error is retried for about three days, unless it is [Permanent].
+	// Operators read its text, so it must hold no secret.
+	Send(ctx context.Context, m Message) error
+}
+
+// AdapterFunc makes an [Adapter] of a function.
+type AdapterFunc func(ctx context.Context, m Message) error
+
+// Send calls f.
+func (f AdapterFunc) Send(ctx context.Context, m Message) error { return f(ctx, m) }
+
+// Contact is how to reach a user.
+type Contact struct {
+	Name string
+	// Locale is a BCP 47 language tag, such as "de-CH".
+	Locale string
+	// Addresses holds the user's address on each channel, by channel name.
+	Addresses map[string]string
+}
+
+// Message is one or more events on their way to one address.
+type Message struct {
+	// ID is a UUID that stays the same across retries and replays.
+	ID       string
+	TenantID string
+	// Channel is the name that the adapter is configured under.
+	Channel string
+	Address string
+	// UserID and Name are empty when the address is a shared destination.
+	UserID, Name string
+	// Locale is the contact's language, or else the catalog's.
+	Locale string
+	// UnsubscribeURL is empty for destinations and for required categories.
+	UnsubscribeURL string
+	// Items is never empty, and is oldest first. Several make a digest.
+	Items []Item
+}
+
+// Item is one event in a message. Its texts are plain text that may come from
+// users: an adapter escapes them for its medium.
+type Item struct {
+	EventID, EventType   string
+	SourceType, SourceID string
+	// SourceName is what to call the source. It may be empty.
+	SourceName  string
+	Title, Body string
+	// URL is an absolute http or https URL, or empty.
+	URL string
+	// Category and Reason are empty for a destination.
+	Category, Reason string
+	CreatedAt        time.Time
+}
+
+// Limits paces one channel. The zero value is the default.
+type Limits struct {
+	// Concurrency is how many sends each process runs at once: 16 unless set.
+	Concurrency int
+	// PerSecond is how many sends each process starts in a second. Zero is no limit.
+	PerSecond float64
+	// Throttle bounds what one user gets on the channel, across all processes.
+	Throttle Throttle
+}
+
+// Throttle lets at most Messages reach a user in any span of Per. What is over
+// waits, and leaves as one digest. The zero value throttles nothing.
+type Throttle struct {
+	Messages int
+	Per      time.Duration
+}

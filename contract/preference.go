@@ -1,0 +1,100 @@
+package contract
+
+// AllCategories stands for every category in a [Choice]: the switch for a whole channel.
+const AllCategories = "*"
+
+// Choice turns one channel on or off for one category.
+type Choice struct {
+	// A category's key, or "*". Off for "*" silences the channel; on hands it back to the other choices.
+	Category string `json:"category"`
+	Channel  string `json:"channel"`
+	Enabled  bool   `json:"enabled"`
+}
+
+// Frequency is how often a category's messages leave. The inbox never waits.
+type Frequency string
+
+// FrequencyDefault follows the catalog's timing.
+const (
+	FrequencyDefault   Frequency = "default"
+	FrequencyImmediate Frequency = "immediate"
+	FrequencyHourly    Frequency = "hourly"
+	FrequencyDaily     Frequency = "daily"
+	FrequencyWeekly    Frequency = "weekly"
+)
+
+// Digest is a user's schedule for one category.
+type Digest struct {
+	Category  string    `json:"category"`
+	Frequency Frequency `json:"frequency" jsonschema:"enum=default,enum=immediate,enum=hourly,enum=daily,enum=weekly"`
+	// The time of day of a daily or weekly digest, in the user's zone: "09:00" unless set.
+	At string `json:"at,omitzero" jsonschema:"example=07:30"`
+	// The day of a weekly digest: "monday" unless set.
+	Weekday string `json:"weekday,omitzero" jsonschema:"example=friday"`
+}
+
+// QuietHours is the part of each day, in the user's zone, when messages wait.
+type QuietHours struct {
+	From string `json:"from,omitzero" jsonschema:"example=22:00"`
+	To   string `json:"to,omitzero" jsonschema:"example=07:00"`
+}
+
+// SetPreferencesInput changes the caller's preferences. What it leaves out stays.
+type SetPreferencesInput struct {
+	Choices []Choice `json:"choices,omitzero"`
+	Digests []Digest `json:"digests,omitzero"`
+	// An IANA name.
+	TimeZone string `json:"timeZone,omitzero" jsonschema:"example=Europe/Zurich"`
+	// An empty object ends quiet hours.
+	QuietHours *QuietHours `json:"quietHours,omitzero"`
+	// Messages wait until this RFC 3339 time. An empty string ends the pause.
+	PausedUntil *string `json:"pausedUntil,omitzero" jsonschema:"example=2030-01-01T09:00:00Z"`
+	// The language of the result's names. Over HTTP it defaults to Accept-Language.
+	Locale string `json:"locale,omitzero"`
+}
+
+// GetPreferencesInput asks for the caller's preferences.
+type GetPreferencesInput struct {
+	// The language of the result's names. Over HTTP it defaults to Accept-Language.
+	Locale string `json:"locale,omitzero"`
+}
+
+// Preferences is all that a settings page shows.
+type Preferences struct {
+	// Every channel that a category offers, with the user's switch for it.
+	Channels   []ChannelSwitch      `json:"channels"`
+	Categories []CategoryPreference `json:"categories"`
+	// Absent until the user sets one; UTC applies meanwhile.
+	TimeZone   string      `json:"timeZone,omitzero"`
+	QuietHours *QuietHours `json:"quietHours,omitzero"`
+	// The end of the user's latest pause, in RFC 3339. It may have passed.
+	PausedUntil string `json:"pausedUntil,omitzero"`
+}
+
+// ChannelSwitch is a user's switch for a whole channel.
+type ChannelSwitch struct {
+	Channel string `json:"channel"`
+	Enabled bool   `json:"enabled"`
+}
+
+// CategoryPreference is one row of a settings page.
+type CategoryPreference struct {
+	Key         string `json:"key"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	// A required category cannot be turned off or made to wait.
+	Required bool                `json:"required"`
+	Channels []ChannelPreference `json:"channels"`
+	Digest   Digest              `json:"digest"`
+}
+
+// ChannelPreference is one cell of a settings page.
+type ChannelPreference struct {
+	Channel string `json:"channel"`
+	// The user's choice, or else the catalog's default.
+	Enabled bool `json:"enabled"`
+	// Whether messages go out, once the switch for the whole channel is counted.
+	Effective bool `json:"effective"`
+	// Whether the user cannot change it.
+	Locked bool `json:"locked"`
+}

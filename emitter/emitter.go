@@ -1,0 +1,118 @@
+// Package emitter is how a sibling module speaks to Belfry. Every call joins
+// the caller's transaction, so it commits or rolls back with the business
+// change.
+//
+// An Emitter holds the ingest scope by construction: it works under an end
+// user's context, or under none. It takes the tenant from the context's
+// principal.
+package emitter
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/wirejson"
+)
+
+// Commands is the part of *belfry.Module that an [Emitter] calls.
+type Commands interface {
+	LogNotificationEvent(context.Context, host.DB, contract.Envelope) (contract.LogResult, error)
+	AddNotificationSubscriptions(context.Context, host.DB, contract.AddSubscriptionsInput) (contract.AddSubscriptionsResult, error)
+	CancelNotificationEvents(context.Context, host.DB, contract.CancelInput) (contract.CancelResult, error)
+	RetractNotifications(context.Context, host.DB, contract.RetractInput) (contract.RetractResult, error)
+}
+
+// Event is something that happened to a record.
+type Event struct {
+	// Type is the key of an event type in the catalog.
+	Type                 string
+	SourceType, SourceID string
+	Payload              contract.NotificationEventPayload
+	// Destinations are added to those that [Config.Route] finds.
+	Destinations []contract.Destination
+	// NotBefore makes the event a reminder, which [Emitter.Cancel] can stop until then.
+	NotBefore time.Time
+}
+
+// Route finds the shared places, such as a project's chat channel, that should
+// get an event. It is given the caller's transaction, so it can read the
+// caller's own tables.
+type Route func(ctx context.Context, tx pgx.Tx, event Event) ([]contract.Destination, error)
+
+// Config configures an [Emitter]. The zero value works.
+type Config struct {
+	// Route is optional.
+	Route Route
+}
+
+// Emitter emits events. It is safe for concurrent use.
+type Emitter struct {
+	commands Commands
+	route    Route
+}
+
+// New returns an Emitter over the notification module.
+func New(commands Commands, config Config) *Emitter {
+	return &Emitter{commands: commands, route: config.Route}
+}
+
+// EmitNotificationEvent resolves the event's destinations and logs it in tx. A
+// new event costs one statement. Neither a duplicate nor a [*contract.Error]
+// harms tx.
+func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Event) (contract.LogResult, error) {
+	payload, err := wirejson.MarshalPayload(event.Payload)
+	if err != nil {
+		return contract.LogResult{}, err
+	}
+	var destinations []contract.Destination
+	destinations = append(destinations, event.Destinations...)
+	if e.route != nil {
+		routed, err := e.route(ctx, tx, event)
+		if err != nil {
+			return contract.LogResult{}, fmt.Errorf("route %s: %w", event.Type, err)
+		}
+		destinations = append(destinations, routed...)
+	}
+	return e.commands.LogNotificationEvent(asIngest(ctx), tx, contract.Envelope{
+		EventType:    event.Type,
+		SourceType:   event.SourceType,
+		SourceID:     event.SourceID,
+		Payload:      payload,
+		Destinations: destinations,
+		NotBefore:    event.NotBefore,
+	})
+}
+
+// Follow subscribes users to a source. It never lifts a mute.
+func (e *Emitter) Follow(ctx context.Context, tx pgx.Tx, source contract.Source, userIDs ...string) error {
+	keys := make([]contract.SubscriptionKey, len(userIDs))
+	for i, id := range userIDs {
+		keys[i] = contract.SubscriptionKey{UserID: id, SourceType: source.Type, SourceID: source.ID}
+	}
+	_, err := e.commands.AddNotificationSubscriptions(asIngest(ctx), tx, contract.AddSubscriptionsInput{Subscriptions: keys})
+	return err
+}
+
+// Cancel stops what has not gone out for a source, such as a reminder that is
+// no longer needed. Inbox items stay.
+func (e *Emitter) Cancel(ctx context.Context, tx pgx.Tx, in contract.CancelInput) (contract.CancelResult, error) {
+	return e.commands.CancelNotificationEvents(asIngest(ctx), tx, in)
+}
+
+// Retract takes back everything emitted so far about a record, from everybody
+// or from one user. To announce the deletion or the removal, retract first and
+// emit afterwards.
+func (e *Emitter) Retract(ctx context.Context, tx pgx.Tx, in contract.RetractInput) (contract.RetractResult, error) {
+	return e.commands.RetractNotifications(asIngest(ctx), tx, in)
+}
+
+func asIngest(ctx context.Context) context.Context {
+	principal, _ := host.PrincipalFrom(ctx)
+	principal.Scopes = []string{contract.ScopeIngest}
+	return host.WithPrincipal(ctx, principal)
+}

@@ -1,0 +1,111 @@
+// Package wirejson reads and writes the JSON that crosses Belfry's boundary,
+// and turns what goes wrong into refusals that name the field.
+package wirejson
+
+import (
+	"bytes"
+	"errors"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/belfry/belfry/contract"
+)
+
+// Marshal encodes a result. It does not escape HTML, so the bytes of a stored
+// payload still match its hash.
+func Marshal(v any) ([]byte, error) {
+	return json.Marshal(v, jsontext.PreserveRawStrings(true))
+}
+
+// payloadOptions encodes Data as encoding/json would, which is what callers
+// expect of their own types, but refuses bad UTF-8 instead of altering it.
+var payloadOptions = json.JoinOptions(
+	jsonv1.DefaultOptionsV1(),
+	jsonv1.ReportErrorsWithLegacySemantics(false),
+	jsontext.AllowInvalidUTF8(false),
+	jsontext.EscapeForHTML(false),
+	json.Deterministic(false),
+)
+
+// MarshalPayload encodes a payload that was built in Go.
+func MarshalPayload(payload contract.NotificationEventPayload) ([]byte, error) {
+	data, err := json.Marshal(&payload, payloadOptions)
+	if err != nil {
+		return nil, Refusal(contract.CodeInvalidPayload, "payload", err)
+	}
+	return data, nil
+}
+
+// Unmarshal decodes a command's input. Empty input is an empty object, and a
+// misspelt key is refused.
+func Unmarshal(data []byte, v any) error {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	if len(data) == 0 {
+		return nil
+	}
+	if err := json.Unmarshal(data, v, json.RejectUnknownMembers(true)); err != nil {
+		return Refusal(contract.CodeInvalidField, "", err)
+	}
+	return nil
+}
+
+// Refusal describes an encoding or decoding error in the value at field. An
+// error inside a payload is INVALID_PAYLOAD, whatever code is.
+func Refusal(code contract.Code, field string, err error) error {
+	var at jsontext.Pointer
+	message := err.Error()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		at, message = syntax.JSONPointer, "is not valid JSON: "+syntax.Err.Error()
+	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		at, message = semantic.JSONPointer, describe(semantic)
+	}
+	if strings.Contains(string(at)+"/", "/payload/") {
+		code = contract.CodeInvalidPayload
+	}
+	return contract.Errorf(code, Field(field, at), "%s", message)
+}
+
+func describe(err *json.SemanticError) string {
+	switch {
+	case errors.Is(err.Err, json.ErrUnknownName):
+		return "is not a known field"
+	case errors.Is(err.Err, strconv.ErrRange):
+		return "is out of range"
+	case err.JSONKind == 0 || err.GoType == nil:
+		return "cannot be written as JSON: " + err.Error()
+	case err.GoType == reflect.TypeFor[time.Time]():
+		return `must be a time with a zone, such as "2030-01-01T09:00:00Z"`
+	}
+	switch err.GoType.Kind() {
+	case reflect.String:
+		return "must be a string"
+	case reflect.Bool:
+		return "must be true or false"
+	case reflect.Int:
+		return "must be a whole number"
+	case reflect.Slice:
+		return "must be an array"
+	default:
+		return "must be an object"
+	}
+}
+
+// Field spells the place at, below field, as in "payload.recipients[2].userId".
+func Field(field string, at jsontext.Pointer) string {
+	var path strings.Builder
+	path.WriteString(field)
+	for token := range at.Tokens() {
+		if _, err := strconv.ParseUint(token, 10, 31); err == nil {
+			path.WriteString("[" + token + "]")
+		} else {
+			path.WriteString("." + token)
+		}
+	}
+	return strings.ToValidUTF8(strings.TrimPrefix(path.String(), "."), "\uFFFD")
+}
