@@ -1,0 +1,90 @@
+package email
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/textproto"
+	"regexp"
+	"strings"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/internal/outline"
+)
+
+// step is a part of an SMTP session, named as an operator reads it.
+type step string
+
+const (
+	stepConnect   step = "SMTP connection"
+	stepLogin     step = "SMTP login"
+	stepSender    step = "SMTP MAIL"
+	stepRecipient step = "SMTP RCPT"
+	stepData      step = "SMTP DATA"
+)
+
+type stepError struct {
+	step step
+	err  error
+}
+
+func (e stepError) Error() string { return string(e.step) + " failed" }
+
+// classify turns a failed step into an error that is safe to store, and marks
+// it if it is permanent.
+func classify(ctx context.Context, err error, login Credentials) error {
+	failure, ok := errors.AsType[stepError](err)
+	if !ok {
+		return err
+	}
+	reply, ok := errors.AsType[*textproto.Error](failure.err)
+	switch {
+	case ok:
+		err = fmt.Errorf("%w: %s", failure, quote(reply, failure.step, login))
+		if isPermanent(failure.step, reply.Code) {
+			return channel.Permanent(err)
+		}
+		return err
+	case ctx.Err() != nil:
+		return fmt.Errorf("%w: %w", failure, ctx.Err())
+	case errors.As(failure.err, new(textproto.ProtocolError)):
+		return fmt.Errorf("%w: the reply was not SMTP", failure)
+	default:
+		return fmt.Errorf("%w: %w", failure, failure.err)
+	}
+}
+
+func isPermanent(step step, code int) bool {
+	switch {
+	case step == stepConnect, step == stepLogin, code == 530:
+		// These say nothing of the message, and the operator can mend them. 530 asks for a login.
+		return false
+	case step == stepRecipient && code == 552:
+		return false // an old way to say 452: RFC 5321, 4.5.3.1.10
+	default:
+		return code >= 500
+	}
+}
+
+var (
+	statusCode = regexp.MustCompile(`^[245]\.\d{1,3}\.\d{1,3}\b`)
+	mailbox    = regexp.MustCompile(`("[^"]*"|[^\s<]+)@[^\s>]+`)
+)
+
+// quote returns a reply without the password or any address. Of a reply to a
+// login it keeps only the codes, since the rest may echo a part of what was sent.
+func quote(reply *textproto.Error, step step, login Credentials) string {
+	text := reply.Msg
+	if step == stepLogin {
+		text = statusCode.FindString(text)
+	}
+	if login.Password != "" {
+		encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+		for _, secret := range []string{encode("\x00" + login.Username + "\x00" + login.Password), encode(login.Password), login.Password} {
+			text = strings.ReplaceAll(text, secret, "[secret]")
+		}
+	}
+	text = mailbox.ReplaceAllString(text, "[address]")
+	return outline.Cut(outline.Line(fmt.Sprintf("%d %s", reply.Code, text)), 300)
+}

@@ -1,0 +1,94 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// primaryTimeout bounds the first provider when the caller sets no deadline.
+const primaryTimeout = time.Minute
+
+// Fallback returns an adapter that hands a message to secondary, under the same
+// id, whenever primary fails. That includes a [Permanent] failure, which may be
+// one provider's alone, such as a closed account.
+//
+// Primary gets half of the time that is left, so one that hangs does not starve
+// secondary. If primary had sent the message by then, it arrives twice.
+//
+// When both fail, the error is permanent only if both are. Otherwise the next
+// attempt calls both again, so it waits for the longer [RetryAfter].
+//
+// The result has primary's Preview method, if there is one. It closes neither adapter.
+func Fallback(primary, secondary Adapter) Adapter {
+	both := fallback{primary, secondary}
+	if preview, ok := primary.(previewer); ok {
+		return struct {
+			Adapter
+			previewer
+		}{both, preview}
+	}
+	return both
+}
+
+type previewer interface {
+	Preview(m Message) (contentType string, body []byte, err error)
+}
+
+type fallback struct{ primary, secondary Adapter }
+
+func (f fallback) Send(ctx context.Context, m Message) error {
+	first := f.tryPrimary(ctx, m)
+	if first == nil {
+		return nil
+	}
+	second := ctx.Err()
+	if second == nil {
+		second = f.secondary.Send(ctx, m)
+	}
+	if second == nil {
+		return nil
+	}
+	if IsPermanent(first) != IsPermanent(second) {
+		first, second = unmark(first), unmark(second)
+	}
+	err := fmt.Errorf("primary: %w; secondary: %w", first, second)
+	return RetryAfter(err, max(RetryWait(first), RetryWait(second)))
+}
+
+// tryPrimary returns on time even if primary ignores its context. Such a call
+// is left to end by itself: nothing can stop it.
+func (f fallback) tryPrimary(ctx context.Context, m Message) error {
+	timeout := primaryTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = time.Until(deadline) / 2
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	done := make(chan error, 1)
+	go func() {
+		// The caller cannot recover on this goroutine. The value may hold a secret.
+		defer func() {
+			if value := recover(); value != nil {
+				done <- fmt.Errorf("panicked with a %T", value)
+			}
+		}()
+		done <- f.primary.Send(ctx, m)
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// unmark keeps only the text of a permanent error.
+func unmark(err error) error {
+	if IsPermanent(err) {
+		return errors.New(err.Error())
+	}
+	return err
+}

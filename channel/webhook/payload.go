@@ -1,0 +1,74 @@
+package webhook
+
+import (
+	"time"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/internal/outline"
+)
+
+// PayloadType is the type of every [Payload], whether of one event or a digest.
+const PayloadType = "notification.message"
+
+// maxText bounds a title and a body, in runes. Items are never left out: a
+// program cannot follow a link to find the rest.
+const maxText = 8000
+
+// Payload is the body of a request. A receiver in Go can decode into it.
+type Payload struct {
+	Type string `json:"type"`
+	// Timestamp is when the newest event happened.
+	Timestamp time.Time `json:"timestamp"`
+	Data      Data      `json:"data"`
+}
+
+// Data is a [channel.Message] on the wire.
+type Data struct {
+	ID             string `json:"id"`
+	TenantID       string `json:"tenantId,omitempty"`
+	Channel        string `json:"channel"`
+	Address        string `json:"address"`
+	UserID         string `json:"userId,omitempty"`
+	Locale         string `json:"locale,omitempty"`
+	UnsubscribeURL string `json:"unsubscribeUrl,omitempty"`
+	Items          []Item `json:"items"`
+}
+
+// Item is a [channel.Item] on the wire. Its texts are plain, and may come from users.
+type Item struct {
+	EventID    string    `json:"eventId"`
+	EventType  string    `json:"eventType"`
+	SourceType string    `json:"sourceType"`
+	SourceID   string    `json:"sourceId"`
+	SourceName string    `json:"sourceName,omitempty"`
+	Category   string    `json:"category,omitempty"`
+	Reason     string    `json:"reason,omitempty"`
+	CreatedAt  time.Time `json:"createdAt"`
+	Title      string    `json:"title"`
+	Body       string    `json:"body,omitempty"`
+	// Truncated says that the title or the body was cut.
+	Truncated bool   `json:"truncated,omitempty"`
+	URL       string `json:"url,omitempty"`
+}
+
+func payloadOf(m channel.Message) Payload {
+	items := make([]Item, len(m.Items))
+	for i, item := range m.Items {
+		title, body := outline.Cut(item.Title, maxText), outline.Cut(item.Body, maxText)
+		items[i] = Item{
+			EventID: item.EventID, EventType: item.EventType,
+			SourceType: item.SourceType, SourceID: item.SourceID, SourceName: item.SourceName,
+			Category: item.Category, Reason: item.Reason, CreatedAt: item.CreatedAt.UTC(),
+			Title: title, Body: body, Truncated: title != item.Title || body != item.Body,
+			URL: outline.Link(item.URL),
+		}
+	}
+	return Payload{
+		Type:      PayloadType,
+		Timestamp: items[len(items)-1].CreatedAt,
+		Data: Data{
+			ID: m.ID, TenantID: m.TenantID, Channel: m.Channel, Address: m.Address,
+			UserID: m.UserID, Locale: m.Locale, UnsubscribeURL: m.UnsubscribeURL, Items: items,
+		},
+	}
+}
