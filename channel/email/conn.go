@@ -107,10 +107,14 @@ func (c *conn) finish(ctx context.Context, l letter) error {
 
 // do runs one step within timeout and ctx. A step that fails ends the session.
 func (c *conn) do(ctx context.Context, step step, timeout time.Duration, run func() error) error {
-	defer context.AfterFunc(ctx, func() { c.socket.Close() })()
+	stop := context.AfterFunc(ctx, func() { c.socket.Close() })
 	_ = c.socket.SetDeadline(time.Now().Add(timeout)) // on a closed socket, run fails too
-	if err := run(); err != nil {
+	err := run()
+	// If ctx has ended, close now: a close that came late could hit the next message.
+	if !stop() || err != nil {
 		c.socket.Close()
+	}
+	if err != nil {
 		return stepError{step, err}
 	}
 	return nil

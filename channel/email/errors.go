@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wneessen/go-mail/smtp"
+
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
 )
@@ -48,8 +50,9 @@ func classify(ctx context.Context, err error, login Credentials) error {
 		return err
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w: %w", failure, ctx.Err())
-	case errors.As(failure.err, new(textproto.ProtocolError)):
-		return fmt.Errorf("%w: the reply was not SMTP", failure)
+	case errors.As(failure.err, new(textproto.ProtocolError)), errors.Is(failure.err, smtp.ErrUnexpectedServerResponse):
+		// These quote the reply.
+		return fmt.Errorf("%w: the reply was not understood", failure)
 	default:
 		return fmt.Errorf("%w: %w", failure, failure.err)
 	}

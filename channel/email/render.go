@@ -19,7 +19,7 @@ import (
 // at about 102 KB, and would hide the unsubscribe link at its foot.
 const maxBytes = 95_000
 
-var limits = outline.Limits{Text: maxBytes / 2, Items: 30, Excerpt: 280}
+var limits = outline.Limits{Text: maxBytes / 2, Items: 50, Excerpt: 280}
 
 var (
 	//go:embed layout.html

@@ -60,13 +60,16 @@ func render(o outline.Outline) (message, bool) {
 	if o.Total > 1 {
 		m.Text += fmt.Sprintf(" (+%d)", o.Total-1)
 	}
-	for _, group := range o.Groups {
+	for i, group := range o.Groups {
 		if o.Total == 1 {
 			m.note(plain(group.Name))
 			m.heading(plain(o.Newest.Title))
 			m.section(plain(o.Newest.Body))
 			m.note(link(o.Newest.URL))
 			break
+		}
+		if group.Name == "" && i > 0 {
+			m.Blocks = append(m.Blocks, block{Type: "divider"}) // or it would read as part of the source above
 		}
 		m.heading(plain(group.Name))
 		for _, item := range group.Items {
