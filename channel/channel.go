@@ -16,6 +16,12 @@ type Adapter interface {
 	Send(ctx context.Context, m Message) error
 }
 
+// Previewer is an [Adapter] that can show an operator what it would send.
+type Previewer interface {
+	// Preview does no I/O, and shows no secret.
+	Preview(m Message) (contentType string, body []byte, err error)
+}
+
 // AdapterFunc makes an [Adapter] of a function.
 type AdapterFunc func(ctx context.Context, m Message) error
 
@@ -70,6 +76,8 @@ type Limits struct {
 	Concurrency int
 	// PerSecond is how many sends each process starts in a second. Zero is no limit.
 	PerSecond float64
+	// Timeout bounds one send: two minutes unless set.
+	Timeout time.Duration
 	// Throttle bounds what one user gets on the channel, across all processes.
 	Throttle Throttle
 }

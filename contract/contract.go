@@ -47,6 +47,12 @@ const (
 	MaxBatchRows = 10_000
 	// MaxBatchBytes bounds the payloads of one call, taken together.
 	MaxBatchBytes = 64 << 20
+	// MaxBodyBytes bounds the body of an HTTP request.
+	MaxBodyBytes = 1 << 20
+	// MaxIngestBodyBytes takes its place for the commands of [ScopeIngest].
+	MaxIngestBodyBytes = 80 << 20
+	// MaxStreams bounds the streams that one user has open on one process.
+	MaxStreams = 100
 	// MaxPageSize bounds a list's limit.
 	MaxPageSize = 1_000
 )

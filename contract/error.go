@@ -18,6 +18,7 @@ const (
 	CodeForbidden              Code = "FORBIDDEN"
 	CodeInvalidTenant          Code = "INVALID_TENANT"
 	CodeNotFound               Code = "NOT_FOUND"
+	CodeMethodNotAllowed       Code = "METHOD_NOT_ALLOWED"
 )
 
 // Why an event or a delivery failed, or is being retried.

@@ -1,6 +1,9 @@
 package contract
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // GetEventInput asks what became of an event. Its page is a page of recipients.
 type GetEventInput struct {
@@ -102,4 +105,118 @@ type ReplayInput struct {
 type ReplayResult struct {
 	Events   int `json:"events"`
 	Messages int `json:"messages"`
+}
+
+// StatsInput picks the span of the figures.
+type StatsInput struct {
+	// How far back to look: 1,440 (a day) unless set, and 10,080 (a week) at most.
+	Minutes int `json:"minutes,omitzero" jsonschema:"minimum=0,maximum=10080"`
+}
+
+// Stats is a tenant's backlog now, and its traffic over time.
+type Stats struct {
+	// The database's time.
+	Now    time.Time `json:"now"`
+	Events Backlog   `json:"events"`
+	// By channel name.
+	Channels []ChannelBacklog `json:"channels"`
+	// The length of each bucket.
+	BucketSeconds int `json:"bucketSeconds"`
+	// Sixty equal spans, oldest first. The last holds the present.
+	Buckets []StatsBucket `json:"buckets"`
+}
+
+// Backlog is the work that has not ended well. Each count stops at 100,000.
+type Backlog struct {
+	// Waits for nothing but a worker.
+	Due int `json:"due"`
+	// How long the oldest of those has waited.
+	OldestSeconds float64 `json:"oldestSeconds"`
+	// Waits for a time, a retry, or the worker that holds it.
+	Waiting int `json:"waiting"`
+	// Failed for good, until it is replayed.
+	Failed int `json:"failed"`
+}
+
+// ChannelBacklog is the backlog of one outside channel.
+type ChannelBacklog struct {
+	Channel string `json:"channel"`
+	Backlog
+}
+
+// StatsBucket counts the events and messages that were created in one span, by what has become of them.
+type StatsBucket struct {
+	Start          time.Time `json:"start"`
+	Events         int       `json:"events"`
+	EventsFailed   int       `json:"eventsFailed"`
+	MessagesSent   int       `json:"messagesSent"`
+	MessagesFailed int       `json:"messagesFailed"`
+}
+
+// CatalogInfo is the host's catalog.
+type CatalogInfo struct {
+	Categories []CategoryInfo `json:"categories"`
+	// The outside channels that have an adapter.
+	Channels []string `json:"channels"`
+	// The language of the default templates.
+	Language string `json:"language"`
+}
+
+// CategoryInfo is one category of the catalog.
+type CategoryInfo struct {
+	Key         string          `json:"key"`
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitzero"`
+	Required    bool            `json:"required"`
+	Channels    []ChannelInfo   `json:"channels"`
+	Events      []EventTypeInfo `json:"events"`
+}
+
+// ChannelInfo is how a category uses one channel.
+type ChannelInfo struct {
+	Channel       string  `json:"channel"`
+	OptIn         bool    `json:"optIn"`
+	DelaySeconds  float64 `json:"delaySeconds,omitzero"`
+	WindowSeconds float64 `json:"windowSeconds,omitzero"`
+	UnlessRead    bool    `json:"unlessRead,omitzero"`
+}
+
+// EventTypeInfo is one event type, with its default templates as they were written.
+type EventTypeInfo struct {
+	Key   string `json:"key"`
+	Title string `json:"title"`
+	Body  string `json:"body,omitzero"`
+	URL   string `json:"url,omitzero"`
+	// The languages that it is translated into.
+	Locales []string `json:"locales"`
+}
+
+// PreviewInput picks what to render. Nothing is sent or stored.
+type PreviewInput struct {
+	EventType string `json:"eventType"`
+	// The default language unless set.
+	Locale string `json:"locale,omitzero"`
+	// A NotificationEventPayload. Unless set, it is the catalog's example, or else the type's latest event.
+	Payload json.RawMessage `json:"payload,omitzero"`
+}
+
+// Preview is an event as the inbox and each channel would show it.
+type Preview struct {
+	// The payload that was rendered.
+	Payload json.RawMessage `json:"payload"`
+	// Why the templates failed on it. The texts are then empty.
+	Error    string           `json:"error,omitzero"`
+	Title    string           `json:"title"`
+	Body     string           `json:"body"`
+	URL      string           `json:"url"`
+	Channels []ChannelPreview `json:"channels"`
+}
+
+// ChannelPreview is what one adapter would send.
+type ChannelPreview struct {
+	Channel string `json:"channel"`
+	// Empty if the adapter offers no preview, or it failed.
+	ContentType string `json:"contentType"`
+	// The message, or else why there is none.
+	Body string `json:"body"`
 }

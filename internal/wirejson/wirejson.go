@@ -5,6 +5,7 @@ package wirejson
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -42,6 +43,20 @@ func MarshalPayload(payload contract.NotificationEventPayload) ([]byte, error) {
 	return data, nil
 }
 
+var errTooMany = fmt.Errorf("has more than %d items", contract.MaxBatchRows)
+
+// inputOptions stops at the first item too many, before a body of "{},{},…"
+// has grown into a slice fifty times its size.
+var inputOptions = json.JoinOptions(
+	json.RejectUnknownMembers(true),
+	json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ any) error {
+		if kind, n := dec.StackIndex(dec.StackDepth()); kind == '[' && n >= contract.MaxBatchRows {
+			return errTooMany
+		}
+		return errors.ErrUnsupported
+	})),
+)
+
 // Unmarshal decodes a command's input. Empty input is an empty object, and a
 // misspelt key is refused.
 func Unmarshal(data []byte, v any) error {
@@ -49,7 +64,7 @@ func Unmarshal(data []byte, v any) error {
 	if len(data) == 0 {
 		return nil
 	}
-	if err := json.Unmarshal(data, v, json.RejectUnknownMembers(true)); err != nil {
+	if err := json.Unmarshal(data, v, inputOptions); err != nil {
 		return Refusal(contract.CodeInvalidField, "", err)
 	}
 	return nil
@@ -65,7 +80,9 @@ func Refusal(code contract.Code, field string, err error) error {
 	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		at, message = semantic.JSONPointer, describe(semantic)
 	}
-	if strings.Contains(string(at)+"/", "/payload/") {
+	if errors.Is(err, errTooMany) {
+		code, at, message = contract.CodeLimitExceeded, at.Parent(), errTooMany.Error()
+	} else if strings.Contains(string(at)+"/", "/payload/") {
 		code = contract.CodeInvalidPayload
 	}
 	return contract.Errorf(code, Field(field, at), "%s", message)

@@ -1,0 +1,172 @@
+package belfry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/text/language"
+
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/unsubscribe"
+	"github.com/belfry/belfry/internal/validate"
+)
+
+// Config configures a [Module]. Only Access is always required.
+type Config struct {
+	// Catalog is what the application notifies about.
+	Catalog catalog.Catalog
+	// Language is the BCP 47 tag of the catalog's own texts: "en" unless set.
+	Language string
+	// Access keeps records private. Use [EveryoneMayRead] if none are.
+	Access Access
+	// MultiTenant requires a tenant of every principal. Without it, none may have one.
+	MultiTenant bool
+
+	// Directory is required once a category uses an outside channel.
+	Directory Directory
+	// Channels holds the adapter of each outside channel, by name.
+	Channels map[string]channel.Adapter
+	// Limits paces channels, by name.
+	Limits map[string]channel.Limits
+	// BaseURL is where [Module.Handler] is mounted. Unsubscribe links start with
+	// it, and relative links are resolved against it. It is required with Directory.
+	BaseURL string
+	// Secret signs unsubscribe links. It is required with Directory, and should be
+	// 32 random bytes.
+	Secret []byte
+	// OldSecrets keep the links of earlier mail working after Secret has changed.
+	OldSecrets [][]byte
+
+	// TrustedOrigins are other sites, such as "https://app.example.com", whose
+	// pages may send commands. The host still answers for CORS.
+	TrustedOrigins []string
+
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+	// TracerProvider and MeterProvider default to OpenTelemetry's global ones.
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+}
+
+// Access returns those of userIDs who may read source now. It is asked at
+// dispatch and again before each send, from several goroutines, with the tenant
+// in ctx's principal and ten seconds to answer. It may use the module's pool.
+//
+// For a record that is gone, return nobody: an error means "ask again later".
+type Access func(ctx context.Context, source contract.Source, userIDs []string) (allowed []string, err error)
+
+// EveryoneMayRead is the [Access] of an application with no private records.
+func EveryoneMayRead(_ context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+	return userIDs, nil
+}
+
+// Directory returns how to reach users, by id. It is asked before each send, as
+// [Access] is. Leave out a user who is gone.
+type Directory func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error)
+
+// minSecretBytes is the least that cannot be guessed.
+const minSecretBytes = 16
+
+// settings is a Config that has been checked, in the parts that Wire hands out.
+type settings struct {
+	Registry    *registry.Registry
+	Host        *callback.Host
+	Channels    deliver.Channels
+	BaseURL     *url.URL
+	Signer      unsubscribe.Signer
+	MultiTenant commands.MultiTenant
+	CrossOrigin *http.CrossOriginProtection
+	Telemetry   *telemetry.Telemetry
+}
+
+// check reports every mistake at once.
+func (c Config) check() (settings, error) {
+	s := settings{
+		Host:        &callback.Host{Access: c.Access, Directory: c.Directory},
+		MultiTenant: commands.MultiTenant(c.MultiTenant),
+		CrossOrigin: http.NewCrossOriginProtection(),
+	}
+	var m mistakes
+	m.when(c.Access == nil, "Access is required; belfry.EveryoneMayRead says that no record is private")
+	s.Channels = c.checkChannels(&m)
+	s.BaseURL, s.Signer = c.checkLinks(&m)
+	for _, origin := range c.TrustedOrigins {
+		m.add("TrustedOrigins", s.CrossOrigin.AddTrustedOrigin(origin))
+	}
+
+	lang, err := language.Parse(cmp.Or(c.Language, "en"))
+	m.add("Language", err)
+	s.Registry, err = registry.New(c.Catalog, s.Channels.Names(), lang)
+	m = append(m, err)
+	outside := slices.ContainsFunc(s.Registry.Channels(), func(name string) bool { return name != catalog.Inbox })
+	m.when(outside && c.Directory == nil, "Directory is required, since a category uses an outside channel")
+
+	s.Telemetry, err = telemetry.New(cmp.Or(c.Logger, slog.Default()),
+		cmp.Or(c.TracerProvider, otel.GetTracerProvider()), cmp.Or(c.MeterProvider, otel.GetMeterProvider()))
+	m.add("MeterProvider", err)
+	return s, errors.Join(m...)
+}
+
+func (c Config) checkChannels(m *mistakes) deliver.Channels {
+	channels := make(deliver.Channels)
+	for _, name := range slices.Sorted(maps.Keys(c.Channels)) {
+		m.when(name == catalog.Inbox || validate.Required("", name) != nil, "Channels: %q cannot name a channel", name)
+		m.when(c.Channels[name] == nil, "Channels[%q] is nil", name)
+		channels[name] = deliver.Channel{Adapter: c.Channels[name], Limits: c.Limits[name]}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Limits)) {
+		l := c.Limits[name]
+		_, known := channels[name]
+		m.when(!known, "Limits[%q] is for a channel that has no adapter", name)
+		m.when(l.Concurrency < 0 || l.PerSecond < 0 || l.Timeout < 0, "Limits[%q] has a negative value", name)
+		m.when(l.Throttle != channel.Throttle{} && (l.Throttle.Messages <= 0 || l.Throttle.Per <= 0),
+			"Limits[%q].Throttle needs a positive Messages and Per", name)
+	}
+	return channels
+}
+
+func (c Config) checkLinks(m *mistakes) (base *url.URL, signer unsubscribe.Signer) {
+	m.when(c.Directory != nil && c.BaseURL == "", "BaseURL is required with Directory, for the links in messages")
+	m.when(c.Directory != nil && len(c.Secret) == 0, "Secret is required with Directory, to sign unsubscribe links")
+	if c.BaseURL != "" {
+		var err error
+		base, err = url.Parse(c.BaseURL)
+		m.when(err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery+base.Fragment != "",
+			`BaseURL must look like "https://app.example.com/notifications"`)
+	}
+	if len(c.Secret) > 0 {
+		signer.Secrets = append([][]byte{c.Secret}, c.OldSecrets...)
+	}
+	m.when(slices.ContainsFunc(signer.Secrets, func(secret []byte) bool { return len(secret) < minSecretBytes }),
+		"Secret and each of OldSecrets must be at least %d bytes", minSecretBytes)
+	return base, signer
+}
+
+type mistakes []error
+
+func (m *mistakes) when(wrong bool, format string, args ...any) {
+	if wrong {
+		*m = append(*m, fmt.Errorf(format, args...))
+	}
+}
+
+func (m *mistakes) add(field string, err error) {
+	m.when(err != nil, "%s: %w", field, err)
+}

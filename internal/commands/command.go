@@ -1,0 +1,164 @@
+// Package commands is what callers can ask of Belfry: one handler to a file,
+// and the [Table] that lists them. The scope check, the transaction and tracing
+// wrap every handler here, once.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/time/rate"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wirejson"
+)
+
+// MultiTenant is whether every caller must have a tenant, or none may.
+type MultiTenant bool
+
+// Handlers holds what the command handlers share.
+type Handlers struct {
+	Registry    *registry.Registry
+	Channels    deliver.Channels
+	BaseURL     *url.URL // nil if the host has none
+	MultiTenant MultiTenant
+	Telemetry   *telemetry.Telemetry
+	// Wakes rations the NOTIFY that wakes dispatchers. See [NewWakeLimiter].
+	Wakes *rate.Limiter
+}
+
+// Command is one row of the [Table].
+type Command struct {
+	Name, Scope string
+	// Summary completes a sentence that starts with Name.
+	Summary       string
+	Input, Output reflect.Type
+	// CallJSON runs the command on JSON.
+	CallJSON func(ctx context.Context, h *Handlers, conn host.DB, input []byte) ([]byte, error)
+
+	call any // a callFunc of Input and Output
+}
+
+type callFunc[In, Out any] func(context.Context, *Handlers, host.DB, In) (Out, error)
+
+// caller is who a handler works for, and its way to the database.
+type caller struct {
+	*db.Queries
+	tenant, user string
+}
+
+// A handler that writes in more than one statement runs inTx: in the caller's
+// transaction if there is one, or else in its own.
+const direct, inTx = false, true
+
+func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, context.Context, caller, In) (Out, error), summary string) Command {
+	spanName := "belfry " + name
+	call := func(ctx context.Context, h *Handlers, conn host.DB, in In) (out Out, err error) {
+		ctx, span := h.Telemetry.Tracer.Start(ctx, spanName)
+		defer func() { telemetry.End(span, CodeOf(err)) }()
+
+		principal, err := h.Authorize(ctx, scope)
+		if err != nil {
+			return out, err
+		}
+		on := func(conn db.DBTX) (err error) {
+			out, err = handle(h, ctx, caller{db.New(conn), principal.TenantID, principal.ActorID}, in)
+			return err
+		}
+		if _, joined := conn.(pgx.Tx); joined || !needsTx {
+			err = on(conn)
+		} else {
+			err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return on(tx) })
+		}
+		if err != nil {
+			return *new(Out), explain(name, err)
+		}
+		return out, nil
+	}
+	return Command{
+		Name: name, Scope: scope, Summary: summary, Input: reflect.TypeFor[In](), Output: reflect.TypeFor[Out](),
+		call: callFunc[In, Out](call),
+		CallJSON: func(ctx context.Context, h *Handlers, conn host.DB, input []byte) ([]byte, error) {
+			// Who may not call learns nothing of what their input lacks.
+			if _, err := h.Authorize(ctx, scope); err != nil {
+				return nil, err
+			}
+			var in In
+			if err := wirejson.Unmarshal(input, &in); err != nil {
+				return nil, err
+			}
+			out, err := call(ctx, h, conn, in)
+			if err != nil {
+				return nil, err
+			}
+			return wirejson.Marshal(out)
+		},
+	}
+}
+
+// Call runs the command of that name, whose types must be In and Out.
+func Call[In, Out any](ctx context.Context, h *Handlers, name string, conn host.DB, in In) (Out, error) {
+	for i := range Table {
+		if Table[i].Name == name {
+			return Table[i].call.(callFunc[In, Out])(ctx, h, conn, in)
+		}
+	}
+	panic("belfry: no command is named " + name)
+}
+
+// Authorize returns the context's principal if it may use scope.
+func (h *Handlers) Authorize(ctx context.Context, scope string) (host.Principal, error) {
+	p, ok := host.PrincipalFrom(ctx)
+	var err error
+	switch {
+	case !ok:
+		err = contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in: the context has no principal")
+	case !p.HasScope(scope):
+		err = contract.Errorf(contract.CodeForbidden, "", "the caller lacks the scope %q", scope)
+	case strings.HasSuffix(scope, "Self") && validate.Required("", p.ActorID) != nil:
+		err = contract.Errorf(contract.CodeUnauthenticated, "actorId", "the principal names no valid user")
+	case bool(h.MultiTenant) && validate.Required("", p.TenantID) != nil:
+		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "this host has many tenants, and the principal names no valid one; set it with host.WithPrincipal")
+	case !bool(h.MultiTenant) && p.TenantID != "":
+		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "the principal names a tenant, but Config.MultiTenant is not set")
+	}
+	return p, err
+}
+
+// CodeOf returns the code of a refusal, INTERNAL for any other error, and "" for nil.
+func CodeOf(err error) contract.Code {
+	if err == nil {
+		return ""
+	}
+	if refusal, ok := errors.AsType[*contract.Error](err); ok {
+		return refusal.Code
+	}
+	return contract.CodeInternal
+}
+
+// explain keeps the cause, so that a host's retry loop still finds SQLSTATE 40001 or 40P01.
+func explain(command string, err error) error {
+	if CodeOf(err) != contract.CodeInternal {
+		return err
+	}
+	const undefinedTable, undefinedSchema, undefinedColumn = "42P01", "3F000", "42703"
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch pgErr.Code {
+		case undefinedTable, undefinedSchema, undefinedColumn:
+			return fmt.Errorf("belfry: %s: the schema is missing or too old; run Migrate: %w", command, err)
+		}
+	}
+	return fmt.Errorf("belfry: %s: %w", command, err)
+}

@@ -1,0 +1,63 @@
+package commands
+
+import (
+	"context"
+	"encoding/hex"
+	"slices"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/render"
+)
+
+// loadEvents returns those of ids that exist in the caller's tenant.
+func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (map[int64]contract.Event, error) {
+	rows, err := c.GetEvents(ctx, db.GetEventsParams{TenantID: c.tenant, IDs: ids, WithPayload: withPayload})
+	if err != nil {
+		return nil, err
+	}
+	events := make(map[int64]contract.Event, len(rows))
+	for _, row := range rows {
+		event := contract.Event{
+			ID: formatEventID(row.ID), EventType: row.EventType, SourceType: row.SourceType, SourceID: row.SourceID,
+			PayloadHash: hex.EncodeToString(row.PayloadHash), NotBefore: utc(row.NotBefore), CreatedAt: row.CreatedAt.UTC(),
+			Status: contract.EventStatus(row.Status), ErrorCode: contract.Code(row.ErrorCode), ErrorMessage: row.ErrorMessage,
+			Attempts: int(row.Attempts),
+		}
+		if withPayload {
+			event.Payload = []byte(row.Payload)
+		}
+		if event.Destinations, err = envelope.DecodeList[contract.Destination](row.Destinations); err != nil {
+			return nil, err
+		}
+		events[row.ID] = event
+	}
+	return events, nil
+}
+
+// content is a dispatched event in the reader's language.
+type content struct {
+	db.GetContentsRow
+	text render.Text
+}
+
+// loadContents returns those of ids that have been dispatched.
+func loadContents(ctx context.Context, c caller, ids []int64, locale render.Locale) (map[int64]content, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := c.GetContents(ctx, db.GetContentsParams{TenantIDs: slices.Repeat([]string{c.tenant}, len(ids)), EventIDs: ids})
+	if err != nil {
+		return nil, err
+	}
+	contents := make(map[int64]content, len(rows))
+	for _, row := range rows {
+		texts, err := render.Decode(row.Texts)
+		if err != nil {
+			return nil, err
+		}
+		contents[row.EventID] = content{row, render.Pick(texts, locale)}
+	}
+	return contents, nil
+}

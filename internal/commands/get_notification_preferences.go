@@ -1,0 +1,59 @@
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/render"
+)
+
+func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in contract.GetPreferencesInput) (contract.Preferences, error) {
+	locale, err := h.readerLocale(ctx, in.Locale)
+	if err != nil {
+		return contract.Preferences{}, err
+	}
+	var settings executor.Settings
+	settings.Want(c.tenant, c.user)
+	err = settings.Load(ctx, c.Queries)
+	return h.preferencesOf(settings.Of(c.tenant, c.user), locale), err
+}
+
+// preferencesOf lays a user's settings over today's catalog.
+func (h *Handlers) preferencesOf(s *policy.Settings, locale render.Locale) contract.Preferences {
+	out := contract.Preferences{TimeZone: s.TimeZone}
+	if s.QuietFrom != s.QuietTo {
+		out.QuietHours = &contract.QuietHours{From: s.QuietFrom.String(), To: s.QuietTo.String()}
+	}
+	if !s.PausedUntil.IsZero() {
+		out.PausedUntil = s.PausedUntil.Format(time.RFC3339Nano)
+	}
+	for _, channel := range h.Registry.Channels() {
+		out.Channels = append(out.Channels, contract.ChannelSwitch{Channel: channel, Enabled: s.SwitchedOn(channel)})
+	}
+	for _, category := range h.Registry.Categories {
+		label, cadence := render.Pick(category.Labels, locale), s.CadenceOf(category.Key)
+		row := contract.CategoryPreference{
+			Key: category.Key, Name: label.Name, Description: label.Description, Required: category.Required,
+			Digest: contract.Digest{
+				Category: category.Key, Frequency: cadence.Frequency, At: cadence.At.String(), Weekday: strings.ToLower(cadence.Weekday.String()),
+			},
+		}
+		for _, channel := range category.Offered {
+			locked := policy.Locked(category, channel)
+			enabled, chosen := s.Choices[category.Key][channel]
+			if locked || !chosen {
+				enabled = slices.Contains(category.Channels, channel)
+			}
+			row.Channels = append(row.Channels, contract.ChannelPreference{
+				Channel: channel, Enabled: enabled, Effective: s.Blocks(category, channel) == "", Locked: locked,
+			})
+		}
+		out.Categories = append(out.Categories, row)
+	}
+	return out
+}

@@ -1,0 +1,68 @@
+package commands
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/validate"
+)
+
+func formatEventID(id int64) string { return strconv.FormatInt(id, 10) }
+
+// parseEventID takes an id that Belfry cannot have made for one that does not exist.
+func parseEventID(field, id string) (int64, error) {
+	if err := validate.Required(field, id); err != nil {
+		return 0, err
+	}
+	n, err := strconv.ParseInt(id, 10, 64)
+	if err != nil || n <= 0 {
+		return 0, notFound(field)
+	}
+	return n, nil
+}
+
+func notFound(field string) error {
+	return contract.Errorf(contract.CodeNotFound, field, "names nothing that the caller can see")
+}
+
+// inboxTag follows the event's id in a notification's, so that the same event
+// has another id in each inbox.
+func (c caller) inboxTag() string {
+	sum := sha256.Sum256([]byte(c.owns("inbox")))
+	return "-" + hex.EncodeToString(sum[:4])
+}
+
+// parseNotificationID returns the event of a notification in the inbox with this tag.
+func parseNotificationID(field, id, tag string) (int64, error) {
+	if err := validate.Required(field, id); err != nil {
+		return 0, err
+	}
+	event, own := strings.CutSuffix(id, tag)
+	if !own {
+		return 0, notFound(field)
+	}
+	return parseEventID(field, event)
+}
+
+// afterAllUsers sorts after every id that is within the limit.
+var afterAllUsers = strings.Repeat("\U0010FFFF", contract.MaxIDBytes/4+1)
+
+// userRange is one user, or everybody for "". Unlike an OR, a range can use an index.
+func userRange(userID string) (first, last string) {
+	if userID == "" {
+		return "", afterAllUsers
+	}
+	return userID, userID
+}
+
+// utc gives the zero time for NULL.
+func utc(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return t.UTC()
+}

@@ -1,0 +1,96 @@
+package commands
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/time/rate"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/telemetry"
+)
+
+// NewWakeLimiter lets an emit send NOTIFY about once in 50 ms. NOTIFY takes a
+// lock for the whole server at commit, so one with every emit would queue the
+// host's transactions. The burst covers one that is lost to a rollback.
+func NewWakeLimiter() *rate.Limiter {
+	return rate.NewLimiter(rate.Every(50*time.Millisecond), 3)
+}
+
+func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contract.Envelope) (contract.LogResult, error) {
+	event, err := envelope.Seal(in)
+	if err != nil {
+		return contract.LogResult{}, err
+	}
+	insert := db.InsertEventParams{
+		TenantID: c.tenant, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
+		PayloadHash: event.Hash[:], Payload: string(event.Payload),
+		Parents: envelope.EncodeList(event.Parents), Destinations: envelope.EncodeList(event.Destinations),
+		TraceParent: telemetry.TraceParent(ctx), Wake: h.Wakes.Allow(),
+	}
+	if !event.NotBefore.IsZero() {
+		insert.NotBefore = new(event.NotBefore)
+	}
+
+	row, err := c.InsertEvent(ctx, insert)
+	if errors.Is(err, pgx.ErrNoRows) {
+		h.Telemetry.Logged(ctx, 0, 1)
+		results, err := findDuplicates(ctx, c, []envelope.Sealed{event})
+		if err != nil {
+			return contract.LogResult{}, err
+		}
+		return results[0], nil
+	}
+	if err != nil {
+		return contract.LogResult{}, err
+	}
+	h.Telemetry.Logged(ctx, 1, 0)
+	return created(event, row.ID, row.CreatedAt), nil
+}
+
+func created(event envelope.Sealed, id int64, at time.Time) contract.LogResult {
+	return contract.LogResult{Event: contract.Event{
+		ID: formatEventID(id), EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
+		PayloadHash: hex.EncodeToString(event.Hash[:]), Payload: event.Payload, Destinations: event.Destinations,
+		NotBefore: event.NotBefore.UTC().Truncate(time.Microsecond), CreatedAt: at.UTC(), Status: contract.EventPending,
+	}}
+}
+
+var errNoWinner = errors.New("the insert stored nothing, yet no event has its key")
+
+// findDuplicates returns the stored twin of each event. It is a statement of
+// its own, because the insert's snapshot is older than a winner that it waited for.
+func findDuplicates(ctx context.Context, c caller, events []envelope.Sealed) ([]contract.LogResult, error) {
+	find := db.FindEventsParams{TenantID: c.tenant}
+	for _, e := range events {
+		find.EventTypes, find.PayloadHashes = append(find.EventTypes, e.EventType), append(find.PayloadHashes, e.Hash[:])
+		find.SourceTypes, find.SourceIDs = append(find.SourceTypes, e.SourceType), append(find.SourceIDs, e.SourceID)
+	}
+	rows, err := c.FindEvents(ctx, find)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]int64, len(events))
+	for _, row := range rows {
+		ids[row.Position-1] = row.ID
+	}
+	stored, err := loadEvents(ctx, c, ids, false)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]contract.LogResult, len(events))
+	for i, id := range ids {
+		event, ok := stored[id]
+		if !ok {
+			return nil, errNoWinner
+		}
+		event.Payload = events[i].Payload // equal hashes, so there is no need to read it
+		results[i] = contract.LogResult{Event: event, Duplicate: true}
+	}
+	return results, nil
+}

@@ -1,0 +1,51 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+func (*Handlers) markNotifications(ctx context.Context, c caller, in contract.MarkInput) (contract.MarkResult, error) {
+	next, err := transitions(in.As)
+	if err := cmp.Or(validate.Count("ids", len(in.IDs), contract.MaxBatchRows), err); err != nil {
+		return contract.MarkResult{}, err
+	}
+	if in.IDs == nil {
+		return contract.MarkResult{}, contract.Errorf(contract.CodeMissingRequiredField, "ids", "is required")
+	}
+	tag := c.inboxTag()
+	eventIDs := make([]int64, len(in.IDs))
+	for i, id := range in.IDs {
+		if eventIDs[i], err = parseNotificationID("", id, tag); err != nil {
+			return contract.MarkResult{}, validate.Item("ids", i, err)
+		}
+	}
+	return mark(ctx, c, eventIDs, next)
+}
+
+func transitions(as contract.Mark) ([]int16, error) {
+	next := policy.Transitions(as)
+	if next == nil {
+		return nil, cmp.Or(
+			validate.Required("as", string(as)),
+			contract.Errorf(contract.CodeInvalidField, "as", "must be seen, read, unread, archived or unarchived"),
+		)
+	}
+	return next, nil
+}
+
+func mark(ctx context.Context, c caller, eventIDs []int64, next []int16) (contract.MarkResult, error) {
+	if len(eventIDs) == 0 {
+		return contract.MarkResult{}, nil
+	}
+	changed, err := c.MarkNotifications(ctx, db.MarkNotificationsParams{
+		TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: wake.Announcement(c.tenant, c.user),
+	})
+	return contract.MarkResult{Changed: int(changed)}, err
+}

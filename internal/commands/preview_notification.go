@@ -1,0 +1,100 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wirejson"
+)
+
+func (h *Handlers) previewNotification(ctx context.Context, c caller, in contract.PreviewInput) (out contract.Preview, err error) {
+	tag := cmp.Or(in.Locale, h.Registry.Language.String())
+	locale, err := h.readerLocale(ctx, tag)
+	if err := cmp.Or(validate.Required("eventType", in.EventType), err); err != nil {
+		return out, err
+	}
+	kind := h.Registry.Type(in.EventType)
+	if kind == nil {
+		return out, notFound("eventType")
+	}
+	sample, err := sampleOf(ctx, c, kind, in.Payload)
+	if err != nil {
+		return out, err
+	}
+	event, err := envelope.Seal(sample)
+	if err != nil {
+		return out, err
+	}
+	var payload render.Payload
+	if err := json.Unmarshal(event.Payload, &payload); err != nil {
+		return out, err
+	}
+	out.Payload = event.Payload
+	texts, failure := kind.Templates.Render(payload.Event(kind.Key, contract.Source{Type: event.SourceType, ID: event.SourceID}, event.Parents))
+	if failure != nil {
+		out.Error = failure.Error()
+		return out, nil //nolint:nilerr // that the templates fail is the answer
+	}
+
+	text := render.Pick(texts, locale)
+	out.Title, out.Body, out.URL = text.Title, text.Body, text.URL
+	for _, name := range h.Channels.Names() {
+		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, channel.Message{
+			ID: deliver.FirstMessageID(time.Unix(0, 0)).String(), TenantID: c.tenant, Channel: name, Address: "preview@example.com",
+			UserID: "preview", Locale: tag, UnsubscribeURL: "https://example.com/unsubscribe",
+			Items: []channel.Item{{
+				EventID: "1", EventType: kind.Key, SourceType: event.SourceType, SourceID: event.SourceID, SourceName: text.SourceName,
+				Title: text.Title, Body: text.Body, URL: deliver.Absolute(h.BaseURL, text.URL),
+				Category: kind.CategoryFor("").Key, Reason: contract.ReasonDirect, CreatedAt: time.Now(),
+			}},
+		}))
+	}
+	return out, nil
+}
+
+// sampleOf takes the caller's payload, or else the catalog's example, or else the type's latest event.
+func sampleOf(ctx context.Context, c caller, kind *registry.EventType, payload []byte) (sample contract.Envelope, err error) {
+	sample = contract.Envelope{EventType: kind.Key, SourceType: "example", SourceID: "1", Payload: payload}
+	if len(payload) > 0 {
+		return sample, nil
+	}
+	if kind.Example == nil {
+		ids, err := c.SearchEvents(ctx, db.SearchEventsParams{TenantID: c.tenant, EventType: kind.Key, BeforeID: math.MaxInt64, MaxRows: 1})
+		if err != nil {
+			return sample, err
+		}
+		events, err := loadEvents(ctx, c, ids, true)
+		if err != nil {
+			return sample, err
+		}
+		for _, latest := range events {
+			return contract.Envelope{EventType: kind.Key, SourceType: latest.SourceType, SourceID: latest.SourceID, Payload: latest.Payload}, nil
+		}
+	}
+	sample.Payload, err = wirejson.MarshalPayload(contract.NotificationEventPayload{Actor: &contract.Actor{ID: "someone", Name: "Someone"}, Data: kind.Example})
+	return sample, err
+}
+
+func previewOn(adapter channel.Adapter, m channel.Message) contract.ChannelPreview {
+	previewer, ok := adapter.(channel.Previewer)
+	if !ok {
+		return contract.ChannelPreview{Channel: m.Channel, Body: "This adapter offers no preview."}
+	}
+	contentType, body, err := previewer.Preview(m)
+	if err != nil {
+		return contract.ChannelPreview{Channel: m.Channel, Body: err.Error()}
+	}
+	return contract.ChannelPreview{Channel: m.Channel, ContentType: contentType, Body: render.Clip(string(body), contract.MaxPayloadBytes)}
+}

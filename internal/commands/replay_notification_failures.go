@@ -1,0 +1,47 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/validate"
+)
+
+func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in contract.ReplayInput) (out contract.ReplayResult, err error) {
+	if err := cmp.Or(
+		validate.Optional("eventType", in.EventType), validate.Optional("errorCode", string(in.ErrorCode)), validate.Optional("channel", in.Channel),
+	); err != nil {
+		return out, err
+	}
+	channels := h.Channels.Names()
+	if in.Channel != "" {
+		if _, ok := h.Channels[in.Channel]; !ok {
+			return out, contract.Errorf(contract.CodeInvalidField, "channel", "%q has no adapter", in.Channel)
+		}
+		channels = []string{in.Channel}
+	}
+	var id int64
+	if in.EventID != "" {
+		if id, err = parseEventID("eventId", in.EventID); err != nil {
+			return out, err
+		}
+		if events, err := loadEvents(ctx, c, []int64{id}, false); len(events) == 0 {
+			return out, cmp.Or(err, notFound("eventId"))
+		}
+	}
+
+	if in.Channel == "" {
+		events, err := c.ReplayEvents(ctx, db.ReplayEventsParams{TenantID: c.tenant, EventID: id, EventType: in.EventType, ErrorCode: string(in.ErrorCode)})
+		if err != nil {
+			return out, err
+		}
+		out.Events = int(events)
+	}
+	messages, err := c.ReplayMessages(ctx, db.ReplayMessagesParams{
+		TenantID: c.tenant, Channels: channels, EventID: id, EventType: in.EventType, ErrorCode: string(in.ErrorCode),
+	})
+	out.Messages = int(messages)
+	return out, err
+}

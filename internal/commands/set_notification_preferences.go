@@ -1,0 +1,37 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
+)
+
+func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) (out contract.Preferences, err error) {
+	// A trial on blank settings refuses bad input before any row is written.
+	locale, err := h.readerLocale(ctx, in.Locale)
+	if err := cmp.Or(err, new(policy.Settings).Apply(h.Registry, in)); err != nil {
+		return out, err
+	}
+	stored, err := c.LockSettings(ctx, db.LockSettingsParams{TenantID: c.tenant, UserID: c.user})
+	if err != nil {
+		return out, err
+	}
+	settings, err := policy.DecodeSettings(stored)
+	if err != nil {
+		return out, err
+	}
+	if err := settings.Apply(h.Registry, in); err != nil {
+		return out, err
+	}
+	if err := c.SaveSettings(ctx, db.SaveSettingsParams{TenantID: c.tenant, UserID: c.user, Settings: settings.Encode()}); err != nil {
+		return out, err
+	}
+	// Choices need no new plan: they are checked before each send.
+	if len(in.Digests) > 0 || in.TimeZone != "" || in.QuietHours != nil || in.PausedUntil != nil {
+		err = c.ReplanDeliveries(ctx, db.ReplanDeliveriesParams{TenantID: c.tenant, UserID: c.user})
+	}
+	return h.preferencesOf(settings, locale), err
+}

@@ -1,0 +1,28 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+func (*Handlers) snoozeNotification(ctx context.Context, c caller, in contract.SnoozeInput) (out contract.Empty, err error) {
+	eventID, err := parseNotificationID("id", in.ID, c.inboxTag())
+	if err := cmp.Or(err, validate.Time("until", in.Until)); err != nil {
+		return out, err
+	}
+	if in.Until.IsZero() {
+		return out, contract.Errorf(contract.CodeMissingRequiredField, "until", "is required")
+	}
+	found, err := c.SnoozeNotification(ctx, db.SnoozeNotificationParams{
+		TenantID: c.tenant, UserID: c.user, EventID: eventID, Until: in.Until, Announcement: wake.Announcement(c.tenant, c.user),
+	})
+	if err == nil && found == 0 {
+		return out, notFound("id")
+	}
+	return out, err
+}

@@ -1,0 +1,35 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/validate"
+)
+
+// ownSubscription checks that a subscription is the caller's, and returns its key.
+// An empty userID stands for the caller.
+func (c caller) ownSubscription(userID, sourceType, sourceID string) (db.GetSubscriptionParams, error) {
+	if cmp.Or(userID, c.user) != c.user {
+		return db.GetSubscriptionParams{}, contract.Errorf(contract.CodeForbidden, "userId", "must be the caller")
+	}
+	return db.GetSubscriptionParams{TenantID: c.tenant, SourceType: sourceType, SourceID: sourceID, UserID: c.user}, validate.Source(sourceType, sourceID)
+}
+
+// settle deletes a row that no longer follows or mutes, and passes its state through.
+func settle(ctx context.Context, c caller, key db.GetSubscriptionParams, state contract.SubscriptionState) (_ contract.SubscriptionState, err error) {
+	if !state.Subscribed && !state.Muted {
+		_, err = c.DeleteSubscriptions(ctx, db.DeleteSubscriptionsParams{
+			TenantID: key.TenantID, SourceType: key.SourceType, SourceID: key.SourceID, FirstUser: key.UserID, LastUser: key.UserID,
+		})
+	}
+	return state, err
+}
+
+func subscriptionOf(row db.ListSubscribersRow) contract.Subscription {
+	return contract.Subscription{
+		UserID: row.UserID, SourceType: row.SourceType, SourceID: row.SourceID, SubscribedAt: utc(row.SubscribedAt), Muted: row.Muted,
+	}
+}

@@ -1,0 +1,82 @@
+package deliver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/executor"
+)
+
+// check is the last look before a send. It removes the members that must not
+// go, settles the messages that cannot go now, and returns the rest.
+func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleared []*message) {
+	var settled []outcome
+	suppress := db.SuppressDeliveriesParams{Channel: l.name, Lease: b.lease}
+	for _, m := range messages {
+		if code, err := m.applyAnswers(l.name); err != nil {
+			settled = append(settled, m.failed(code, err))
+			continue
+		}
+		m.members = slices.DeleteFunc(m.members, func(member *member) bool {
+			if member.withheld != "" {
+				suppress.TenantIDs, suppress.EventIDs = append(suppress.TenantIDs, m.TenantID), append(suppress.EventIDs, member.EventID)
+				suppress.UserIDs, suppress.Codes = append(suppress.UserIDs, m.UserID), append(suppress.Codes, string(member.withheld))
+			}
+			return member.withheld != ""
+		})
+		until, held := b.settings.Of(m.TenantID, m.UserID).Holds(b.now)
+		switch {
+		case len(m.members) == 0:
+			settled = append(settled, m.emptied())
+		case held && !slices.ContainsFunc(m.members, func(member *member) bool { return member.category.Required }):
+			o := m.waits(until.Sub(b.now)) // a retry that has run into quiet hours
+			o.quiet = true
+			settled = append(settled, o)
+		default:
+			cleared = append(cleared, m)
+		}
+	}
+
+	if len(suppress.EventIDs) > 0 {
+		if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+			return q.SuppressDeliveries(ctx, suppress)
+		}); err != nil {
+			l.logError(ctx, err)
+			l.putBack(messages)
+			return nil
+		}
+	}
+	for _, o := range settled {
+		l.report(ctx, o)
+		l.ledger.record(o)
+	}
+	return cleared
+}
+
+// applyAnswers withholds the members that the host's answers speak against.
+func (m *message) applyAnswers(channel string) (contract.Code, error) {
+	if m.directory == nil {
+		return "", nil
+	}
+	// %v: no mark on a callback's error may make it permanent.
+	if err := m.directory.Err(); err != nil {
+		return contract.CodeDirectoryFailed, fmt.Errorf("Directory: %v", err) //nolint:errorlint,staticcheck // see above
+	}
+	m.contact = m.directory.Contact(m.UserID)
+	for _, member := range m.members {
+		switch err := member.access.Err(); {
+		case member.withheld != "":
+		case strings.TrimSpace(m.contact.Addresses[channel]) == "":
+			member.withheld = contract.CodeNoAddress
+		case err != nil:
+			return contract.CodeAccessFailed, fmt.Errorf("Access: %v", err) //nolint:errorlint,staticcheck // see above
+		case !member.access.Allows(m.UserID):
+			member.withheld = contract.CodeNoAccess
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,126 @@
+package deliver
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+const (
+	renewEvery = executor.Lease / 3
+	// gatherFor lets outcomes pile up, so that many share a commit.
+	gatherFor = 5 * time.Millisecond
+)
+
+// ledger renews the leases of a lane's messages until it has stored their outcomes.
+type ledger struct {
+	*Deliverer
+	pending wake.Signal
+
+	mu       sync.Mutex
+	held     map[*message]struct{}
+	outcomes []outcome
+}
+
+func newLedger(d *Deliverer) *ledger {
+	return &ledger{Deliverer: d, pending: wake.NewSignal(), held: make(map[*message]struct{})}
+}
+
+func (l *ledger) hold(messages []*message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, m := range messages {
+		l.held[m] = struct{}{}
+	}
+}
+
+func (l *ledger) record(o outcome) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.outcomes = append(l.outcomes, o)
+	l.pending.Ring()
+}
+
+// keep keeps the ledger, past the end of ctx, until stop is called. stop stores
+// the last outcomes before it returns.
+func (l *ledger) keep(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var group sync.WaitGroup
+	group.Go(func() {
+		renew := time.NewTicker(renewEvery)
+		defer renew.Stop()
+		for ctx.Err() == nil {
+			var err error
+			select {
+			case <-renew.C:
+				err = l.renew(ctx)
+			case <-l.pending:
+				wake.Sleep(ctx, gatherFor)
+				err = l.store(ctx)
+			case <-ctx.Done():
+			}
+			if err != nil {
+				l.logError(ctx, err)
+				wake.Sleep(ctx, executor.ErrorPause)
+			}
+		}
+		if err := l.store(ctx); err != nil {
+			l.logError(ctx, err) // these messages are sent again, under their ids, when their leases end
+		}
+	})
+	return func() { cancel(); group.Wait() }
+}
+
+func (l *ledger) renew(ctx context.Context) error {
+	renew := db.RenewMessagesParams{LeaseSeconds: executor.Lease.Seconds()}
+	l.mu.Lock()
+	for m := range l.held {
+		renew.TenantIDs, renew.IDs, renew.Leases = append(renew.TenantIDs, m.TenantID), append(renew.IDs, m.ID), append(renew.Leases, m.lease)
+	}
+	l.mu.Unlock()
+	if len(renew.IDs) == 0 {
+		return nil
+	}
+	return executor.LossyTx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error { return q.RenewMessages(ctx, renew) })
+}
+
+// store writes the outcomes so far. If it cannot, it keeps them for next time.
+func (l *ledger) store(ctx context.Context) error {
+	l.mu.Lock()
+	outcomes := l.outcomes
+	l.mu.Unlock()
+	if len(outcomes) == 0 {
+		return nil
+	}
+
+	var p db.RecordMessagesParams
+	dueNow := false
+	for _, o := range outcomes {
+		p.TenantIDs, p.IDs, p.Leases = append(p.TenantIDs, o.TenantID), append(p.IDs, o.ID), append(p.Leases, o.lease)
+		p.Statuses, p.Attempts = append(p.Statuses, string(o.status)), append(p.Attempts, o.attempts)
+		p.Quiets, p.WaitSeconds = append(p.Quiets, o.quiet), append(p.WaitSeconds, o.wait.Seconds())
+		p.ErrorCodes = append(p.ErrorCodes, string(o.code))
+		p.ErrorMessages = append(p.ErrorMessages, render.Clip(o.text, executor.MaxErrorBytes))
+		dueNow = dueNow || o == o.waits(0)
+	}
+	if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error { return q.RecordMessages(ctx, p) }); err != nil {
+		l.pending.Ring()
+		return err
+	}
+	if dueNow {
+		l.Wake()
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, o := range outcomes {
+		delete(l.held, o.message)
+	}
+	l.outcomes = append([]outcome(nil), l.outcomes[len(outcomes):]...)
+	return nil
+}

@@ -1,0 +1,105 @@
+package deliver
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/render"
+)
+
+// longestWait bounds what a service can ask for with Retry-After.
+const longestWait = 24 * time.Hour
+
+// message is a leased message on its way to a sender.
+type message struct {
+	db.LeaseDueMessagesRow
+	lease   int64
+	members []*member
+	// directory is nil for a destination.
+	directory *callback.Question
+	contact   channel.Contact
+}
+
+// member is one delivery in a message.
+type member struct {
+	*content
+	category *registry.Category // nil for a destination
+	reason   string
+	hinted   bool
+	access   *callback.Question
+	// withheld is why it must be left out, or empty.
+	withheld contract.Code
+}
+
+// content is an event as all its messages share it.
+type content struct {
+	db.GetContentsRow
+	sources []contract.Source // its own, then its parents
+	texts   render.Texts
+}
+
+func (m *message) toUser() bool { return m.UserID != "" }
+
+func (m *message) ask(round *callback.Round) {
+	for _, member := range m.members {
+		if !m.toUser() || member.withheld != "" {
+			continue
+		}
+		if m.directory == nil {
+			m.directory = round.Contact(m.TenantID, m.UserID)
+		}
+		if source, checked := policy.Guarded(catalog.Audience(member.Audience), member.sources); checked {
+			member.access = round.Readers(m.TenantID, source, m.UserID)
+		}
+	}
+}
+
+// Answered reports whether the host has said all that the check needs.
+func (m *message) Answered() bool {
+	for _, member := range m.members {
+		if !member.access.Answered() {
+			return false
+		}
+	}
+	return m.directory.Answered()
+}
+
+// outcome is what becomes of a message when its lease is given up.
+type outcome struct {
+	*message
+	status   contract.DeliveryStatus
+	attempts int32
+	wait     time.Duration
+	quiet    bool
+	code     contract.Code
+	text     string
+}
+
+// waits puts the message back without counting an attempt.
+func (m *message) waits(wait time.Duration) outcome {
+	return outcome{message: m, status: contract.DeliveryPending, attempts: m.Attempts, wait: wait}
+}
+
+func (m *message) emptied() outcome {
+	return outcome{message: m, status: contract.DeliverySuppressed, attempts: m.Attempts}
+}
+
+func (m *message) sent() outcome {
+	return outcome{message: m, status: contract.DeliverySent, attempts: m.Attempts + 1}
+}
+
+// failed retries with back-off, unless err is permanent or the attempts are used up.
+func (m *message) failed(code contract.Code, err error) outcome {
+	o := outcome{message: m, status: contract.DeliveryFailed, attempts: m.Attempts + 1, code: code, text: err.Error()}
+	if wait, ok := policy.SendRetry.After(o.attempts, rand.Float64()); ok && !channel.IsPermanent(err) {
+		o.status, o.wait = contract.DeliveryPending, max(wait, min(channel.RetryWait(err), longestWait))
+	}
+	return o
+}

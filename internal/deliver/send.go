@@ -1,0 +1,117 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/unsubscribe"
+)
+
+// send makes one attempt. An adapter that panics or hangs costs just that.
+func (l *lane) send(ctx context.Context, m *message) outcome {
+	out := l.compose(m)
+	timeout := cmp.Or(l.Limits.Timeout, defaultTimeout)
+	attempt, span := l.Telemetry.Resume(ctx, m.members[0].TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
+	attempt, cancel := context.WithTimeout(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), timeout)
+	defer cancel()
+
+	started := time.Now()
+	done := make(chan error, 1)
+	callback.Go(func() error { return l.Adapter.Send(attempt, out) }, func(err error) { done <- err })
+	var err error
+	select {
+	case err = <-done:
+	case <-attempt.Done():
+		err = fmt.Errorf("the adapter gave no answer in %v", timeout)
+	}
+	l.Telemetry.SendTook(ctx, l.name, time.Since(started))
+
+	var o outcome
+	switch {
+	case err == nil:
+		o = m.sent()
+	case ctx.Err() != nil: // a shutdown is not the channel's fault
+		o = m.waits(0)
+	case channel.IsPermanent(err):
+		o = m.failed(contract.CodeSendRejected, err)
+	default:
+		o = m.failed(contract.CodeSendFailed, err)
+	}
+	if m.toUser() { // servers like to quote it
+		o.text = strings.ReplaceAll(o.text, out.Address, "[address]")
+	}
+	telemetry.End(span, o.code)
+	l.report(ctx, o)
+	return o
+}
+
+func (l *lane) report(ctx context.Context, o outcome) {
+	l.Telemetry.Attempted(ctx, l.name, o.status, o.code)
+	if o.code != "" {
+		l.Telemetry.Log.WarnContext(ctx, "a message was not sent",
+			"tenant", o.TenantID, "message", o.ID.String(), "channel", l.name, "status", o.status, "code", o.code, "attempts", o.attempts)
+	}
+}
+
+func (l *lane) compose(m *message) channel.Message {
+	out := channel.Message{
+		ID: m.ID.String(), TenantID: m.TenantID, Channel: l.name, UserID: m.UserID, Name: m.contact.Name,
+		Address: cmp.Or(m.Address, m.contact.Addresses[l.name]), Locale: cmp.Or(m.contact.Locale, l.Registry.Language.String()),
+		Items: make([]channel.Item, len(m.members)),
+	}
+	slices.SortFunc(m.members, func(a, b *member) int {
+		return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.EventID, b.EventID))
+	})
+	locale := render.LocaleOf(m.contact.Locale, l.Registry.Language)
+	var optional []string
+	for i, member := range m.members {
+		text := render.Pick(member.texts, locale)
+		out.Items[i] = channel.Item{
+			EventID: strconv.FormatInt(member.EventID, 10), EventType: member.EventType,
+			SourceType: member.SourceType, SourceID: member.SourceID, SourceName: text.SourceName,
+			Title: text.Title, Body: text.Body, URL: Absolute(l.BaseURL, text.URL), Reason: member.reason, CreatedAt: member.HappenedAt,
+		}
+		if category := member.category; category != nil {
+			out.Items[i].Category = category.Key
+			if !policy.Locked(category, l.name) && !slices.Contains(optional, category.Key) {
+				optional = append(optional, category.Key)
+			}
+		}
+	}
+	if len(optional) > 0 && l.BaseURL != nil && len(l.Signer.Secrets) > 0 {
+		token := l.Signer.Sign(unsubscribe.Claim{TenantID: m.TenantID, UserID: m.UserID, Channel: l.name, Categories: optional})
+		out.UnsubscribeURL = strings.TrimSuffix(l.BaseURL.String(), "/") + unsubscribe.Path + token
+	}
+	return out
+}
+
+// Absolute resolves a stored link against base, which may be nil. It returns
+// "" for a link that would lead nowhere from outside the application.
+func Absolute(base *url.URL, link string) string {
+	u, err := url.Parse(link)
+	if err != nil || link == "" {
+		return ""
+	}
+	if base != nil {
+		u = base.ResolveReference(u)
+	}
+	if u.Scheme == "" || u.Host == "" {
+		return ""
+	}
+	return u.String()
+}

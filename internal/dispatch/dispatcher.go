@@ -1,0 +1,206 @@
+// Package dispatch is the executor that turns events into notifications and
+// deliveries. It claims a batch and reads for all of it, lets internal/policy
+// decide, and writes the result in one fenced transaction.
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+const (
+	// An emit sends NOTIFY only now and then, so polling is brisk for a while
+	// after any sign of work, and then slows.
+	briskPoll = time.Millisecond
+	briskFor  = 50 * time.Millisecond
+	idlePoll  = 2 * time.Second
+
+	// Events that failed for an unknown type are taken back: those of the last
+	// week at the start, and from then on those that have just failed.
+	requeueEvery     = 15 * time.Second
+	requeueFirstBack = 7 * 24 * time.Hour
+	requeueBack      = 5 * time.Minute
+
+	maxWorkers = 4
+)
+
+// Dispatcher holds what dispatching needs. Any number may run on one database.
+type Dispatcher struct {
+	Pool      *pgxpool.Pool
+	Registry  *registry.Registry
+	Host      *callback.Host
+	Deliverer *deliver.Deliverer
+	Telemetry *telemetry.Telemetry
+}
+
+// run is one call of Run or Drain.
+type run struct {
+	*Dispatcher
+	// New events and those that come round again are batched apart, so that the
+	// chunks of a huge audience never stand in the way of a small one.
+	fresh, due lane
+	active     wake.Signal
+	stragglers sync.WaitGroup
+}
+
+func (d *Dispatcher) newRun() *run {
+	r := &run{Dispatcher: d, active: wake.NewSignal()}
+	r.fresh.init(true)
+	r.due.init(false)
+	return r
+}
+
+// Run dispatches until ctx ends, and then finishes the batches in hand. It
+// outlasts any failure of the database.
+func (d *Dispatcher) Run(ctx context.Context) error {
+	r := d.newRun()
+	inHand, cancel := executor.Grace(ctx)
+	defer cancel()
+
+	var group sync.WaitGroup
+	// The pool is the host's: leave it half.
+	for range min(max(d.Pool.Stat().MaxConns()/2, 1), maxWorkers) {
+		group.Go(func() { r.work(ctx, inHand, &r.fresh) })
+		group.Go(func() { r.work(ctx, inHand, &r.due) })
+	}
+	group.Go(func() {
+		wake.Listen(ctx, d.Pool, d.Telemetry.Log, wake.Events, func(string) {
+			r.fresh.ready.Ring()
+			r.active.Ring()
+		})
+	})
+	group.Go(func() { r.poll(ctx) })
+	group.Go(func() {
+		for back := requeueFirstBack; ctx.Err() == nil; wake.Sleep(ctx, requeueEvery) {
+			if err := r.requeueKnown(ctx, back); err != nil {
+				r.logError(ctx, err)
+				back += requeueEvery + executor.Timeout
+			} else {
+				back = requeueBack
+			}
+		}
+	})
+	group.Wait()
+	r.stragglers.Wait()
+	return nil
+}
+
+// Drain dispatches until nothing is due that it can claim.
+func (d *Dispatcher) Drain(ctx context.Context) error {
+	r := d.newRun()
+	if err := r.requeueKnown(ctx, requeueFirstBack); err != nil {
+		return err
+	}
+	for ctx.Err() == nil {
+		fresh, freshErr := r.dispatchNotifications(ctx, &r.fresh)
+		due, dueErr := r.dispatchNotifications(ctx, &r.due)
+		r.stragglers.Wait()
+		if err := cmp.Or(freshErr, dueErr); err != nil || !fresh && !due {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *run) work(ctx, inHand context.Context, l *lane) {
+	l.ready.Serve(ctx, func() bool {
+		claimed, err := r.dispatchNotifications(inHand, l)
+		if err != nil {
+			r.logError(ctx, err)
+			wake.Sleep(ctx, executor.ErrorPause)
+		}
+		return claimed
+	})
+}
+
+// dispatchNotifications takes one batch through every step, and reports whether there was one.
+func (r *run) dispatchNotifications(ctx context.Context, l *lane) (claimed bool, err error) {
+	b, err := r.claim(ctx, l)
+	if err != nil || len(b.events) == 0 {
+		return false, err
+	}
+	r.active.Ring()
+	round := r.Host.NewRound()
+	for _, e := range b.events {
+		e.render()
+		e.askAccess(round)
+	}
+	callback.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) {
+		if err := r.write(ctx, b, answered); err != nil {
+			r.logError(ctx, err) // the events come round again when their lease ends
+		}
+	})
+	l.resize(b)
+	return true, nil
+}
+
+func (r *run) poll(ctx context.Context) {
+	lastActive := time.Now()
+	for ctx.Err() == nil {
+		wait := briskPoll
+		if calm := time.Since(lastActive); calm > briskFor {
+			wait = min((calm-briskFor)/4+briskPoll, idlePoll)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.active:
+			lastActive = time.Now()
+			if wait > briskPoll {
+				continue
+			}
+			wake.Sleep(ctx, briskPoll)
+		case <-time.After(wait):
+		}
+		if err := r.probe(ctx); err != nil {
+			r.logError(ctx, err)
+			wake.Sleep(ctx, executor.ErrorPause)
+		}
+	}
+}
+
+// probe wakes the lanes that have work, unless they have yet to hear the last ring.
+func (r *run) probe(ctx context.Context) error {
+	if len(r.fresh.ready) > 0 && len(r.due.ready) > 0 {
+		return nil
+	}
+	ctx, cancel := executor.Detach(ctx)
+	defer cancel()
+	found, err := db.New(r.Pool).ProbeEvents(ctx)
+	if found.HasNew {
+		r.fresh.ready.Ring()
+	}
+	if found.HasDue {
+		r.due.ready.Ring()
+	}
+	return err
+}
+
+// requeueKnown mends a rolling deploy, in which an old process may be the first to meet a new type.
+func (r *run) requeueKnown(ctx context.Context, back time.Duration) error {
+	var requeued int64
+	err := executor.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) (err error) {
+		requeued, err = q.RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Registry.TypeKeys()})
+		return err
+	})
+	if requeued > 0 {
+		r.due.ready.Ring()
+	}
+	return err
+}
+
+func (r *run) logError(ctx context.Context, err error) {
+	r.Telemetry.Log.ErrorContext(ctx, "cannot dispatch events; will try again", "error", err)
+}

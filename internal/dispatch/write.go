@@ -1,0 +1,118 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/telemetry"
+)
+
+// write stores what became of events. If the database refuses the data of one,
+// it halves the batch until that one is found, and fails it alone.
+func (r *run) write(ctx context.Context, b *batch, events []*event) error {
+	for _, e := range events {
+		if err := e.access.Err(); err != nil && e.going() {
+			e.retry(contract.CodeAccessFailed, fmt.Errorf("Access: %w", err)) //nolint:staticcheck // the name of the callback
+		}
+	}
+	err := r.commit(ctx, b, events)
+	switch half := len(events) / 2; {
+	case !refusesData(err):
+		return err
+	case half > 0:
+		return errors.Join(r.write(ctx, b, events[:half]), r.write(ctx, b, events[half:]))
+	default:
+		events[0].fail(contract.CodeInternal, err)
+		return r.commit(ctx, b, events)
+	}
+}
+
+// refusesData knows the SQLSTATE classes for bad data, a broken constraint and an exceeded limit.
+func refusesData(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.Contains([]string{"22", "23", "54"}, pgErr.Code[:2])
+}
+
+// commit writes the events that are still under the batch's lease. That fence,
+// in the transaction that fills the inboxes, is why nothing arrives twice.
+func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
+	fence := db.FenceEventsParams{Lease: b.lease}
+	for _, e := range events {
+		fence.TenantIDs, fence.EventIDs = append(fence.TenantIDs, e.TenantID), append(fence.EventIDs, e.ID)
+	}
+	var out *rows
+	err := executor.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
+		held, err := q.FenceEvents(ctx, fence)
+		if err != nil {
+			return err
+		}
+		if len(held) < len(events) {
+			slices.Sort(held)
+			events = slices.DeleteFunc(slices.Clone(events), func(e *event) bool {
+				_, found := slices.BinarySearch(held, e.ID)
+				return !found
+			})
+		}
+		out = r.rowsFor(b, events)
+		return out.store(ctx, q)
+	})
+	if err != nil {
+		return err
+	}
+
+	if slices.ContainsFunc(events, func(e *event) bool { return e.more }) {
+		r.due.ready.Ring()
+	}
+	if len(out.deliveries) > 0 {
+		r.Deliverer.Wake()
+	}
+	for _, e := range events {
+		r.report(ctx, b, e)
+	}
+	return nil
+}
+
+func (out *rows) store(ctx context.Context, q *db.Queries) (err error) {
+	step := func(needed bool, statement func() error) {
+		if needed && err == nil {
+			err = statement()
+		}
+	}
+	step(len(out.contents) > 0, func() error { return drop(q.InsertContents(ctx, out.contents)) })
+	step(len(out.notifications) > 0, func() error { return drop(q.InsertNotifications(ctx, out.notifications)) })
+	step(len(out.deliveries) > 0, func() error { return drop(q.InsertDeliveries(ctx, out.deliveries)) })
+	step(len(out.unroutable) > 0, func() error { return drop(q.InsertMessages(ctx, out.unroutable)) })
+	step(len(out.finished.EventIDs) > 0, func() error { return q.FinishEvents(ctx, out.finished) })
+	step(len(out.released.EventIDs) > 0, func() error { return q.ReleaseEvents(ctx, out.released) })
+	step(out.inboxes.Any(), func() error { return q.AnnounceInboxes(ctx, out.inboxes.Payload()) })
+	return err
+}
+
+func drop(_ int64, err error) error { return err }
+
+// report tells telemetry of an attempt. Waiting for notBefore, or for the next chunk, is none.
+func (r *run) report(ctx context.Context, b *batch, e *event) {
+	outcome := cmp.Or(e.setback, &setback{status: contract.EventDispatched})
+	if outcome.code == "" && (e.more || !e.going()) {
+		return
+	}
+	r.Telemetry.Dispatched(ctx, outcome.status, outcome.code, e.Now.Sub(e.HappenedAt)+time.Since(b.claimed))
+	if e.TraceParent != "" {
+		_, span := r.Telemetry.Resume(ctx, e.TraceParent, "belfry dispatch", trace.WithTimestamp(b.claimed), trace.WithSpanKind(trace.SpanKindConsumer))
+		telemetry.End(span, outcome.code)
+	}
+	if outcome.code != "" {
+		r.Telemetry.Log.WarnContext(ctx, "an event was not dispatched",
+			"tenant", e.TenantID, "event", e.ID, "type", e.EventType, "status", outcome.status, "code", outcome.code)
+	}
+}

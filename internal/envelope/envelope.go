@@ -1,0 +1,123 @@
+// Package envelope turns an event as it was sent into the form that is stored:
+// checked, canonical and hashed. It does no I/O.
+package envelope
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wirejson"
+)
+
+// Sealed is an envelope that is fit to store. Its Payload is canonical, and its
+// Destinations are distinct.
+type Sealed struct {
+	contract.Envelope
+	Hash    [sha256.Size]byte
+	Parents []contract.Source
+}
+
+// Seal checks in, and leaves it as it was. Every error is a [*contract.Error].
+func Seal(in contract.Envelope) (Sealed, error) {
+	if err := checkFields(in); err != nil {
+		return Sealed{}, err
+	}
+	payload, err := Canonical(in.Payload)
+	if err != nil {
+		return Sealed{}, err
+	}
+	in.Payload = payload
+	parents, err := checkPayload(in)
+	if err != nil {
+		return Sealed{}, err
+	}
+	in.Destinations = slices.Clone(in.Destinations)
+	slices.SortFunc(in.Destinations, func(a, b contract.Destination) int {
+		return cmp.Or(strings.Compare(a.Channel, b.Channel), strings.Compare(a.Address, b.Address))
+	})
+	in.Destinations = slices.Compact(in.Destinations)
+	return Sealed{Envelope: in, Hash: sha256.Sum256(payload), Parents: parents}, nil
+}
+
+func checkFields(in contract.Envelope) error {
+	err := cmp.Or(
+		validate.Required("eventType", in.EventType),
+		validate.Source(in.SourceType, in.SourceID),
+		validate.Time("notBefore", in.NotBefore),
+		validate.Count("destinations", len(in.Destinations), contract.MaxDestinations),
+	)
+	for i := 0; err == nil && i < len(in.Destinations); i++ {
+		d := in.Destinations[i]
+		err = validate.Item("destinations", i, cmp.Or(validate.Required("channel", d.Channel), validate.Required("address", d.Address)))
+	}
+	return err
+}
+
+// Canonical returns payload as RFC 8785 writes it, except that numbers keep
+// their spelling: the RFC would round an id above 2^53.
+func Canonical(payload []byte) ([]byte, error) {
+	if len(payload) > contract.MaxPayloadBytes {
+		return nil, contract.Errorf(contract.CodeLimitExceeded, "payload", "is %d bytes long; the limit is %d", len(payload), contract.MaxPayloadBytes)
+	}
+	payload = bytes.TrimSpace(payload)
+	if len(payload) == 0 || string(payload) == "null" {
+		return nil, contract.Errorf(contract.CodeMissingRequiredField, "payload", "is required; send {} if there is nothing to say")
+	}
+	if nesting(payload) > contract.MaxNesting {
+		return nil, contract.Errorf(contract.CodeLimitExceeded, "payload", "is nested more than %d deep", contract.MaxNesting)
+	}
+	value := jsontext.Value(payload).Clone()
+	if err := value.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false)); err != nil {
+		return nil, wirejson.Refusal(contract.CodeInvalidPayload, "payload", err)
+	}
+	if value.Kind() != '{' {
+		return nil, contract.Errorf(contract.CodeInvalidPayload, "payload", "must be an object")
+	}
+	return value, nil
+}
+
+// nesting is measured before parsing, because sorting keys costs size times depth.
+func nesting(text []byte) (deepest int) {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+			if c == '\\' {
+				i++
+			}
+		case c == '{' || c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return deepest
+}
+
+// EncodeList is how parents and destinations are stored: as JSON, or as "" for none.
+func EncodeList[T contract.Source | contract.Destination](list []T) string {
+	if len(list) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(list) // cannot fail: Seal has checked the strings
+	return string(text)
+}
+
+// DecodeList reverses [EncodeList].
+func DecodeList[T contract.Source | contract.Destination](text string) (list []T, err error) {
+	if text != "" {
+		err = json.Unmarshal([]byte(text), &list)
+	}
+	return list, err
+}

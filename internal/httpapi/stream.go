@@ -1,0 +1,95 @@
+package httpapi
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/wirejson"
+)
+
+const (
+	// heartbeat is under the idle time-outs of common proxies.
+	heartbeat = 15 * time.Second
+	// writeTimeout drops a client that does not read.
+	writeTimeout = 10 * time.Second
+	// A stream ends after between one and two of these, so that the host
+	// authenticates the user again, and not everybody at once.
+	shortestStream = 5 * time.Minute
+)
+
+// serveStream sends the caller's counts as server-sent events.
+func (a *API) serveStream(w http.ResponseWriter, r *http.Request) error {
+	principal, err := a.Handlers.Authorize(r.Context(), contract.ScopeInboxSelf)
+	if err != nil {
+		return err
+	}
+	watcher, err := a.Hub.Watch(principal.TenantID, principal.ActorID)
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("Cache-Control", "no-store, no-transform")
+	w.Header().Set("X-Accel-Buffering", "no")
+	control := http.NewResponseController(w)
+	send := func(text string) error {
+		// A deadline for each write stands in for the server's WriteTimeout. Behind a
+		// middleware that hides these calls, that timeout ends the stream, and it reconnects.
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
+		defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // as above
+		if _, err := io.WriteString(w, text); err != nil {
+			return err
+		}
+		return control.Flush()
+	}
+
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	expired, shutdown := time.After(shortestStream+rand.N(shortestStream)), a.shutdowns.of(r)
+	for err = send("retry: 2000\n\n"); err == nil; {
+		select {
+		case counts := <-watcher.Counts:
+			data, _ := wirejson.Marshal(counts) // cannot fail: it is numbers
+			err = send(fmt.Sprintf("data: %s\n\n", data))
+		case <-beat.C:
+			err = send(": heartbeat\n\n")
+		case <-expired:
+			return nil
+		case <-watcher.Ended:
+			return nil
+		case <-shutdown:
+			return nil
+		case <-r.Context().Done():
+			return nil
+		}
+	}
+	if errors.Is(err, http.ErrNotSupported) {
+		a.logError(r, fmt.Errorf("a middleware hides Flush from the stream; give its ResponseWriter an Unwrap method: %w", err))
+	}
+	return nil
+}
+
+// shutdowns tells streams when their server shuts down, which would otherwise wait for them.
+type shutdowns struct {
+	byServer sync.Map // *http.Server → chan struct{}
+}
+
+func (s *shutdowns) of(r *http.Request) <-chan struct{} {
+	server, ok := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if !ok {
+		return nil
+	}
+	stored, known := s.byServer.LoadOrStore(server, make(chan struct{}))
+	done := stored.(chan struct{})
+	if !known {
+		server.RegisterOnShutdown(sync.OnceFunc(func() { close(done) }))
+	}
+	return done
+}

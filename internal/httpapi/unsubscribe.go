@@ -1,0 +1,95 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"html/template"
+	"net/http"
+	"slices"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/unsubscribe"
+)
+
+//go:embed unsubscribe.html
+var unsubscribeHTML string
+
+var unsubscribeTemplate = template.Must(template.New("unsubscribe").Parse(unsubscribeHTML))
+
+// maxFormBytes is ample for the one field of RFC 8058, in either encoding.
+const maxFormBytes = 16 << 10
+
+// unsubscribePage is what the template shows.
+type unsubscribePage struct {
+	// State is "ask", "off", "on", "nothing", "invalid" or "failed".
+	State      string
+	Channel    string
+	Categories []string
+	Nonce      string
+}
+
+// serveUnsubscribe needs no principal and no origin: the token is the proof. A
+// GET only asks, because mail scanners follow links. A POST is never redirected.
+func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
+	page, status := unsubscribePage{State: "invalid"}, http.StatusNotFound
+	if claim, ok := a.Signer.Verify(r.PathValue("token")); ok {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		var err error
+		if page, err = a.applyClaim(r, claim); err != nil {
+			a.logError(r, err)
+			page.State, status = "failed", http.StatusInternalServerError
+		} else {
+			status = http.StatusOK
+		}
+	}
+
+	page.Nonce = rand.Text()
+	var body bytes.Buffer
+	_ = unsubscribeTemplate.Execute(&body, page) // cannot fail: it prints strings into memory
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+page.Nonce+"'; form-action 'self'; frame-ancestors 'none'")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	respond(w, status, "text/html; charset=utf-8", body.Bytes())
+}
+
+func (a *API) applyClaim(r *http.Request, claim unsubscribe.Claim) (unsubscribePage, error) {
+	ctx := commands.WithAcceptLanguage(claimant(r.Context(), claim), r.Header.Get("Accept-Language"))
+	page := unsubscribePage{State: "off", Channel: claim.Channel}
+	preferences, err := commands.Call[contract.GetPreferencesInput, contract.Preferences](
+		ctx, a.Handlers, "getNotificationPreferences", a.Pool, contract.GetPreferencesInput{})
+	if err != nil {
+		return page, err
+	}
+
+	// The catalog may have changed since the link was made.
+	undo := r.Method == http.MethodPost && r.PostFormValue("undo") != ""
+	var change contract.SetPreferencesInput
+	for _, category := range preferences.Categories {
+		for _, cell := range category.Channels {
+			if cell.Channel == claim.Channel && !cell.Locked && slices.Contains(claim.Categories, category.Key) {
+				change.Choices = append(change.Choices, contract.Choice{Category: category.Key, Channel: cell.Channel, Enabled: undo})
+				page.Categories = append(page.Categories, category.Name)
+				if cell.Enabled && r.Method != http.MethodPost {
+					page.State = "ask"
+				}
+			}
+		}
+	}
+	switch {
+	case len(change.Choices) == 0:
+		page.State = "nothing"
+	case r.Method == http.MethodPost:
+		if undo {
+			page.State = "on"
+		}
+		_, err = commands.Call[contract.SetPreferencesInput, contract.Preferences](ctx, a.Handlers, "setNotificationPreferences", a.Pool, change)
+	}
+	return page, err
+}
+
+func claimant(ctx context.Context, claim unsubscribe.Claim) context.Context {
+	return host.WithPrincipal(ctx, host.Principal{TenantID: claim.TenantID, ActorID: claim.UserID, Scopes: []string{contract.ScopePreferenceSelf}})
+}

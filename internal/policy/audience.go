@@ -1,0 +1,106 @@
+// Package policy decides who is told of an event, by which channel, and when.
+// It is pure functions over plain values; the executors read and write for it.
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/contract"
+)
+
+// Audience is what is known about who might hear of an event.
+type Audience struct {
+	// Silent is the actor, or empty if they should hear of it too.
+	Silent string
+	// Hints is in the producer's order. The first reason for a user counts.
+	Hints []contract.Recipient
+	// Followers holds those of the source, then those of each parent, nearest first.
+	Followers []Followers
+	// RetractedFrom lists users who lost the source while the event waited.
+	RetractedFrom []string
+}
+
+// Followers is the users who follow or have muted one source, sorted by id.
+type Followers struct {
+	UserIDs []string
+	Muted   []bool
+}
+
+// Candidate is a user whom an event was considered for.
+type Candidate struct {
+	UserID, Reason string
+	Hinted         bool
+	// Withheld says why they are not told, or is empty.
+	Withheld contract.Code
+}
+
+// Next returns up to limit candidates whose ids follow after, in order, and
+// whether more remain. Each of Followers must hold its first limit+1 users
+// that follow after, or all that it has.
+//
+// The audience is hints ∪ (followers − muted) − actor. A hint beats a mute, and
+// otherwise the nearest source that the user has a say on decides.
+func (a Audience) Next(after string, limit int) (candidates []Candidate, more bool) {
+	hints := slices.DeleteFunc(slices.Clone(a.Hints), func(r contract.Recipient) bool { return r.UserID <= after })
+	slices.SortStableFunc(hints, func(a, b contract.Recipient) int { return strings.Compare(a.UserID, b.UserID) })
+	sources := slices.Clone(a.Followers)
+	size := len(hints)
+	for _, f := range sources {
+		size += len(f.UserIDs)
+	}
+	candidates = make([]Candidate, 0, min(size, limit))
+
+	for {
+		// Merge the sorted lists. Of those that start with the lowest id, the first is the most direct.
+		var c Candidate
+		if len(hints) > 0 {
+			c = Candidate{UserID: hints[0].UserID, Reason: cmp.Or(hints[0].Reason, contract.ReasonDirect), Hinted: true}
+		}
+		for distance, f := range sources {
+			if len(f.UserIDs) > 0 && (c.UserID == "" || f.UserIDs[0] < c.UserID) {
+				c = follower(f.UserIDs[0], f.Muted[0], distance)
+			}
+		}
+		if c.UserID == "" || len(candidates) == limit {
+			return candidates, c.UserID != ""
+		}
+		for len(hints) > 0 && hints[0].UserID == c.UserID {
+			hints = hints[1:]
+		}
+		for i, f := range sources {
+			if len(f.UserIDs) > 0 && f.UserIDs[0] == c.UserID {
+				sources[i] = Followers{f.UserIDs[1:], f.Muted[1:]}
+			}
+		}
+		if c.UserID == a.Silent {
+			c.Withheld = contract.CodeIsActor
+		} else if slices.Contains(a.RetractedFrom, c.UserID) {
+			c.Withheld = contract.CodeRetracted
+		}
+		candidates = append(candidates, c)
+	}
+}
+
+func follower(userID string, muted bool, distance int) Candidate {
+	c := Candidate{UserID: userID, Reason: contract.ReasonFollowing}
+	if distance > 0 {
+		c.Reason = contract.ReasonFollowingParent
+	}
+	if muted {
+		c.Withheld = contract.CodeMuted
+	}
+	return c
+}
+
+// Guarded returns the source that a user must be able to read to hear of an
+// event, given the event's source and then its parents. With no parent to ask
+// about, ParentReaders falls back on the source, which errs towards silence.
+func Guarded(audience catalog.Audience, sources []contract.Source) (source contract.Source, checked bool) {
+	if audience == catalog.ParentReaders && len(sources) > 1 {
+		return sources[1], true
+	}
+	return sources[0], audience != catalog.HintedOnly
+}

@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // a host in a bare container must know the zones that its users chose
+
+	"github.com/belfry/belfry/contract"
+)
+
+// TimeOfDay is a reading of a wall clock, in minutes after midnight.
+type TimeOfDay int
+
+const minutesPerDay = 24 * 60
+
+// String spells t as "07:30".
+func (t TimeOfDay) String() string { return fmt.Sprintf("%02d:%02d", t/60, t%60) }
+
+func timeOfDay(t time.Time) TimeOfDay { return TimeOfDay(t.Hour()*60 + t.Minute()) }
+
+// parseTimeOfDay reads a time as people type it. Seconds are dropped.
+func parseTimeOfDay(field, text string) (TimeOfDay, error) {
+	tidy := strings.ToUpper(strings.Join(strings.Fields(text), ""))
+	if tidy == "24:00" || tidy == "24:00:00" {
+		return 0, nil
+	}
+	for _, layout := range []string{"15:04", "15:04:05", "15.04", "3:04PM", "3:04:05PM", "3PM"} {
+		if t, err := time.Parse(layout, tidy); err == nil {
+			return timeOfDay(t), nil
+		}
+	}
+	return 0, invalid(field, `%.32q is not a time of day, such as "07:00" or "22:30"`, text)
+}
+
+func parseWeekday(field, text string) (time.Weekday, error) {
+	tidy := strings.TrimSpace(text)
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if name := day.String(); strings.EqualFold(tidy, name) || strings.EqualFold(tidy, name[:3]) {
+			return day, nil
+		}
+	}
+	return 0, invalid(field, `%.32q is not a day of the week, such as "monday"`, text)
+}
+
+var zones sync.Map // name → *time.Location, since loading one parses a file
+
+// zone returns nil for an unknown name, and for those that would mean the
+// server's own zone. IANA names start with a capital; "localtime" does not.
+func zone(name string) *time.Location {
+	if known, ok := zones.Load(name); ok {
+		return known.(*time.Location)
+	}
+	if name == "Local" || name != "" && (name[0] < 'A' || name[0] > 'Z') || strings.Contains(name, "//") || strings.Contains(name, ".") {
+		return nil
+	}
+	location, err := time.LoadLocation(name)
+	if err != nil {
+		return nil
+	}
+	zones.Store(name, location)
+	return location
+}
+
+// advance moves t on by minutes of its wall clock, to a whole minute, but not
+// past a change of the clocks.
+func advance(t time.Time, minutes TimeOfDay) time.Time {
+	next := t.Truncate(time.Minute).Add(time.Duration(minutes) * time.Minute)
+	if _, change := t.ZoneBounds(); change.After(t) && change.Before(next) {
+		return change
+	}
+	return next
+}
+
+// onDay returns the one moment of a date that stands for a time of day. If the
+// clocks skip that time, it is the moment that they do.
+func onDay(year int, month time.Month, day int, at TimeOfDay, location *time.Location) time.Time {
+	t := time.Date(year, month, day, 0, int(at), 0, 0, location)
+	_, offset := t.Zone()
+	reads := t.Add(time.Duration(offset) * time.Second)
+	start, end := t.ZoneBounds()
+	switch reads.Compare(time.Date(year, month, day, 0, int(at), 0, 0, time.UTC)) {
+	case -1:
+		return end
+	case 1:
+		return start
+	}
+	return t
+}
+
+// next returns the first moment, at t or later, when a digest of this cadence leaves.
+func (c Cadence) next(t time.Time) time.Time {
+	if c.Frequency == contract.FrequencyHourly {
+		for t.Minute() != 0 || !t.Equal(t.Truncate(time.Minute)) {
+			t = advance(t, TimeOfDay(60-t.Minute()))
+		}
+		return t
+	}
+	year, month, today := t.Date()
+	for day := today - 1; ; day++ {
+		if c.Frequency == contract.FrequencyWeekly && time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Weekday() != c.Weekday {
+			continue
+		}
+		if slot := onDay(year, month, day, c.At, t.Location()); !slot.Before(t) {
+			return slot
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/registry"
+)
+
+// Settings is all that one user has chosen. It is stored as JSON. The zero
+// value is a user who has chosen nothing.
+type Settings struct {
+	// Choices is by category, or "*", and then by channel.
+	Choices map[string]map[string]bool `json:"choices,omitempty"`
+	// Cadences is by category.
+	Cadences    map[string]Cadence `json:"cadences,omitempty"`
+	TimeZone    string             `json:"timeZone,omitzero"`
+	QuietFrom   TimeOfDay          `json:"quietFrom,omitzero"`
+	QuietTo     TimeOfDay          `json:"quietTo,omitzero"` // equal to QuietFrom for no quiet hours
+	PausedUntil time.Time          `json:"pausedUntil,omitzero"`
+}
+
+// Cadence is how often a user wants a category's messages.
+type Cadence struct {
+	Frequency contract.Frequency `json:"frequency"`
+	At        TimeOfDay          `json:"at"`
+	Weekday   time.Weekday       `json:"weekday"`
+}
+
+// DecodeSettings reverses [Settings.Encode].
+func DecodeSettings(stored string) (*Settings, error) {
+	var s Settings
+	if err := json.Unmarshal([]byte(stored), &s); err != nil {
+		return nil, fmt.Errorf("read stored preferences: %w", err)
+	}
+	return &s, nil
+}
+
+// Encode is how settings are stored.
+func (s *Settings) Encode() string {
+	stored, _ := json.Marshal(s) // cannot fail: Apply lets in only what the catalog names
+	return string(stored)
+}
+
+// Blocks says why a category does not reach the user on a channel, or is empty
+// if it does. Required decides first, then the user's switch for the channel,
+// then their choice for the category, then the catalog.
+func (s *Settings) Blocks(category *registry.Category, channel string) contract.Code {
+	enabled, chosen := s.Choices[category.Key][channel]
+	switch {
+	case Locked(category, channel):
+		return ""
+	case !slices.Contains(category.Offered, channel), !chosen && slices.Contains(category.OptIn, channel):
+		return contract.CodeChannelOff
+	case !s.SwitchedOn(channel), chosen && !enabled:
+		return contract.CodeOptedOut
+	}
+	return ""
+}
+
+// SwitchedOn is the user's switch for a whole channel.
+func (s *Settings) SwitchedOn(channel string) bool {
+	enabled, chosen := s.Choices[contract.AllCategories][channel]
+	return enabled || !chosen
+}
+
+// Locked reports whether no user can turn a category off on a channel.
+func Locked(category *registry.Category, channel string) bool {
+	return category.Required && slices.Contains(category.Channels, channel)
+}

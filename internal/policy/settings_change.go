@@ -1,0 +1,150 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/validate"
+)
+
+// Apply changes s as in asks. After an error, s is half changed and must be dropped.
+func (s *Settings) Apply(catalog *registry.Registry, in contract.SetPreferencesInput) error {
+	if err := cmp.Or(
+		validate.Count("choices", len(in.Choices), contract.MaxBatchRows),
+		validate.Count("digests", len(in.Digests), contract.MaxBatchRows),
+	); err != nil {
+		return err
+	}
+	for i, choice := range in.Choices {
+		if err := s.choose(catalog, choice); err != nil {
+			return validate.Item("choices", i, err)
+		}
+	}
+	for i, digest := range in.Digests {
+		if err := s.setCadence(catalog, digest); err != nil {
+			return validate.Item("digests", i, err)
+		}
+	}
+	return cmp.Or(s.setZone(in.TimeZone), s.setQuietHours(in.QuietHours), s.setPause(in.PausedUntil))
+}
+
+func invalid(field, format string, args ...any) error {
+	return contract.Errorf(contract.CodeInvalidField, field, format, args...)
+}
+
+func (s *Settings) choose(catalog *registry.Registry, c contract.Choice) error {
+	if err := cmp.Or(validate.Required("category", c.Category), validate.Required("channel", c.Channel)); err != nil {
+		return err
+	}
+	offered := catalog.Channels()
+	if c.Category != contract.AllCategories {
+		category := catalog.Category(c.Category)
+		if category == nil {
+			return invalid("category", "%q is not a category", c.Category)
+		}
+		if !c.Enabled && Locked(category, c.Channel) {
+			return invalid("enabled", "%q is required, and cannot be turned off", c.Category)
+		}
+		offered = category.Offered
+	}
+	if !slices.Contains(offered, c.Channel) {
+		return invalid("channel", "%q is not one of %s", c.Channel, strings.Join(offered, ", "))
+	}
+	if s.Choices == nil {
+		s.Choices = make(map[string]map[string]bool)
+	}
+	if s.Choices[c.Category] == nil {
+		s.Choices[c.Category] = make(map[string]bool)
+	}
+	s.Choices[c.Category][c.Channel] = c.Enabled
+	return nil
+}
+
+func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest) (err error) {
+	if err := validate.Required("category", d.Category); err != nil {
+		return err
+	}
+	category := catalog.Category(d.Category)
+	if category == nil {
+		return invalid("category", "%q is not a category", d.Category)
+	}
+	cadence := s.CadenceOf(d.Category)
+	switch cadence.Frequency = cmp.Or(d.Frequency, cadence.Frequency); cadence.Frequency {
+	case contract.FrequencyDefault:
+	case contract.FrequencyImmediate, contract.FrequencyHourly, contract.FrequencyDaily, contract.FrequencyWeekly:
+		if category.Required {
+			return invalid("frequency", "%q is required, and keeps the catalog's timing", d.Category)
+		}
+	default:
+		return invalid("frequency", "must be default, immediate, hourly, daily or weekly")
+	}
+	if d.At != "" {
+		if cadence.At, err = parseTimeOfDay("at", d.At); err != nil {
+			return err
+		}
+	}
+	if d.Weekday != "" {
+		if cadence.Weekday, err = parseWeekday("weekday", d.Weekday); err != nil {
+			return err
+		}
+	}
+	if s.Cadences == nil {
+		s.Cadences = make(map[string]Cadence)
+	}
+	s.Cadences[d.Category] = cadence
+	return nil
+}
+
+// CadenceOf returns the user's cadence for a category, or the default one.
+func (s *Settings) CadenceOf(category string) Cadence {
+	return cmp.Or(s.Cadences[category], Cadence{Frequency: contract.FrequencyDefault, At: 9 * 60, Weekday: time.Monday})
+}
+
+func (s *Settings) setZone(name string) error {
+	if name = strings.TrimSpace(name); name == "" {
+		return nil
+	}
+	if zone(name) == nil {
+		return invalid("timeZone", `%.64q is not an IANA time zone, such as "Europe/Zurich"`, name)
+	}
+	s.TimeZone = name
+	return nil
+}
+
+func (s *Settings) setQuietHours(hours *contract.QuietHours) error {
+	if hours == nil {
+		return nil
+	}
+	if *hours == (contract.QuietHours{}) {
+		s.QuietFrom, s.QuietTo = 0, 0
+		return nil
+	}
+	from, fromErr := parseTimeOfDay("quietHours.from", hours.From)
+	to, toErr := parseTimeOfDay("quietHours.to", hours.To)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return err
+	}
+	if from == to {
+		return invalid("quietHours", "starts when it ends; send {} for no quiet hours, or pause instead")
+	}
+	s.QuietFrom, s.QuietTo = from, to
+	return nil
+}
+
+func (s *Settings) setPause(until *string) (err error) {
+	switch {
+	case until == nil:
+	case *until == "":
+		s.PausedUntil = time.Time{}
+	default:
+		if s.PausedUntil, err = time.Parse(time.RFC3339, *until); err != nil {
+			return invalid("pausedUntil", `must be a time with a zone, such as "2030-01-01T09:00:00Z"`)
+		}
+		s.PausedUntil = s.PausedUntil.UTC()
+	}
+	return validate.Time("pausedUntil", s.PausedUntil)
+}

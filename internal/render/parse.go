@@ -1,0 +1,104 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"text/template"
+	syntax "text/template/parse"
+
+	"golang.org/x/text/language"
+)
+
+// parse compiles one template. It ends each action that prints with a check
+// for absent data: missingkey=error would miss null, and would fail a test too.
+func parse(name, source string, tag language.Tag) (*template.Template, error) {
+	if source == "" {
+		return nil, nil
+	}
+	tmpl, err := template.New(name).Funcs(functions(tag)).Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	var w rewriter
+	for _, t := range tmpl.Templates() {
+		w.list(t.Root, t == tmpl)
+	}
+	if w.unknown != "" {
+		return nil, fmt.Errorf("template: %s: there is no %s; templates see .Actor.ID, .Actor.Name, .EventType, .SourceType, .SourceID, .Parents and .Data", name, w.unknown)
+	}
+	return tmpl, nil
+}
+
+// rewriter walks a template. Its methods' atRoot says that dot is the [Event].
+type rewriter struct {
+	unknown string // a field that an Event does not have
+}
+
+func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		switch n := node.(type) {
+		case *syntax.ActionNode:
+			w.pipe(n.Pipe, atRoot)
+			if len(n.Pipe.Decl) == 0 {
+				appendCall(n.Pipe, "_printed", &syntax.StringNode{Quoted: `""`, Text: n.String()})
+			}
+		case *syntax.IfNode:
+			w.branch(&n.BranchNode, atRoot, atRoot)
+			appendCall(n.Pipe, "_tested")
+		case *syntax.WithNode:
+			w.branch(&n.BranchNode, atRoot, false)
+			appendCall(n.Pipe, "_tested")
+		case *syntax.RangeNode:
+			w.branch(&n.BranchNode, atRoot, false)
+		}
+	}
+}
+
+func (w *rewriter) branch(n *syntax.BranchNode, atRoot, bodyAtRoot bool) {
+	w.pipe(n.Pipe, atRoot)
+	w.list(n.List, bodyAtRoot)
+	w.list(n.ElseList, atRoot)
+}
+
+func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
+	for _, command := range pipe.Cmds {
+		for _, arg := range command.Args {
+			switch n := arg.(type) {
+			case *syntax.PipeNode:
+				w.pipe(n, atRoot)
+			case *syntax.FieldNode:
+				if atRoot && !eventHas(n.Ident) {
+					w.unknown = n.String()
+				}
+			}
+		}
+	}
+}
+
+func eventHas(path []string) bool {
+	if path[0] == "Actor" && len(path) > 1 {
+		return path[1] == "ID" || path[1] == "Name"
+	}
+	_, ok := reflect.TypeFor[Event]().FieldByName(path[0])
+	return ok
+}
+
+func appendCall(pipe *syntax.PipeNode, function string, args ...syntax.Node) {
+	call := append([]syntax.Node{syntax.NewIdentifier(function).SetPos(pipe.Pos)}, args...)
+	pipe.Cmds = append(pipe.Cmds, &syntax.CommandNode{NodeType: syntax.NodeCommand, Pos: pipe.Pos, Args: call})
+}
+
+var addedCall = regexp.MustCompile(`executing "[^"]*" at <_printed "">: error calling _printed: `)
+
+// explain takes the calls that parse added out of an error's text.
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(addedCall.ReplaceAllString(err.Error(), ""))
+}

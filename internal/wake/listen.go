@@ -1,0 +1,72 @@
+package wake
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// The NOTIFY channels, as the queries name them.
+const (
+	Events  = "belfry_events"
+	Inboxes = "belfry_inboxes"
+)
+
+const (
+	// checkEvery is how soon a connection that has gone silent is found out.
+	checkEvery   = 20 * time.Second
+	checkTimeout = 5 * time.Second
+	redialAfter  = time.Second
+)
+
+// Listen calls heard with each payload on a NOTIFY channel until ctx ends. It
+// calls heard("") whenever it has connected, since it may have missed some.
+func Listen(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger, topic string, heard func(payload string)) {
+	for {
+		err := listen(ctx, pool, topic, heard)
+		if ctx.Err() == nil {
+			log.WarnContext(ctx, "lost the LISTEN connection; polling meanwhile", "topic", topic, "error", err)
+		}
+		if !Sleep(ctx, redialAfter) {
+			return
+		}
+	}
+}
+
+func listen(ctx context.Context, pool *pgxpool.Pool, topic string, heard func(string)) error {
+	setup, cancel := context.WithTimeout(ctx, checkEvery)
+	defer cancel()
+	pooled, err := pool.Acquire(setup)
+	if err != nil {
+		return err
+	}
+	// Taking the connection out of the pool frees its place, and keeps the host's connect hooks.
+	conn := pooled.Hijack()
+	defer func() { _ = within(context.WithoutCancel(ctx), checkTimeout, conn.Close) }()
+	if _, err := conn.Exec(setup, "LISTEN "+topic); err != nil {
+		return err
+	}
+	heard("")
+	for err == nil {
+		err = within(ctx, checkEvery, func(ctx context.Context) error {
+			notification, err := conn.WaitForNotification(ctx)
+			if notification != nil {
+				heard(notification.Payload)
+			}
+			return err
+		})
+		if pgconn.Timeout(err) && ctx.Err() == nil {
+			err = within(ctx, checkTimeout, conn.Ping)
+		}
+	}
+	return err
+}
+
+func within(ctx context.Context, d time.Duration, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, d)
+	defer cancel()
+	return call(ctx)
+}

@@ -1,0 +1,65 @@
+// Package migrations holds Belfry's database schema, as plain SQL for hosts
+// that run their own migration tool, and applies it for those that do not.
+package migrations
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"github.com/belfry/belfry/internal/db"
+)
+
+// Files holds the numbered migrations. Each runs in one transaction, in the
+// order of their names, after [CreateSchema].
+//
+//go:embed 0*.sql
+var Files embed.FS
+
+// CreateSchema makes the PostgreSQL schema that the migrations fill.
+//
+//go:embed schema.sql
+var CreateSchema string
+
+// Apply runs the migrations that have not run. Any number of processes may call it at once.
+func Apply(ctx context.Context, pool *pgxpool.Pool) (err error) {
+	if err := ensureSchema(ctx, pool); err != nil {
+		return fmt.Errorf("create the schema: %w", err)
+	}
+	// A lock in a table, unlike one on a session, also works through a pooler.
+	locker, err := lock.NewPostgresTableLocker(lock.WithTableName("belfry.migration_lock"), lock.WithTableLockTimeout(time.Second, 600))
+	if err != nil {
+		return err
+	}
+	conn := stdlib.OpenDBFromPool(pool)
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	provider, err := goose.NewProvider(goose.DialectPostgres, conn, Files,
+		goose.WithTableName("belfry.migration"), goose.WithLocker(locker), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+func ensureSchema(ctx context.Context, pool *pgxpool.Pool) error {
+	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		q := db.New(tx)
+		if err := q.LockSchema(ctx); err != nil {
+			return err
+		}
+		if exists, err := q.SchemaExists(ctx); exists || err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, CreateSchema)
+		return err
+	})
+}

@@ -1,0 +1,112 @@
+// Package belfry is the notification module of a Go application on PostgreSQL.
+//
+// A sibling module emits an event inside its own transaction, through package
+// emitter. Belfry works out who should hear of it, and tells them in an inbox,
+// by email, in a chat channel or by webhook.
+//
+// Make a [Module] with [New], call [Module.Migrate], keep [Module.Run] running,
+// and mount [Module.Handler] behind the application's own authentication. Each
+// command is also a method, and meets the same rules as over HTTP.
+package belfry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/dispatch"
+	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/migrations"
+)
+
+// Module is Belfry in one process. It is safe for concurrent use, and any
+// number of processes may run one on the same database.
+type Module struct {
+	pool       *pgxpool.Pool
+	handlers   *commands.Handlers
+	dispatcher *dispatch.Dispatcher
+	deliverer  *deliver.Deliverer
+	hub        *stream.Hub
+	handler    http.Handler
+}
+
+var _ host.Module = (*Module)(nil)
+
+// New checks config, and reports every mistake in it at once. It does no I/O.
+// The pool stays the caller's to close.
+func New(pool *pgxpool.Pool, config Config) (*Module, error) {
+	s, err := config.check()
+	if pool == nil {
+		err = errors.Join(errors.New("the pool is nil"), err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("belfry: invalid configuration:\n%w", err)
+	}
+	return assemble(pool, s), nil
+}
+
+// Name is "notifications", which is where a [host.App] mounts the handler.
+func (m *Module) Name() string { return "notifications" }
+
+// Migrate creates or updates the PostgreSQL schema "belfry". Any number of
+// processes may call it at once.
+func (m *Module) Migrate(ctx context.Context) error {
+	if err := migrations.Apply(ctx, m.pool); err != nil {
+		return fmt.Errorf("belfry: migrate: %w", err)
+	}
+	return nil
+}
+
+// Commands lists every command, with JSON in and out.
+func (m *Module) Commands() []host.Command {
+	list := make([]host.Command, len(commands.Table))
+	for i, c := range commands.Table {
+		list[i] = host.Command{
+			Name: c.Name, Scope: c.Scope, InputSchema: c.Schema(commands.InputSchema), OutputSchema: c.Schema(commands.OutputSchema),
+			Call: func(ctx context.Context, db host.DB, input json.RawMessage) (json.RawMessage, error) {
+				return c.CallJSON(ctx, m.handlers, db, input)
+			},
+		}
+	}
+	return list
+}
+
+// Executors lists the background work that [Module.Run] runs.
+func (m *Module) Executors() []host.Executor {
+	return []host.Executor{
+		{Name: "dispatch-notification-events", Run: m.dispatcher.Run},
+		{Name: "deliver-notifications", Run: m.deliverer.Run},
+		{Name: "end-notification-streams", Run: m.hub.Run},
+	}
+}
+
+// Run runs every executor until ctx ends, and returns once they have finished
+// the work in hand. It outlasts restarts of the database.
+func (m *Module) Run(ctx context.Context) error {
+	return host.Run(ctx, m.Executors()...)
+}
+
+// Drain dispatches and delivers all that is due now, and returns. It suits
+// tests and short-lived jobs. It does not wait for work that another process holds.
+func (m *Module) Drain(ctx context.Context) error {
+	if err := m.dispatcher.Drain(ctx); err != nil {
+		return fmt.Errorf("belfry: dispatch: %w", err)
+	}
+	if err := m.deliverer.Drain(ctx); err != nil {
+		return fmt.Errorf("belfry: deliver: %w", err)
+	}
+	return nil
+}
+
+// Handler serves each command at POST /v1/<name>, and the routes beside them.
+// The application's middleware must put the caller in the request's context
+// with [host.WithPrincipal], and let requests that have none through:
+// unsubscribe links carry their own proof.
+func (m *Module) Handler() http.Handler { return m.handler }

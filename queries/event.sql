@@ -1,0 +1,84 @@
+-- name: InsertEvent :one
+-- Returns no row for a duplicate. A unique violation would abort the caller's transaction.
+WITH event AS (
+    INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload,
+                              parents, destinations, not_before, trace_parent)
+    VALUES (@tenant_id, @event_type, @source_type, @source_id, @payload_hash, @payload,
+            @parents, @destinations, sqlc.narg(not_before), @trace_parent)
+    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    RETURNING tenant_id, id, created_at, octet_length(payload) AS payload_bytes
+), queued AS (
+    INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
+    SELECT tenant_id, id, payload_bytes FROM event
+)
+SELECT id, created_at FROM event
+WHERE NOT @wake::boolean OR pg_notify('belfry_events', '') IS NOT NULL;
+
+-- name: InsertEvents :one
+-- Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
+WITH input AS MATERIALIZED (
+    SELECT nextval('belfry.event_id') AS id, i.*
+    FROM (SELECT unnest(@event_types::text[]) AS event_type, unnest(@source_types::text[]) AS source_type,
+                 unnest(@source_ids::text[]) AS source_id, unnest(@payload_hashes::bytea[]) AS payload_hash,
+                 unnest(@payloads::text[]) AS payload, unnest(@parents::text[]) AS parents,
+                 unnest(@destinations::text[]) AS destinations, unnest(@not_befores::timestamptz[]) AS not_before) i
+), event AS (
+    INSERT INTO belfry.event (tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
+                              parents, destinations, not_before, trace_parent)
+    SELECT @tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
+           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), @trace_parent
+    FROM input
+    ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
+    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    RETURNING tenant_id, id, octet_length(payload) AS payload_bytes
+), queued AS (
+    INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
+    SELECT tenant_id, id, payload_bytes FROM event ORDER BY id
+    RETURNING event_id
+)
+SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
+       ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
+       belfry.now()::timestamptz AS created_at
+WHERE NOT @wake::boolean OR pg_notify('belfry_events', '') IS NOT NULL;
+
+-- name: FindEvents :many
+-- Finds the first of each duplicate. position counts the input from 1.
+SELECT i.position::integer AS position, e.id::bigint AS id
+FROM (SELECT unnest(@event_types::text[]) AS event_type, unnest(@source_types::text[]) AS source_type,
+             unnest(@source_ids::text[]) AS source_id, unnest(@payload_hashes::bytea[]) AS payload_hash,
+             generate_subscripts(@event_types::text[], 1) AS position) i
+CROSS JOIN LATERAL (
+    SELECT id FROM belfry.event
+    WHERE tenant_id = @tenant_id AND source_type = i.source_type AND source_id = i.source_id
+      AND event_type = i.event_type AND payload_hash = i.payload_hash
+    LIMIT 1
+) e;
+
+-- name: GetEvents :many
+SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.created_at,
+       (CASE WHEN @with_payload::boolean THEN e.payload ELSE '' END)::text AS payload,
+       coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.attempts, 0)::integer AS attempts,
+       coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message
+FROM belfry.event e
+LEFT JOIN belfry.event_queue q ON q.tenant_id = e.tenant_id AND q.event_id = e.id
+WHERE e.tenant_id = @tenant_id AND e.id = ANY (@ids::bigint[])
+ORDER BY e.id DESC;
+
+-- name: ListEventIDsOfSource :many
+SELECT id FROM belfry.event
+WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id
+  AND (@event_type::text = '' OR event_type = @event_type);
+
+-- name: ListEventIDsAbout :many
+-- The events that have a record as their source or a parent. An event with parents
+-- is either new in the queue or in event_parent, so one snapshot misses none.
+SELECT s.id FROM belfry.event s
+WHERE s.tenant_id = @tenant_id AND s.source_type = @source_type AND s.source_id = @source_id
+UNION
+SELECT p.event_id FROM belfry.event_parent p
+WHERE p.tenant_id = @tenant_id AND p.source_type = @source_type AND p.source_id = @source_id
+UNION
+SELECT q.event_id FROM belfry.event_queue q
+WHERE q.tenant_id = @tenant_id AND q.due_at IS NULL
+  AND (SELECT nullif(e.parents, '')::jsonb FROM belfry.event e WHERE e.tenant_id = q.tenant_id AND e.id = q.event_id)
+      @> jsonb_build_array(jsonb_build_object('sourceType', sqlc.arg(source_type)::text, 'sourceId', sqlc.arg(source_id)::text));

@@ -1,0 +1,26 @@
+version: "2"
+sql:
+  - engine: postgresql
+    schema: [migrations/schema.sql, migrations/0*.sql]
+    queries: queries
+    gen:
+      go:
+        package: db
+        out: internal/db
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_unused_structs: true
+        query_parameter_limit: 1
+        rename:
+          ids: IDs
+          event_ids: EventIDs
+          message_ids: MessageIDs
+          source_ids: SourceIDs
+          tenant_ids: TenantIDs
+          user_ids: UserIDs
+        overrides:
+          - db_type: timestamptz
+            go_type: time.Time
+          - db_type: timestamptz
+            nullable: true
+            go_type: { type: Time, import: time, pointer: true }
