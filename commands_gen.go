@@ -159,3 +159,15 @@ func (m *Module) GetNotificationCatalog(ctx context.Context, db host.DB, in cont
 func (m *Module) PreviewNotification(ctx context.Context, db host.DB, in contract.PreviewInput) (contract.Preview, error) {
 	return commands.Call[contract.PreviewInput, contract.Preview](ctx, m.handlers, "previewNotification", db, in)
 }
+
+// ExportNotificationUser returns what is stored about a user.
+// It needs the scope "operate".
+func (m *Module) ExportNotificationUser(ctx context.Context, db host.DB, in contract.ExportUserInput) (contract.UserExport, error) {
+	return commands.Call[contract.ExportUserInput, contract.UserExport](ctx, m.handlers, "exportNotificationUser", db, in)
+}
+
+// EraseNotificationUser removes a user's id, name and addresses from every row of the tenant.
+// It needs the scope "operate".
+func (m *Module) EraseNotificationUser(ctx context.Context, db host.DB, in contract.EraseUserInput) (contract.EraseUserResult, error) {
+	return commands.Call[contract.EraseUserInput, contract.EraseUserResult](ctx, m.handlers, "eraseNotificationUser", db, in)
+}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
@@ -25,6 +26,7 @@ import (
 	"github.com/belfry/belfry/internal/registry"
 	"github.com/belfry/belfry/internal/telemetry"
 	"github.com/belfry/belfry/internal/unsubscribe"
+	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/internal/validate"
 )
 
@@ -53,6 +55,10 @@ type Config struct {
 	Secret []byte
 	// OldSecrets keep the links of earlier mail working after Secret has changed.
 	OldSecrets [][]byte
+
+	// Retention, if set, deletes events that have been finished for this long,
+	// with their notifications and deliveries. It also ends their idempotency.
+	Retention time.Duration
 
 	// TrustedOrigins are other sites, such as "https://app.example.com", whose
 	// pages may send commands. The host still answers for CORS.
@@ -92,6 +98,7 @@ type settings struct {
 	BaseURL     *url.URL
 	Signer      unsubscribe.Signer
 	MultiTenant commands.MultiTenant
+	Retention   upkeep.Retention
 	CrossOrigin *http.CrossOriginProtection
 	Telemetry   *telemetry.Telemetry
 }
@@ -101,10 +108,12 @@ func (c Config) check() (settings, error) {
 	s := settings{
 		Host:        &callback.Host{Access: c.Access, Directory: c.Directory},
 		MultiTenant: commands.MultiTenant(c.MultiTenant),
+		Retention:   upkeep.Retention(c.Retention),
 		CrossOrigin: http.NewCrossOriginProtection(),
 	}
 	var m mistakes
 	m.when(c.Access == nil, "Access is required; belfry.EveryoneMayRead says that no record is private")
+	m.when(c.Retention != 0 && c.Retention < time.Minute, "Retention is %v; it must be zero, or at least a minute", c.Retention)
 	s.Channels = c.checkChannels(&m)
 	s.BaseURL, s.Signer = c.checkLinks(&m)
 	for _, origin := range c.TrustedOrigins {

@@ -23,6 +23,7 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/migrations"
 )
 
@@ -33,6 +34,7 @@ type Module struct {
 	handlers   *commands.Handlers
 	dispatcher *dispatch.Dispatcher
 	deliverer  *deliver.Deliverer
+	upkeep     *upkeep.Upkeep
 	hub        *stream.Hub
 	handler    http.Handler
 }
@@ -81,26 +83,37 @@ func (m *Module) Commands() []host.Command {
 // Executors lists the background work that [Module.Run] runs.
 func (m *Module) Executors() []host.Executor {
 	return []host.Executor{
-		{Name: "dispatch-notification-events", Run: m.dispatcher.Run},
-		{Name: "deliver-notifications", Run: m.deliverer.Run},
+		{Name: "dispatch-notification-events", Run: m.upkeep.AfterSchemaCheck(m.dispatcher.Run)},
+		{Name: "deliver-notifications", Run: m.upkeep.AfterSchemaCheck(m.deliverer.Run)},
+		{Name: "maintain-notifications", Run: m.upkeep.AfterSchemaCheck(m.upkeep.Run)},
 		{Name: "end-notification-streams", Run: m.hub.Run},
 	}
 }
 
 // Run runs every executor until ctx ends, and returns once they have finished
-// the work in hand. It outlasts restarts of the database.
+// the work in hand. It outlasts restarts of the database, and fails only if
+// the schema is missing or too old when it starts.
 func (m *Module) Run(ctx context.Context) error {
 	return host.Run(ctx, m.Executors()...)
 }
 
-// Drain dispatches and delivers all that is due now, and returns. It suits
+// Drain dispatches, delivers and purges all that is due now, and returns. It suits
 // tests and short-lived jobs. It does not wait for work that another process holds.
 func (m *Module) Drain(ctx context.Context) error {
-	if err := m.dispatcher.Drain(ctx); err != nil {
-		return fmt.Errorf("belfry: dispatch: %w", err)
+	for _, step := range []func(context.Context) error{m.upkeep.CheckSchema, m.dispatcher.Drain, m.deliverer.Drain, m.upkeep.Purge} {
+		if err := step(ctx); err != nil {
+			return fmt.Errorf("belfry: drain: %w", err)
+		}
 	}
-	if err := m.deliverer.Drain(ctx); err != nil {
-		return fmt.Errorf("belfry: deliver: %w", err)
+	return nil
+}
+
+// Health returns an error if the database cannot be reached, the schema is
+// missing or too old, or work has been due for five minutes with no process
+// taking it. The handler serves the same at GET /healthz.
+func (m *Module) Health(ctx context.Context) error {
+	if err := m.upkeep.Health(ctx); err != nil {
+		return fmt.Errorf("belfry: %w", err)
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ sql:
           ids: IDs
           event_ids: EventIDs
           message_ids: MessageIDs
+          parent_ids: ParentIDs
           source_ids: SourceIDs
           tenant_ids: TenantIDs
           user_ids: UserIDs

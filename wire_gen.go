@@ -13,6 +13,7 @@ import (
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/httpapi"
 	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/internal/wake"
 )
 
@@ -21,6 +22,7 @@ import (
 // assemble builds the command handlers, the executors and the routes into a Module.
 func assemble(pool *pgxpool.Pool, s settings) *Module {
 	registry := s.Registry
+	host := s.Host
 	channels := s.Channels
 	url := s.BaseURL
 	multiTenant := s.MultiTenant
@@ -28,13 +30,13 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 	limiter := commands.NewWakeLimiter()
 	handlers := &commands.Handlers{
 		Registry:    registry,
+		Host:        host,
 		Channels:    channels,
 		BaseURL:     url,
 		MultiTenant: multiTenant,
 		Telemetry:   telemetry,
 		Wakes:       limiter,
 	}
-	host := s.Host
 	signer := s.Signer
 	signal := wake.NewSignal()
 	deliverer := &deliver.Deliverer{
@@ -54,12 +56,20 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 		Deliverer: deliverer,
 		Telemetry: telemetry,
 	}
+	retention := s.Retention
+	upkeepUpkeep := &upkeep.Upkeep{
+		Pool:      pool,
+		Channels:  channels,
+		Retention: retention,
+		Telemetry: telemetry,
+	}
 	hub := stream.NewHub(pool, telemetry)
 	crossOriginProtection := s.CrossOrigin
 	api := &httpapi.API{
 		Pool:        pool,
 		Handlers:    handlers,
 		Hub:         hub,
+		Upkeep:      upkeepUpkeep,
 		Signer:      signer,
 		CrossOrigin: crossOriginProtection,
 	}
@@ -69,6 +79,7 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 		handlers:   handlers,
 		dispatcher: dispatcher,
 		deliverer:  deliverer,
+		upkeep:     upkeepUpkeep,
 		hub:        hub,
 		handler:    handler,
 	}

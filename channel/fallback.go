@@ -23,17 +23,13 @@ const primaryTimeout = time.Minute
 // The result has primary's Preview method, if there is one. It closes neither adapter.
 func Fallback(primary, secondary Adapter) Adapter {
 	both := fallback{primary, secondary}
-	if preview, ok := primary.(previewer); ok {
+	if preview, ok := primary.(Previewer); ok {
 		return struct {
 			Adapter
-			previewer
+			Previewer
 		}{both, preview}
 	}
 	return both
-}
-
-type previewer interface {
-	Preview(m Message) (contentType string, body []byte, err error)
 }
 
 type fallback struct{ primary, secondary Adapter }

@@ -10,6 +10,11 @@ import "embed"
 //go:embed schemas
 var Schemas embed.FS
 
+// OpenAPI describes the HTTP routes, in OpenAPI 3.1.
+//
+//go:embed openapi.json
+var OpenAPI string
+
 // The scopes that a principal can hold. Each command needs exactly one.
 const (
 	// ScopeIngest is for the application itself: it logs events and manages anyone's subscriptions.

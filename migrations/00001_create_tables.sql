@@ -8,6 +8,16 @@ CREATE FUNCTION belfry.now() RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN statement_timestamp();
 
+-- Each migration raises this. It is here as well as in the migration tool's table,
+-- so that a module can check it whichever tool the host uses.
+CREATE FUNCTION belfry.schema_version() RETURNS integer LANGUAGE sql STABLE RETURN 1;
+
+-- Dispatchers hold this advisory lock shared while they claim, and an erasure holds it alone.
+-- Tenants share 256 keys, so that a batch cannot fill the server's lock table.
+CREATE FUNCTION belfry.tenant_lock(tenant_id text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN hashtextextended('belfry.tenant', 0) # (hashtext(tenant_id) & 255);
+
 CREATE SEQUENCE belfry.event_id;
 
 -- Never updated, so a duplicate emit waits for nobody but its twin.

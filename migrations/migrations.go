@@ -24,6 +24,9 @@ import (
 //go:embed 0*.sql
 var Files embed.FS
 
+// Version is the number of the last of [Files]. A module needs a schema at least this new.
+const Version = 1
+
 // CreateSchema makes the PostgreSQL schema that the migrations fill.
 //
 //go:embed schema.sql

@@ -15,7 +15,8 @@ WITH RECURSIVE tenant AS (
             WHERE n.due_at IS NULL AND n.tenant_id > t.tenant_id ORDER BY n.tenant_id LIMIT 1)
     FROM tenant t WHERE t.tenant_id IS NOT NULL
 ), turn AS (
-    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL LIMIT @max_tenants::integer
+    SELECT tenant_id FROM tenant WHERE pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
+    LIMIT @max_tenants::integer
 )
 SELECT q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
 FROM turn CROSS JOIN LATERAL (
@@ -27,7 +28,7 @@ FROM turn CROSS JOIN LATERAL (
 
 -- name: LockDueEvents :many
 SELECT tenant_id, event_id, payload_bytes FROM belfry.event_queue
-WHERE status = 'PENDING' AND due_at <= belfry.now()
+WHERE status = 'PENDING' AND due_at <= belfry.now() AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
 ORDER BY due_at LIMIT @max_events::integer
 FOR UPDATE SKIP LOCKED;
 

@@ -12,15 +12,16 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/time/rate"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/callback"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/registry"
 	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/internal/validate"
 	"github.com/belfry/belfry/internal/wirejson"
 )
@@ -31,6 +32,7 @@ type MultiTenant bool
 // Handlers holds what the command handlers share.
 type Handlers struct {
 	Registry    *registry.Registry
+	Host        *callback.Host
 	Channels    deliver.Channels
 	BaseURL     *url.URL // nil if the host has none
 	MultiTenant MultiTenant
@@ -153,12 +155,5 @@ func explain(command string, err error) error {
 	if CodeOf(err) != contract.CodeInternal {
 		return err
 	}
-	const undefinedTable, undefinedSchema, undefinedColumn = "42P01", "3F000", "42703"
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		switch pgErr.Code {
-		case undefinedTable, undefinedSchema, undefinedColumn:
-			return fmt.Errorf("belfry: %s: the schema is missing or too old; run Migrate: %w", command, err)
-		}
-	}
-	return fmt.Errorf("belfry: %s: %w", command, err)
+	return fmt.Errorf("belfry: %s: %w", command, upkeep.BlameSchema(err))
 }

@@ -59,4 +59,8 @@ var Table = []Command{
 		"describes the host's categories and event types"),
 	row("previewNotification", contract.ScopeOperate, direct, (*Handlers).previewNotification,
 		"renders an event type as the inbox and each channel would show it"),
+	row("exportNotificationUser", contract.ScopeOperate, direct, (*Handlers).exportNotificationUser,
+		"returns what is stored about a user"),
+	row("eraseNotificationUser", contract.ScopeOperate, inTx, (*Handlers).eraseNotificationUser,
+		"removes a user's id, name and addresses from every row of the tenant"),
 }

@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const getSchemaVersion = `-- name: GetSchemaVersion :one
+SELECT belfry.schema_version()::integer
+`
+
+func (q *Queries) GetSchemaVersion(ctx context.Context) (int32, error) {
+	row := q.db.QueryRow(ctx, getSchemaVersion)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const lockSchema = `-- name: LockSchema :exec
 SELECT pg_advisory_xact_lock(hashtext('belfry.schema'), 0)
 `

@@ -61,8 +61,15 @@ func checkFields(in contract.Envelope) error {
 	return err
 }
 
-// Canonical returns payload as RFC 8785 writes it, except that numbers keep
-// their spelling: the RFC would round an id above 2^53.
+// Canonicalize returns a copy of JSON text as RFC 8785 writes it, except that
+// numbers keep their spelling: the RFC would round an id above 2^53.
+func Canonicalize(text []byte) ([]byte, error) {
+	value := jsontext.Value(text).Clone()
+	err := value.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false))
+	return value, err
+}
+
+// Canonical returns the canonical form of a payload that is an object within the limits.
 func Canonical(payload []byte) ([]byte, error) {
 	if len(payload) > contract.MaxPayloadBytes {
 		return nil, contract.Errorf(contract.CodeLimitExceeded, "payload", "is %d bytes long; the limit is %d", len(payload), contract.MaxPayloadBytes)
@@ -74,11 +81,11 @@ func Canonical(payload []byte) ([]byte, error) {
 	if nesting(payload) > contract.MaxNesting {
 		return nil, contract.Errorf(contract.CodeLimitExceeded, "payload", "is nested more than %d deep", contract.MaxNesting)
 	}
-	value := jsontext.Value(payload).Clone()
-	if err := value.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false)); err != nil {
+	value, err := Canonicalize(payload)
+	if err != nil {
 		return nil, wirejson.Refusal(contract.CodeInvalidPayload, "payload", err)
 	}
-	if value.Kind() != '{' {
+	if value[0] != '{' {
 		return nil, contract.Errorf(contract.CodeInvalidPayload, "payload", "must be an object")
 	}
 	return value, nil

@@ -1,5 +1,6 @@
 // Command generate writes what follows from the command table and the contract's
-// types: the module's methods and the JSON Schemas. Run it from the repository's root.
+// types: the module's methods, the JSON Schemas, OpenAPI and TypeScript types.
+// Run it from the repository's root.
 package main
 
 import (
@@ -20,7 +21,7 @@ func main() {
 
 func run() error {
 	out := make(files)
-	for _, generate := range []func(files) error{methods, schemas} {
+	for _, generate := range []func(files) error{methods, schemas, openAPI, typeScript} {
 		if err := generate(out); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/belfry/belfry/internal/commands"
 	"github.com/belfry/belfry/internal/stream"
 	"github.com/belfry/belfry/internal/unsubscribe"
+	"github.com/belfry/belfry/internal/upkeep"
 )
 
 // API holds what the routes need.
@@ -21,6 +22,7 @@ type API struct {
 	Pool     *pgxpool.Pool
 	Handlers *commands.Handlers
 	Hub      *stream.Hub
+	Upkeep   *upkeep.Upkeep
 	Signer   unsubscribe.Signer
 	// CrossOrigin refuses commands that another site's page sends with a user's cookies.
 	CrossOrigin *http.CrossOriginProtection
@@ -42,6 +44,10 @@ func NewHandler(a *API) http.Handler {
 	}))
 	mux.HandleFunc("GET "+unsubscribe.Path+"{token}", a.serveUnsubscribe)
 	mux.HandleFunc("POST "+unsubscribe.Path+"{token}", a.serveUnsubscribe)
+	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, http.StatusOK, "application/json", []byte(contract.OpenAPI))
+	})
+	mux.HandleFunc("GET /healthz", a.serveHealth)
 	a.routeAssets(mux)
 	return mux
 }

@@ -1,0 +1,54 @@
+package contract
+
+import "time"
+
+// ExportUserInput asks what is stored about a user. Its page is a page of events.
+type ExportUserInput struct {
+	UserID string `json:"userId"`
+	Page
+}
+
+// UserExport is what is stored about a user.
+type UserExport struct {
+	// On the first page only.
+	Preferences *Preferences `json:"preferences,omitzero"`
+	// On the first page only.
+	Subscriptions []Subscription `json:"subscriptions"`
+	// The events that they caused or were considered for, newest first.
+	Items []ExportedEvent `json:"items"`
+	// Absent on the last page.
+	NextCursor string `json:"nextCursor,omitzero"`
+}
+
+// ExportedEvent is one event as it concerns one user. It has a text only if
+// they caused it or may be told of it, and never a payload, which names others.
+type ExportedEvent struct {
+	EventID    string    `json:"eventId"`
+	EventType  string    `json:"eventType"`
+	SourceType string    `json:"sourceType"`
+	SourceID   string    `json:"sourceId"`
+	CreatedAt  time.Time `json:"createdAt"`
+	Title      string    `json:"title,omitzero"`
+	Body       string    `json:"body,omitzero"`
+	// Whether the user is its actor.
+	Caused bool `json:"caused"`
+	// What became of it for them, if they were considered.
+	Recipient *RecipientTrace `json:"recipient,omitzero"`
+}
+
+// EraseUserInput names a user to erase.
+type EraseUserInput struct {
+	UserID string `json:"userId"`
+	// Names and addresses to erase beside those that the directory and the user's own events give.
+	Aliases []string `json:"aliases,omitzero" jsonschema:"maxItems=100"`
+}
+
+// EraseUserResult counts what an erasure touched.
+type EraseUserResult struct {
+	// Deleted.
+	Notifications int `json:"notifications"`
+	// Deleted.
+	Subscriptions int `json:"subscriptions"`
+	// Rewritten without the user.
+	Events int `json:"events"`
+}

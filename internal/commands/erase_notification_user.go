@@ -1,0 +1,161 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/scrub"
+	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+const (
+	maxAliases = 100
+	// erasePage bounds the payloads that are in memory at once.
+	erasePage = 50
+)
+
+func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contract.EraseUserInput) (out contract.EraseUserResult, err error) {
+	err = cmp.Or(validate.Required("userId", in.UserID), validate.Count("aliases", len(in.Aliases), maxAliases))
+	for i := 0; err == nil && i < len(in.Aliases); i++ {
+		err = validate.Item("aliases", i, validate.Required("", in.Aliases[i]))
+	}
+	if err != nil {
+		return out, err
+	}
+
+	// The long reads come first, while the tenant's events still flow.
+	person, err := h.identify(ctx, c, in)
+	if err != nil {
+		return out, err
+	}
+	patterns := person.Patterns()
+	eventIDs, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: patterns})
+	if err != nil {
+		return out, err
+	}
+	sourceIDs, err := c.FindSourcesContaining(ctx, db.FindSourcesContainingParams{TenantID: c.tenant, Patterns: patterns})
+	if err != nil {
+		return out, err
+	}
+	sourceIDs = slices.DeleteFunc(sourceIDs, func(id string) bool { return !person.Mentions(id) })
+
+	// From here to the commit, no dispatcher can write what it knew of the user.
+	if err := c.LockTenant(ctx, c.tenant); err != nil {
+		return out, err
+	}
+	if err := c.RevokeEventLeases(ctx, c.tenant); err != nil {
+		return out, err
+	}
+	if err := eachEvent(ctx, c, eventIDs, func(row db.GetEventsToEraseRow) error {
+		changed, err := eraseFromEvent(ctx, c, person, row)
+		if changed {
+			out.Events++
+		}
+		return err
+	}); err != nil {
+		return out, err
+	}
+	subscriptions, err := c.EraseSubscriptions(ctx, db.EraseSubscriptionsParams{TenantID: c.tenant, UserID: in.UserID, SourceIDs: sourceIDs})
+	if err != nil {
+		return out, err
+	}
+	notifications, err := c.EraseNotifications(ctx, db.EraseNotificationsParams{TenantID: c.tenant, UserID: in.UserID})
+	if err != nil {
+		return out, err
+	}
+	out.Subscriptions, out.Notifications = int(subscriptions), int(notifications)
+	if err := c.EraseUserRows(ctx, db.EraseUserRowsParams{TenantID: c.tenant, UserID: in.UserID}); err != nil {
+		return out, err
+	}
+	if err := c.EraseErrorTexts(ctx, db.EraseErrorTextsParams{TenantID: c.tenant, Patterns: patterns}); err != nil {
+		return out, err
+	}
+	return out, c.AnnounceInboxes(ctx, wake.Announcement(c.tenant, in.UserID))
+}
+
+// identify gathers what the user is called: by the caller, by the directory, and in their own events.
+func (h *Handlers) identify(ctx context.Context, c caller, in contract.EraseUserInput) (scrub.Person, error) {
+	aliases := slices.Clone(in.Aliases)
+	if h.Host.Directory != nil {
+		round := h.Host.NewRound()
+		question := round.Contact(c.tenant, in.UserID)
+		var slow sync.WaitGroup
+		callback.Resolve(ctx, round, []*callback.Question{question}, &slow, func([]*callback.Question) {})
+		if slow.Wait(); question.Err() != nil {
+			return scrub.Person{}, fmt.Errorf("ask the directory for the user's name and addresses: %w", question.Err())
+		}
+		contact := question.Contact(in.UserID)
+		aliases = slices.AppendSeq(append(aliases, contact.Name), maps.Values(contact.Addresses))
+	}
+
+	ids, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: scrub.NewPerson(in.UserID).Patterns()})
+	if err != nil {
+		return scrub.Person{}, err
+	}
+	err = eachEvent(ctx, c, ids, func(row db.GetEventsToEraseRow) error {
+		actor, err := scrub.ActorOf([]byte(row.Payload))
+		if actor.ID == in.UserID && !slices.Contains(aliases, actor.Name) {
+			aliases = append(aliases, actor.Name)
+		}
+		return err
+	})
+	return scrub.NewPerson(in.UserID, aliases...), err
+}
+
+func eachEvent(ctx context.Context, c caller, ids []int64, visit func(db.GetEventsToEraseRow) error) error {
+	for page := range slices.Chunk(ids, erasePage) {
+		rows, err := c.GetEventsToErase(ctx, db.GetEventsToEraseParams{TenantID: c.tenant, IDs: page})
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return fmt.Errorf("event %d: %w", row.ID, err)
+			}
+		}
+	}
+	return nil
+}
+
+// eraseFromEvent keeps the event's hash, so that a producer's retry is still a
+// duplicate and does not bring the user back.
+func eraseFromEvent(ctx context.Context, c caller, person scrub.Person, row db.GetEventsToEraseRow) (changed bool, _ error) {
+	parents, parentsErr := envelope.DecodeList[contract.Source](row.Parents)
+	destinations, destinationsErr := envelope.DecodeList[contract.Destination](row.Destinations)
+	texts, textsErr := render.Decode(cmp.Or(row.Texts, "{}"))
+	if err := cmp.Or(parentsErr, destinationsErr, textsErr); err != nil {
+		return false, err
+	}
+	e, err := person.Event(scrub.Event{SourceID: row.SourceID, Payload: []byte(row.Payload), Parents: parents, Destinations: destinations, Texts: texts})
+	if err != nil || string(e.Payload) == row.Payload && e.SourceID == row.SourceID && len(e.DroppedAddresses) == 0 {
+		return false, err
+	}
+
+	erase := db.EraseEventParams{
+		TenantID: c.tenant, ID: row.ID, SourceID: e.SourceID, PayloadHash: row.PayloadHash, Payload: string(e.Payload),
+		Parents: envelope.EncodeList(e.Parents), Destinations: envelope.EncodeList(e.Destinations), Addresses: e.DroppedAddresses,
+		Texts: e.Texts.Encode(), ActorID: e.Actor.ID, ActorName: render.Clip(e.Actor.Name, contract.MaxIDBytes),
+	}
+	if e.SourceID != row.SourceID { // two sources may have become one, and their events must stay distinct
+		hash := sha256.Sum256(fmt.Appendf(nil, "%d", row.ID))
+		erase.PayloadHash = hash[:]
+	}
+	for _, parent := range e.DroppedParents {
+		erase.ParentTypes, erase.ParentIDs = append(erase.ParentTypes, parent.Type), append(erase.ParentIDs, parent.ID)
+	}
+	if err := c.EraseEvent(ctx, erase); err != nil || len(e.DroppedReasons) == 0 {
+		return true, err
+	}
+	return true, c.EraseReasons(ctx, db.EraseReasonsParams{TenantID: c.tenant, EventID: row.ID, Reasons: e.DroppedReasons})
+}

@@ -1,0 +1,43 @@
+// Package upkeep keeps Belfry fit to run for years: it checks the schema,
+// watches the backlog, and purges what is past its retention.
+package upkeep
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+// Retention is how long finished events are kept. Zero is for ever.
+type Retention time.Duration
+
+// Upkeep holds what upkeep needs. Any number may run on one database.
+type Upkeep struct {
+	Pool      *pgxpool.Pool
+	Channels  deliver.Channels
+	Retention Retention
+	Telemetry *telemetry.Telemetry
+
+	looks singleflight.Group `wire:"-"`
+}
+
+// Run reports the backlog as metrics and purges, until ctx ends.
+func (u *Upkeep) Run(ctx context.Context) error {
+	gauges, err := u.observeBacklog()
+	if err != nil {
+		return err
+	}
+	for pause := min(time.Duration(u.Retention)/20, 10*time.Minute); pause > 0 && ctx.Err() == nil; wake.Sleep(ctx, pause) {
+		if err := u.Purge(ctx); err != nil && ctx.Err() == nil {
+			u.Telemetry.Log.ErrorContext(ctx, "cannot purge old events; will try again", "error", err)
+		}
+	}
+	<-ctx.Done()
+	return gauges.Unregister()
+}
