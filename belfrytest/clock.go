@@ -35,8 +35,8 @@ func (h *Harness) SetTime(now time.Time) {
 
 // SetClock sets the clock of every module on a migrated database, until the test
 // ends. It is for tests that use [belfry.Module.Run] and no [Harness].
-func SetClock(t testing.TB, pool *pgxpool.Pool, now time.Time) {
-	t.Helper()
+func SetClock(tb testing.TB, pool *pgxpool.Pool, now time.Time) {
+	tb.Helper()
 	set := func(ctx context.Context, offset time.Duration) error {
 		// Every query reads the time through this one function.
 		_, err := pool.Exec(ctx, fmt.Sprintf(`CREATE OR REPLACE FUNCTION belfry.now() RETURNS timestamptz
@@ -44,12 +44,12 @@ func SetClock(t testing.TB, pool *pgxpool.Pool, now time.Time) {
 		return err
 	}
 	var server time.Time
-	if err := pool.QueryRow(t.Context(), "SELECT statement_timestamp()").Scan(&server); err != nil {
-		t.Fatal(err)
+	if err := pool.QueryRow(tb.Context(), "SELECT statement_timestamp()").Scan(&server); err != nil {
+		tb.Fatal(err)
 	}
-	if err := set(t.Context(), now.Sub(server)); err != nil {
-		t.Fatal(err)
+	if err := set(tb.Context(), now.Sub(server)); err != nil {
+		tb.Fatal(err)
 	}
 	// If the test has closed its pool already, it is done with the database.
-	t.Cleanup(func() { _ = set(context.WithoutCancel(t.Context()), 0) })
+	tb.Cleanup(func() { _ = set(context.WithoutCancel(tb.Context()), 0) })
 }

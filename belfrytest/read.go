@@ -1,0 +1,69 @@
+package belfrytest
+
+import (
+	"slices"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+)
+
+// Emitted returns the events that have been committed, oldest first, with
+// their payloads. It drains nothing.
+func (h *Harness) Emitted() []contract.Event {
+	h.t.Helper()
+	ctx := h.As("", contract.ScopeOperate)
+	events := allPages(h, func(page contract.Page) ([]contract.Event, string, error) {
+		list, err := h.Module.ListNotificationEvents(ctx, h.pool, contract.ListEventsInput{Page: page})
+		return list.Items, list.NextCursor, err
+	})
+	for i, event := range events {
+		trace, err := h.Module.GetNotificationEvent(ctx, h.pool, contract.GetEventInput{ID: event.ID})
+		h.must(err)
+		events[i] = trace.Event
+	}
+	slices.Reverse(events)
+	return events
+}
+
+// Explain drains, and returns what became of an event for one user: why it is
+// in their inbox or is not, and how far each message has come.
+func (h *Harness) Explain(eventID, userID string) contract.RecipientTrace {
+	h.t.Helper()
+	if userID == "" {
+		h.t.Fatal("Explain needs a user id")
+	}
+	h.Drain()
+	trace, err := h.Module.GetNotificationEvent(h.As("", contract.ScopeOperate), h.pool, contract.GetEventInput{ID: eventID, UserID: userID})
+	h.must(err)
+	return trace.Recipients[0]
+}
+
+// Inbox drains, and returns a user's inbox, newest first.
+func (h *Harness) Inbox(userID string) []contract.Notification {
+	h.t.Helper()
+	h.Drain()
+	return allPages(h, func(page contract.Page) ([]contract.Notification, string, error) {
+		list, err := h.Module.ListNotifications(h.As(userID), h.pool, contract.ListNotificationsInput{Page: page})
+		return list.Items, list.NextCursor, err
+	})
+}
+
+// Sent drains, and returns the messages that a user has been sent, on any channel.
+func (h *Harness) Sent(userID string) []channel.Message {
+	h.t.Helper()
+	return h.messages(func(m channel.Message) bool { return m.UserID == userID })
+}
+
+// Posted drains, and returns the messages that a shared destination has been sent.
+func (h *Harness) Posted(d contract.Destination) []channel.Message {
+	h.t.Helper()
+	return h.messages(func(m channel.Message) bool {
+		return m.UserID == "" && m.Channel == d.Channel && m.Address == d.Address
+	})
+}
+
+func (h *Harness) messages(match func(channel.Message) bool) []channel.Message {
+	h.t.Helper()
+	h.Drain()
+	return slices.DeleteFunc(h.Outbox.Messages(), func(m channel.Message) bool { return m.TenantID != h.tenant || !match(m) })
+}

@@ -1,0 +1,76 @@
+package belfrytest
+
+import (
+	"slices"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+)
+
+// RequireEmitted returns the latest event of this type and source, and ends the
+// test if there is none.
+func (h *Harness) RequireEmitted(eventType, sourceType, sourceID string) contract.Event {
+	h.t.Helper()
+	var others []string
+	for _, e := range slices.Backward(h.Emitted()) {
+		if e.EventType == eventType && e.SourceType == sourceType && e.SourceID == sourceID {
+			return e
+		}
+		others = append(others, e.EventType+" on "+e.SourceType+" "+e.SourceID)
+	}
+	h.t.Fatalf("no %s was emitted on %s %s; there are %q", eventType, sourceType, sourceID, others)
+	return contract.Event{}
+}
+
+// RequireInbox ends the test unless a user's [Harness.Inbox] has exactly these
+// titles, newest first.
+func (h *Harness) RequireInbox(userID string, titles ...string) {
+	h.t.Helper()
+	var got []string
+	for _, item := range h.Inbox(userID) {
+		got = append(got, item.Title)
+	}
+	if !slices.Equal(got, titles) {
+		h.fail("the inbox of %s has %q, want %q", userID, got, titles)
+	}
+}
+
+// RequireSent ends the test unless a user was [Harness.Sent] exactly these
+// messages, oldest first. Each is given as the titles of its items, so a digest
+// has several.
+func (h *Harness) RequireSent(userID string, messages ...[]string) {
+	h.t.Helper()
+	if got := titlesOf(h.Sent(userID)); !slices.EqualFunc(got, messages, slices.Equal) {
+		h.fail("%s was sent %q, want %q", userID, got, messages)
+	}
+}
+
+// RequirePosted ends the test unless a destination was [Harness.Posted] exactly
+// these titles, oldest first.
+func (h *Harness) RequirePosted(d contract.Destination, titles ...string) {
+	h.t.Helper()
+	if got := slices.Concat(titlesOf(h.Posted(d))...); !slices.Equal(got, titles) {
+		h.fail("%s on %s was posted %q, want %q", d.Address, d.Channel, got, titles)
+	}
+}
+
+func titlesOf(messages []channel.Message) [][]string {
+	titles := make([][]string, len(messages))
+	for i, m := range messages {
+		for _, item := range m.Items {
+			titles[i] = append(titles[i], item.Title)
+		}
+	}
+	return titles
+}
+
+// fail ends the test. It names the events that failed, since those are the usual cause.
+func (h *Harness) fail(format string, args ...any) {
+	h.t.Helper()
+	for _, e := range h.Emitted() {
+		if e.ErrorMessage != "" {
+			h.t.Logf("%s on %s %s is %s: %s: %s", e.EventType, e.SourceType, e.SourceID, e.Status, e.ErrorCode, e.ErrorMessage)
+		}
+	}
+	h.t.Fatalf(format, args...)
+}
