@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belfry/belfry/belfrytest"
+	"github.com/belfry/belfry/internal/testdb"
+)
+
+func requireText(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Fatalf("%q is missing from:\n%s", want, text)
+		}
+	}
+}
+
+func TestStoryPlaysTwiceOnOneDatabase(t *testing.T) {
+	t.Parallel()
+	pool := newPool(t)
+	for range 2 {
+		t.Run("run", func(t *testing.T) {
+			tracker, err := newTracker(pool, testSettings)
+			must(t, err)
+			must(t, tracker.app.Migrate(t.Context()))
+			var out strings.Builder
+			must(t, tracker.playStory(t.Context(), &out, func(d time.Duration) { belfrytest.SetClock(t, pool, time.Now().Add(d)) }))
+			requireText(t, out.String(),
+				"bob assigned inbox, email sent",
+				"dan mentioned not told: Access",
+				"ada following inbox, email suppressed",
+				"task.due for “Fix the login page” nobody: the event is CANCELLED",
+				"cleo following_parent not told: It was retracted",
+				"post to #website Bob completed “Fix the login page”",
+				"email to cleo@example.com “Write the release notes” is due",
+				"- Bob commented on “Fix the login page” - Bob completed “Fix the login page”",
+			)
+		})
+	}
+}
+
+func TestPages(t *testing.T) {
+	t.Parallel()
+	tracker, err := newTracker(newPool(t), testSettings)
+	must(t, err)
+	must(t, tracker.app.Migrate(t.Context()))
+	site := tracker.site.Handler()
+	request := func(status int, method, path, body string, header ...string) *httptest.ResponseRecorder {
+		t.Helper()
+		w, r := httptest.NewRecorder(), httptest.NewRequest(method, path, strings.NewReader(body))
+		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		if header != nil {
+			r.Header.Set(header[0], header[1])
+		}
+		site.ServeHTTP(w, r)
+		if w.Code != status {
+			t.Fatalf("%s %s: got %d, want %d: %s", method, path, w.Code, status, w.Body)
+		}
+		return w
+	}
+
+	form := "project=website&assignee=bob&due=24h&title=" + url.QueryEscape("<img src=x>")
+	request(http.StatusForbidden, "POST", "/as/ada/tasks", form, "Sec-Fetch-Site", "cross-site")
+	request(http.StatusSeeOther, "POST", "/as/ada/tasks", form)
+	must(t, tracker.notifications.Drain(t.Context()))
+	email := tracker.site.Outbox.Messages()[0]
+	if email.Email == nil { // the post to the team left at the same time
+		email = tracker.site.Outbox.Messages()[1]
+	}
+	for _, path := range []string{"/", "/as/bob/", "/as/bob/tasks/1", "/as/bob/mail", "/as/bob/mail/" + email.ID} {
+		page := request(http.StatusOK, "GET", path, "")
+		requireText(t, page.Body.String(), "&lt;img src=x&gt;")
+		requireText(t, page.Header().Get("Content-Security-Policy"), "default-src")
+	}
+	requireText(t, request(http.StatusOK, "GET", "/as/ada/settings", "").Body.String(), "<belfry-preferences>", "/notifications/console/")
+
+	// The links in a notification.
+	requireText(t, request(http.StatusOK, "GET", email.Items[0].URL, "").Body.String(), `href="/as/bob/tasks/1"`)
+	requireText(t, request(http.StatusFound, "GET", "/tasks/1", "", "Referer", testSettings.URL+"/as/bob/mail").Header().Get("Location"), "/as/bob/tasks/1")
+	request(http.StatusOK, "POST", email.UnsubscribeURL, "List-Unsubscribe=One-Click")
+
+	// Belfry's routes meet the principal that the sign-in sets.
+	requireText(t, request(http.StatusOK, "POST", "/as/bob/notifications/v1/countNotifications", "{}").Body.String(), `"unread":1`)
+	request(http.StatusUnauthorized, "POST", "/notifications/v1/countNotifications", "{}")
+	request(http.StatusOK, "POST", "/as/ada/notifications/v1/listNotificationEvents", "{}")
+	request(http.StatusForbidden, "POST", "/as/bob/notifications/v1/listNotificationEvents", "{}")
+
+	for _, path := range []string{"/as/nobody/", "/as/dan/tasks/1", "/as/bob/tasks/x", "/as/dan/mail/" + email.ID} {
+		request(http.StatusNotFound, "GET", path, "")
+	}
+	requireText(t, request(http.StatusBadRequest, "POST", "/as/bob/tasks/1/comment", "body=").Body.String(), "the comment must have")
+	for _, action := range []string{"assign", "comment", "complete", "delete"} {
+		request(http.StatusSeeOther, "POST", "/as/bob/tasks/1/"+action, "assignee=cleo&body=hello")
+	}
+	request(http.StatusNotFound, "GET", "/as/bob/tasks/1", "")
+}
+
+func TestServesUntilStopped(t *testing.T) {
+	t.Parallel()
+	databaseURL := testdb.New(t).AdminURL
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	printed, out := io.Pipe()
+	stopped := make(chan error, 1)
+	go func() {
+		err := run(ctx, out, databaseURL, "0", false)
+		out.CloseWithError(err)
+		stopped <- err
+	}()
+	line, err := bufio.NewReader(printed).ReadString('\n')
+	must(t, err)
+	address := regexp.MustCompile(`http://127\.0\.0\.1:(\d+)`).FindStringSubmatch(line)
+
+	if err := run(ctx, io.Discard, databaseURL, address[1], false); err == nil || !strings.Contains(err.Error(), "set PORT") {
+		t.Errorf("on a port that is in use: %v", err)
+	}
+
+	// An open bell must not hold up the shutdown.
+	stream, err := http.Get(address[0] + "/as/bob/notifications/v1/stream")
+	must(t, err)
+	defer stream.Body.Close()
+	requireText(t, stream.Header.Get("Content-Type"), "text/event-stream")
+	stop()
+	must(t, <-stopped)
+}
