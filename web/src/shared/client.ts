@@ -1,0 +1,60 @@
+import type { Commands, Problem } from "belfry/contract";
+
+/** A bearer token, or a function that is asked for one before each request. `refresh` says that the last was refused. */
+export type Token = string | ((request: { refresh: boolean }) => string | undefined | Promise<string | undefined>);
+
+export type Input<Name extends keyof Commands> = Commands[Name]["input"];
+export type Output<Name extends keyof Commands> = Commands[Name]["output"];
+
+/** An answer other than 200. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    problem: Partial<Problem>,
+  ) {
+    super(problem.detail ?? `The server answered ${status}.`);
+  }
+}
+
+/** Whether signing in, as somebody else perhaps, is the cure for an error. */
+export const needsSignIn = (error: unknown) => error instanceof Refusal && (error.status === 401 || error.status === 403);
+
+const timeout = 30_000;
+
+/** Calls Belfry's HTTP API, with the token if there is one and else with cookies. */
+export class Client {
+  constructor(
+    /** Where the module's handler is mounted, with a slash at the end. */
+    readonly base: URL,
+    private readonly token: () => Token | undefined,
+  ) {}
+
+  async call<Name extends keyof Commands>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+    // A mark must outlive the page, since following a link sets it.
+    const keepalive = name.startsWith("mark");
+    const response = await this.request(name, { method: "POST", body: JSON.stringify(input), keepalive });
+    return response.json();
+  }
+
+  /** Asks whom the host takes the caller for. */
+  async me(): Promise<{ userId: string; tenantId: string }> {
+    return (await this.request("me")).json();
+  }
+
+  async request(path: string, init: RequestInit = {}, refresh = false): Promise<Response> {
+    const source = this.token();
+    const token = typeof source === "function" ? await source({ refresh }) : source;
+    const response = await fetch(new URL(`v1/${path}`, this.base), {
+      signal: AbortSignal.timeout(timeout),
+      credentials: source ? "same-origin" : "include",
+      // Without this, the browser's cache makes a second tab wait for the first one's stream.
+      cache: "no-store",
+      headers: { ...(init.body && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) },
+      ...init,
+    });
+    if (response.ok) return response;
+    const refusal = new Refusal(response.status, await response.json().catch(() => ({})));
+    if (response.status === 401 && typeof source === "function" && !refresh) return this.request(path, init, true);
+    throw refusal;
+  }
+}

@@ -1,0 +1,133 @@
+import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
+import { property } from "lit/decorators.js";
+import { Client, needsSignIn, type Token } from "./client";
+import controls from "./controls.css";
+import element from "./element.css";
+import { humanize } from "./format";
+import { icon } from "./icons";
+import type { Loader, Pager } from "./loader";
+import { english, fill, type Key, type Strings, type Values } from "./strings";
+import theme from "./theme.css";
+
+interface Settings {
+  api?: string;
+  token?: Token;
+  strings?: Strings;
+}
+
+const defaults: Settings = {};
+const connected = new Set<BelfryElement>();
+
+/** Sets the `api`, `token` or `strings` of every element that has none of its own. */
+export function configure(settings: Settings) {
+  Object.assign(defaults, settings);
+  for (const element of connected) element.requestUpdate();
+}
+
+/** The style sheets of an element: the shared ones, and then its own. */
+export const sheets = (...own: string[]) => [theme, controls, element, ...own].map((text) => unsafeCSS(text));
+
+/** What the elements share: reaching the API, texts, and the states of loading and failure. */
+export abstract class BelfryElement extends LitElement {
+  /** Where the module's handler is mounted: by default, where this script came from. */
+  @property() api?: string;
+  @property() token?: Token;
+  @property({ type: Object }) strings?: Strings;
+  @property() override lang = "";
+
+  client!: Client;
+  locale?: string;
+  #startedWith?: string;
+  #life?: AbortController;
+  #peers?: BroadcastChannel;
+
+  /** Drops what the element has loaded, and loads anew. The signal says when to stop. */
+  protected abstract start(signal: AbortSignal): void;
+  /** Reads again what another element or tab may have changed. */
+  protected abstract refresh(): void;
+  /** Whatever else calls for a new start when it changes. */
+  protected subject(): unknown {
+    return undefined;
+  }
+
+  override connectedCallback() {
+    super.connectedCallback();
+    connected.add(this);
+    this.#peers = new BroadcastChannel("belfry");
+    this.#peers.onmessage = () => this.hasUpdated && this.refresh();
+    this.requestUpdate();
+  }
+
+  override disconnectedCallback() {
+    super.disconnectedCallback();
+    connected.delete(this);
+    this.#peers?.close();
+    this.#life?.abort();
+    this.#peers = this.#startedWith = undefined;
+  }
+
+  protected override shouldUpdate() {
+    return this.isConnected;
+  }
+
+  protected override willUpdate(_changed: PropertyValues) {
+    const api = this.api ?? defaults.api;
+    const base = api === undefined ? new URL(".", import.meta.url) : new URL(api.replace(/\/?$/, "/"), document.baseURI);
+    const token = () => this.token ?? defaults.token;
+    this.locale = languageTag(this.lang || this.closest<HTMLElement>("[lang]:not([lang=''])")?.lang);
+    // JSON gives all functions one value, so the new closure of each React render restarts nothing.
+    const settings = JSON.stringify([base, typeof token(), token(), this.locale, this.subject()]);
+    if (settings === this.#startedWith) return;
+    this.#startedWith = settings;
+    this.#life?.abort();
+    this.#life = new AbortController();
+    this.client = new Client(base, token);
+    this.start(this.#life.signal);
+  }
+
+  /** Tells the other elements, in every tab, that subscriptions or preferences have changed. */
+  protected announce() {
+    this.#peers?.postMessage(null);
+  }
+
+  /** Returns false if a listener has prevented the default. */
+  emit(name: string, detail: unknown): boolean {
+    return this.dispatchEvent(new CustomEvent(`belfry-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
+  }
+
+  /** Returns a text in the host's words, or else in English, or else "". */
+  t(key: Key, values: Values = {}): string {
+    return fill(this.strings?.[key] ?? defaults.strings?.[key] ?? (english as Strings)[key] ?? "", values, this.locale);
+  }
+
+  sourceName(source: { sourceType: string; sourceId: string; sourceName?: string }): string {
+    const values = { type: humanize(source.sourceType), id: source.sourceId };
+    return source.sourceName || this.t(`source.${source.sourceType}`, values) || this.t("source", values);
+  }
+
+  /** Shows a loader's value, or else that it is loading or has failed. */
+  loaded<T>(loader: Loader<T>, view: (value: T) => unknown): unknown {
+    if (loader.value && !needsSignIn(loader.error)) return view(loader.value);
+    if (!loader.error) {
+      return html`<div class="skeleton" role="status"><span class="unseen">${this.t("loading")}</span><i></i><i></i><i></i></div>`;
+    }
+    return html`<div class="blank" role="alert">
+      ${icon("alert")}<p>${this.t(needsSignIn(loader.error) ? "signedOut" : "loadFailed")}</p>
+      <button class="button" @click=${() => loader.refresh()}>${this.t("retry")}</button>
+    </div>`;
+  }
+
+  moreButton<L extends { items: unknown[]; nextCursor?: string }>(pager: Pager<L>): TemplateResult | typeof nothing {
+    if (!pager.value?.nextCursor) return nothing;
+    return html`<button class="more" @click=${() => pager.more()}>${this.t(pager.error ? "retry" : "showMore")}</button>`;
+  }
+}
+
+/** Pages often say "en_US", which Intl and the API would both refuse. */
+function languageTag(lang?: string): string | undefined {
+  try {
+    return Intl.getCanonicalLocales(lang?.replaceAll("_", "-"))[0];
+  } catch {
+    return undefined;
+  }
+}
