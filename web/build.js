@@ -20,3 +20,8 @@ const common = { bundle: true, minify: true, format: "esm", target, outbase: "sr
 
 await rm("dist", { recursive: true, force: true });
 await build({ ...common, entryPoints: ["src/belfry.ts"], plugins: [cssAsText] });
+await build({
+  ...common,
+  entryPoints: ["console.ts", "console.css", "index.html", "mail.html", "icon.svg"].map((name) => `src/console/${name}`),
+  loader: { ".html": "copy", ".svg": "copy" },
+});
