@@ -1,0 +1,81 @@
+package config
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/language"
+
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/email"
+)
+
+type emailSettings struct {
+	anyChannel  `yaml:",inline"`
+	Addr        string                  `yaml:"addr"`
+	From        string                  `yaml:"from"`
+	Security    security                `yaml:"security"`
+	Username    string                  `yaml:"username"`
+	PasswordEnv variable                `yaml:"passwordEnv"`
+	InboxURL    string                  `yaml:"inboxUrl"`
+	Strings     map[string]emailStrings `yaml:"strings"`
+}
+
+type security email.Security
+
+func (s *security) UnmarshalYAML(node *yaml.Node) error {
+	chosen, err := choose(node, map[string]email.Security{"startTls": email.StartTLS, "implicitTls": email.ImplicitTLS, "noTls": email.NoTLS})
+	*s = security(chosen)
+	return err
+}
+
+// emailStrings is [email.Strings], with {n} where a count goes.
+type emailStrings struct {
+	Open        string `yaml:"open"`
+	OpenInbox   string `yaml:"openInbox"`
+	Unsubscribe string `yaml:"unsubscribe"`
+	Summary     string `yaml:"summary"`
+	More        string `yaml:"more"`
+	Omitted     string `yaml:"omitted"`
+}
+
+func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
+	config := email.Config{Addr: s.Addr, From: s.From, Security: email.Security(s.Security), InboxURL: s.InboxURL}
+	if s.Username != "" || s.PasswordEnv != "" {
+		b.when(s.Username == "", "passwordEnv needs a username")
+		login := email.Credentials{Username: s.Username, Password: b.secret("passwordEnv", s.PasswordEnv)}
+		config.Credentials = func(context.Context, string, string) (email.Credentials, error) { return login, nil }
+	}
+
+	byLanguage := make(map[language.Tag]email.Strings)
+	for name, t := range s.Strings {
+		tag, err := language.Parse(name)
+		if err != nil {
+			return nil, fmt.Errorf("strings: %q is not a language tag", name)
+		}
+		byLanguage[tag] = email.Strings{
+			Open: t.Open, OpenInbox: t.OpenInbox, Unsubscribe: t.Unsubscribe,
+			Summary: counting(t.Summary), More: counting(t.More), Omitted: counting(t.Omitted),
+		}
+	}
+	config.Strings = func(locale string) email.Strings {
+		for tag := language.Make(locale); !tag.IsRoot(); tag = tag.Parent() {
+			if found, ok := byLanguage[tag]; ok {
+				return found
+			}
+		}
+		return email.Strings{}
+	}
+	return email.New(config)
+}
+
+// counting returns nil for an empty text, which leaves the adapter's English.
+func counting(text string) func(int) string {
+	if text == "" {
+		return nil
+	}
+	return func(n int) string { return strings.ReplaceAll(text, "{n}", strconv.Itoa(n)) }
+}
