@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"context"
+)
+
+// riverJoined is River with the access check folded into its one statement. That
+// is open only to an application whose rules are a table that the worker may read.
+const riverJoined = "river, joined"
+
+func drainCase(ctx context.Context, b *bench) error {
+	db, err := newDatabase(ctx, seedFollowers("", everyday), seedReaders)
+	if err != nil {
+		return err
+	}
+	defer db.drop(ctx)
+
+	n := b.size(20_000)
+	drain := func(checkAccess bool) func(string) (figures, error) {
+		return func(variant string) (figures, error) {
+			with := setup{checkAccess: checkAccess, river: b.river.or(riverForDrain)}
+			if variant == riverJoined {
+				variant, with.joinAccess = riverVariant, true
+			}
+			return db.trial(ctx, variant, with, func(s *site) (figures, error) { return drainBacklog(ctx, s, n, n) })
+		}
+	}
+	goals := []goal{atLeast(3).times(riverVariant), atLeast(4).times(riverVariant)}
+
+	open, err := b.compare("everyone may read", variantNames, drain(false))
+	if err != nil {
+		return err
+	}
+	b.report("events drained, of "+count(n)+" with 10 followers each", perSecond, open.medians("events/s"), goals...)
+	b.report("WAL written for each", byteSize, open.medians("WAL bytes/event"))
+
+	variants := b.allowed(variantNames)
+	if b.wants(riverVariant) {
+		variants = append(variants, riverJoined)
+	}
+	checked, err := b.interleave("access is a query", variants, drain(true))
+	if err != nil {
+		return err
+	}
+	rates := checked.medians("events/s")
+	b.report("events drained, when Access runs a query", perSecond, rates, goals...)
+	if b.wants(riverVariant) {
+		rates[riverVariant] = rates[riverJoined]
+		b.report("the same, if River joins the check into its insert", perSecond, rates)
+	}
+	return nil
+}
+
+// drainBacklog emits n events and times their dispatch. total also counts those of earlier runs that are still there.
+func drainBacklog(ctx context.Context, s *site, n, total int) (figures, error) {
+	if err := s.stage(ctx, newEvents(inboxEvent, n, everyday.sources)); err != nil {
+		return nil, err
+	}
+	const walPosition = "SELECT (pg_current_wal_insert_lsn() - '0/0')::float"
+	before, err := value[float64](ctx, s.db, walPosition)
+	if err != nil {
+		return nil, err
+	}
+	// Access may leave a follower out, so the check below counts the rows exactly.
+	took, err := s.drain(ctx, total)
+	if err != nil {
+		return nil, err
+	}
+	after, err := value[float64](ctx, s.db, walPosition)
+	return figures{"events/s": float64(n) / took, "seconds": took, "WAL bytes/event": (after - before) / float64(n)}, cmp.Or(err, s.checkInboxes(ctx))
+}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// traffic is one pattern of emits. A child process is given it as JSON.
+type traffic struct {
+	Name   string
+	Events int
+	// Gap is the mean time between events. They come at random, or with Steady one after another.
+	Gap    time.Duration
+	Steady bool
+	// Hold is how long each transaction stays open after its emit.
+	Hold time.Duration
+	// Burst is how many events come just before each one that is timed.
+	Burst     int
+	FromChild bool
+}
+
+func latencyCase(ctx context.Context, b *bench) error {
+	db, err := newDatabase(ctx, seedFollowers("", everyday))
+	if err != nil {
+		return err
+	}
+	defer db.drop(ctx)
+	if err := db.settle(ctx); err != nil {
+		return err
+	}
+
+	const hold = 200 * time.Millisecond
+	ahead, near := atMost(1).times(riverVariant), atMost(2).times(riverVariant)
+	two := []string{belfryVariant, riverVariant}
+	for _, c := range []struct {
+		traffic
+		variants []string
+		p50, p99 []goal
+	}{
+		{traffic{Name: "100 a second", Events: b.size(300), Gap: 10 * time.Millisecond}, variantNames, []goal{near, ahead}, []goal{atMost(0.5).times(riverVariant)}},
+		{traffic{Name: "sparse", Events: max(b.size(5), 2), Gap: 400 * time.Millisecond, Steady: true}, variantNames, []goal{near, ahead}, nil},
+		{traffic{Name: "committed 200 ms after the emit", Events: max(b.size(6), 2), Steady: true, Hold: hold}, two, []goal{near, ahead}, nil},
+		{traffic{Name: "the same, just after a burst", Events: max(b.size(6), 2), Steady: true, Hold: hold, Burst: 5}, two, []goal{{}, near}, nil},
+		{traffic{Name: "100 a second from another process", Events: b.size(200), Gap: 10 * time.Millisecond, FromChild: true}, two, []goal{near, ahead}, []goal{{}, ahead}},
+	} {
+		measured, err := b.compare(c.Name, c.variants, func(variant string) (figures, error) {
+			return db.trial(ctx, variant, setup{notify: true, river: b.river.or(riverForLatency)}, func(s *site) (figures, error) {
+				return c.measure(ctx, s, variant)
+			})
+		})
+		if err != nil {
+			return err
+		}
+		b.report("commit to inbox, p50: "+c.Name, seconds, measured.medians("p50"), c.p50...)
+		if c.p99 != nil {
+			b.report("commit to inbox, p99: "+c.Name, seconds, measured.medians("p99"), c.p99...)
+		}
+	}
+	return nil
+}
+
+// latencyWarmUp is the events that prepare the statements of each connection, and are not timed.
+const latencyWarmUp = 100
+
+func (t traffic) measure(ctx context.Context, s *site, variant string) (figures, error) {
+	err := s.running(ctx, func(ctx context.Context) error {
+		warmUp := traffic{Events: latencyWarmUp, Gap: time.Millisecond}
+		if err := cmp.Or(sleep(ctx, startUp), warmUp.emit(ctx, s), s.await(ctx, latencyWarmUp*everyday.each), s.db.exec(ctx, sql("TRUNCATE app.change"))); err != nil {
+			return err
+		}
+		emit := func() error { return t.emit(ctx, s) }
+		if t.FromChild {
+			child, err := childCommand(ctx, emitterRole, emitterOrder{s.db.name, variant, s.setup.river, occurrences.Load(), t})
+			if err != nil {
+				return err
+			}
+			emit = child.Run
+		}
+		if err := emit(); err != nil {
+			return err
+		}
+		return s.await(ctx, (latencyWarmUp+t.Events*(1+t.Burst))*everyday.each)
+	})
+	if err != nil {
+		return nil, err
+	}
+	all, err := s.delays(ctx, t.Events*(1+t.Burst))
+	var delays []float64
+	for i := t.Burst; i < len(all); i += 1 + t.Burst {
+		delays = append(delays, all[i])
+	}
+	return figures{"p50": median(delays), "p99": quantile(delays, 0.99)}, err
+}
+
+func (t traffic) emit(ctx context.Context, s *site) error {
+	one := func(ctx context.Context, i int) error {
+		for range t.Burst {
+			if err := s.commit(ctx, newEvent(inboxEvent, i), 0); err != nil {
+				return err
+			}
+		}
+		return s.commit(ctx, newEvent(inboxEvent, i), t.Hold)
+	}
+	if !t.Steady {
+		return arrivals(ctx, t.Events, t.Gap, one)
+	}
+	for i := range t.Events {
+		// The pause lets the event before arrive.
+		if err := cmp.Or(sleep(ctx, max(t.Gap, 20*time.Millisecond)), one(ctx, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emitterOrder tells a child what to emit, and where.
+type emitterOrder struct {
+	Database, Variant string
+	River             riverTuning
+	// After is an occurrence that the parent's events have not passed.
+	After   int64
+	Traffic traffic
+}
+
+func emitAsChild(ctx context.Context, order emitterOrder) error {
+	occurrences.Store(order.After)
+	s, err := (&database{name: order.Database}).open(ctx, order.Variant, setup{notify: true, river: order.River})
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return order.Traffic.emit(ctx, s)
+}

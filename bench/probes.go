@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+)
+
+// crowdedSource has as many followers as its tenant has events.
+const crowdedSource = 1_000_000
+
+// probe is how to call one command in a [world].
+type probe struct {
+	command string
+	// input returns that of the i-th call.
+	input func(i int) any
+	// once is for a command that leaves a second call nothing to do.
+	once bool
+}
+
+// probes has an entry for each command, in an order that leaves each its data.
+func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
+	same := func(input any) func(int) any { return func(int) any { return input } }
+	busy := contract.Source{Type: sourceType, ID: "0"}
+	other := func(i int) any {
+		return contract.SubscriptionKey{UserID: userID(0), SourceType: "project", SourceID: strconv.Itoa(i)}
+	}
+	flip := func(i int) contract.Mark { return []contract.Mark{contract.MarkRead, contract.MarkUnread}[i%2] }
+	user := map[string]string{"userId": userID(0)}
+	none := same(contract.Empty{})
+
+	return []probe{
+		{command: "listNotifications", input: none},
+		{command: "listNotificationGroups", input: none},
+		{command: "countNotifications", input: none},
+		{command: "listNotificationSubscribers", input: same(contract.Source{Type: sourceType, ID: strconv.Itoa(crowdedSource)})},
+		{command: "listNotificationSubscriptions", input: none},
+		{command: "getNotificationSubscription", input: same(busy)},
+		{command: "getNotificationPreferences", input: none},
+		{command: "getNotificationEvent", input: same(contract.GetEventInput{ID: crowdedEvent})},
+		{command: "listNotificationEvents", input: same(user)},
+		{command: "getNotificationStats", input: none},
+		{command: "getNotificationCatalog", input: none},
+		{command: "previewNotification", input: same(contract.PreviewInput{EventType: laterEvent})},
+		{command: "exportNotificationUser", input: same(user)},
+
+		{command: "logNotificationEvent", input: func(int) any { return newEvent(laterEvent, 0).envelope() }},
+		{command: "logNotificationEvents", input: func(int) any {
+			return contract.LogEventsInput{Events: envelopes(newEvents(laterEvent, 10, 1))}
+		}},
+		{command: "addNotificationSubscriptions", input: func(i int) any {
+			return contract.AddSubscriptionsInput{Subscriptions: []contract.SubscriptionKey{{UserID: userID(1 + i), SourceType: busy.Type, SourceID: busy.ID}}}
+		}},
+		{command: "createNotificationSubscription", input: other},
+		{command: "deleteNotificationSubscription", input: other},
+		{command: "muteNotificationSource", input: func(i int) any {
+			return contract.MuteInput{SourceType: busy.Type, SourceID: busy.ID, Muted: i%2 == 0}
+		}},
+		{command: "markNotifications", input: func(i int) any { return contract.MarkInput{IDs: []string{inbox.Items[0].ID}, As: flip(i)} }},
+		{command: "markAllNotifications", input: func(i int) any { return contract.MarkAllInput{AsOf: inbox.AsOf, As: flip(i)} }},
+		{command: "snoozeNotification", input: same(contract.SnoozeInput{ID: inbox.Items[0].ID, Until: time.Now().Add(time.Hour)})},
+		{command: "setNotificationPreferences", input: func(i int) any {
+			return contract.SetPreferencesInput{TimeZone: []string{"Europe/Zurich", "Asia/Tokyo"}[i%2]}
+		}},
+
+		{command: "replayNotificationFailures", input: none, once: true},
+		{command: "cancelNotificationEvents", input: same(busy), once: true},
+		{command: "retractNotifications", input: same(busy), once: true},
+		{command: "eraseNotificationUser", input: same(user), once: true},
+	}
+}
+
+// time returns the median seconds of a call. It stops repeating a slow one early.
+func (p probe) time(ctx context.Context, c caller, repeats int) (float64, error) {
+	const enough = 300 * time.Millisecond
+	if p.once {
+		repeats = 1
+	}
+	var took []float64
+	for started := time.Now(); len(took) < repeats && time.Since(started) < enough; {
+		one, err := c.call(ctx, p.command, p.input(len(took)))
+		if err != nil {
+			return 0, err
+		}
+		took = append(took, one)
+	}
+	return median(took), nil
+}

@@ -1,0 +1,167 @@
+package main
+
+// All SQL that knows the layout of Belfry's tables is in this file. River and
+// bare SQL use those same tables, so their columns and indexes cannot differ.
+
+// createHostTables makes what the application itself would own.
+const createHostTables = `
+	CREATE SCHEMA app;
+	-- The business write. Its commit is also the commit of the event that it names.
+	CREATE TABLE app.change (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, event_id text NOT NULL);
+	CREATE TABLE app.reader (source_id text COLLATE "C", user_id text COLLATE "C", PRIMARY KEY (source_id, user_id));
+	CREATE TABLE app.contact (user_id text COLLATE "C" PRIMARY KEY, name text NOT NULL, email text NOT NULL)`
+
+const truncateRuns = `
+	SELECT 'TRUNCATE ' || string_agg(relid::regclass::text, ', ') FROM pg_stat_user_tables
+	WHERE relname IN ('river_job', 'change')
+	   OR schemaname = 'belfry' AND relname !~ '^(subscription|preference|migration)'`
+
+var truncateSubscriptions = sql(`TRUNCATE belfry.subscription`)
+
+const withoutAutovacuum = `
+	SELECT format('ALTER TABLE %s SET (autovacuum_enabled = false)', oid::regclass) FROM pg_class
+	WHERE relnamespace = 'belfry'::regnamespace AND relkind = 'r'`
+
+// What River and bare SQL write.
+const (
+	insertInbox = `
+		INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code) `
+	inboxColumns = `, now(), hashtextextended(s.source_id, 0), 0, 'tasks', 'following', '' `
+	followers    = `s.tenant_id = '' AND s.source_type = 'task' AND NOT s.muted`
+	mayRead      = ` AND EXISTS (SELECT FROM app.reader r WHERE r.source_id = s.source_id AND r.user_id = s.user_id)`
+	// A job may run twice, so it must be idempotent.
+	onlyOnce = ` ON CONFLICT DO NOTHING`
+
+	// fanOut takes an event's id, its source's and its actor's.
+	fanOut = insertInbox + `SELECT '', $1, s.user_id` + inboxColumns + `
+		FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = $2 AND s.user_id <> $3`
+	// fanOutTo takes an event's id, its source's and the users'.
+	fanOutTo = insertInbox + `SELECT '', $1, s.user_id` + inboxColumns + `
+		FROM (SELECT $2::text AS source_id, unnest($3::text[]) AS user_id) s`
+	fanOutAll = insertInbox + `SELECT '', e.id, s.user_id` + inboxColumns + `
+		FROM belfry.event e JOIN belfry.subscription s USING (tenant_id, source_type, source_id) WHERE ` + followers
+	selectFollowers = `
+		SELECT ARRAY(SELECT user_id FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = $1 AND s.user_id <> $2)`
+	selectRecipient = `
+		SELECT c.name, c.email, coalesce(p.settings, '{}') FROM app.contact c
+		LEFT JOIN belfry.preference p ON p.tenant_id = '' AND p.user_id = c.user_id WHERE c.user_id = $1`
+
+	insertEvent = `
+		INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id`
+)
+
+var (
+	eventTable   = []string{"belfry", "event"}
+	eventColumns = []string{"tenant_id", "event_type", "source_type", "source_id", "payload_hash", "payload", "parents", "destinations", "trace_parent"}
+)
+
+func eventRow(e event, hash, payload []byte) []any {
+	return []any{"", e.Type, sourceType, e.SourceID, hash, string(payload), "", "", ""}
+}
+
+// What the cases watch and check.
+const (
+	loggedEvents = `SELECT tenant_id, id, source_id FROM belfry.event WHERE not_before IS NULL`
+	// queueIsDone looks at the newest event in the queue, since only reminders are older than a run's.
+	queueIsDone = `
+		SELECT coalesce((SELECT (due_at > now() + interval '1 day') IS TRUE FROM belfry.event_queue
+		                 ORDER BY tenant_id DESC, event_id DESC LIMIT 1), true)`
+	tenantIsWaiting = `SELECT max(event_id) IS NOT NULL FROM belfry.event_queue WHERE tenant_id = $1`
+	countInbox      = `SELECT count(*) FROM belfry.notification WHERE state < 8`
+	countSubscriptions = `SELECT count(*) FROM belfry.subscription`
+	countUndispatched = `SELECT count(*) FROM belfry.event_queue`
+	lastInboxCommit = `SELECT coalesce(max(pg_xact_commit_timestamp(xmin)), now()) FROM belfry.notification`
+	// firstEventReached says whether the event of the first business write is in a user's inbox.
+	firstEventReached = `
+		SELECT EXISTS (SELECT FROM belfry.notification WHERE tenant_id = '' AND user_id = $1
+		               AND event_id = (SELECT event_id::bigint FROM app.change ORDER BY id LIMIT 1))`
+
+	// inboxDelays is the seconds from each business write's commit to that of its event's last inbox row.
+	inboxDelays = `
+		SELECT ARRAY(
+			SELECT extract(epoch FROM n.arrived - pg_xact_commit_timestamp(c.xmin))::float
+			FROM app.change c CROSS JOIN LATERAL (
+				SELECT max(pg_xact_commit_timestamp(xmin)) AS arrived FROM belfry.notification
+				WHERE tenant_id = ANY ($1) AND event_id = c.event_id::bigint AND state < 8
+			) n
+			WHERE n.arrived IS NOT NULL ORDER BY c.id)`
+
+	// wrongInboxRows counts the rows that are missing or should not be there. It takes
+	// a query of events for %s, and whether app.reader applies.
+	wrongInboxRows = `
+		SELECT count(*) FROM (
+			SELECT e.tenant_id, e.id AS event_id, s.user_id
+			FROM (%s) e JOIN belfry.subscription s ON s.tenant_id = e.tenant_id AND s.source_id = e.source_id
+			WHERE NOT $1 OR true` + mayRead + `
+		) owed
+		FULL JOIN (SELECT tenant_id, event_id, user_id FROM belfry.notification WHERE state < 8) got USING (tenant_id, event_id, user_id)
+		WHERE owed.user_id IS NULL OR got.user_id IS NULL`
+)
+
+// seedFollowers is [audience.follower] in SQL.
+func seedFollowers(tenant string, a audience) statement {
+	return sql(`
+		INSERT INTO belfry.subscription (tenant_id, source_type, source_id, user_id, subscribed_at)
+		SELECT $1, 'task', ($2 + n / $4)::text COLLATE "C", ('user-' || n * $6 % $5) COLLATE "C", now()
+		FROM generate_series(0, $3::bigint * $4::bigint - 1) n ORDER BY 3, 4`,
+		tenant, a.firstSource, a.sources, a.each, a.users, scatter)
+}
+
+// seedReaders lets all followers read, but for one user in a hundred.
+var seedReaders = sql(`INSERT INTO app.reader SELECT source_id, user_id FROM belfry.subscription WHERE user_id NOT LIKE '%99'`)
+
+func seedContacts(users int) statement {
+	return sql(`
+		INSERT INTO app.contact
+		SELECT 'user-' || n, 'User ' || n, 'user-' || n || '@example.com' FROM generate_series(0, $1 - 1) n`, users)
+}
+
+// sharePreferences gives every contact the preferences of the one user who has some.
+var sharePreferences = sql(`
+	INSERT INTO belfry.preference (tenant_id, user_id, settings)
+	SELECT p.tenant_id, c.user_id, p.settings FROM belfry.preference p, app.contact c ON CONFLICT DO NOTHING`)
+
+// insertEvents takes a tenant, a number of events and of sources, a payload, how far off their notBefore is, and a type.
+const insertEvents = `
+	INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent, not_before)
+	SELECT $1, $6, 'task', (n % $3)::text, sha256(int4send(n)), $4, '', '', '', now() + $5::interval + n * interval '1 second'
+	FROM generate_series(1, $2) n
+	RETURNING tenant_id, id, not_before, octet_length(payload) AS payload_bytes`
+
+// seedQueue makes events that wait: for a dispatcher if wait is nil, or else as reminders that one has put back.
+func seedQueue(tenant string, events, sources int, wait *string) statement {
+	return sql(`
+		WITH e AS (`+insertEvents+`)
+		INSERT INTO belfry.event_queue (tenant_id, event_id, due_at, payload_bytes) SELECT * FROM e`,
+		tenant, events, sources, string(newEvent(inboxEvent, 0).payload()), wait, inboxEvent)
+}
+
+// seedDispatched makes events that have been put into words, with the ids 1 to events.
+func seedDispatched(eventType string, events, sources int) statement {
+	return sql(`
+		WITH e AS (`+insertEvents+`)
+		INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
+		SELECT tenant_id, id, 0, 'ada', 'Ada', '{"":{"title":"Ada changed a task","body":"Have a look.","url":"/tasks/1"}}' FROM e`,
+		"", events, sources, string(newEvent(inboxEvent, 0).payload()), nil, eventType)
+}
+
+// seedInboxes files the events first to last, of so many in all. The heavy user gets each,
+// the light user one in lightEvery, and so many others share in it. The oldest 80% are read.
+func seedInboxes(first, last, events, lightEvery, others int) statement {
+	return sql(insertInbox+`
+		SELECT '', e, u, now() - ($3 - e) * interval '1 minute', e % 5000,
+		       CASE WHEN e <= $3 * 0.8::float THEN 2 WHEN e <= $3 * 0.95::float THEN 1 ELSE 0 END, 'tasks', 'following', ''
+		FROM generate_series($1::integer, $2::integer) e, LATERAL (
+			SELECT '`+heavyUser+`' UNION ALL SELECT '`+lightUser+`' WHERE e % $4 = 0
+			UNION ALL SELECT 'user-' || e % 1000 * 100 + k FROM generate_series(1, $5) k
+		) audience (u)`, first, last, events, lightEvery, others)
+}
+
+// seedDigests makes every event a delivery to its source's followers, which has waited a day and is due now.
+var seedDigests = sql(`
+	INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, queued_at, due_at, group_key, status, code)
+	SELECT '', e.id, s.user_id, 'email', '', '` + mailCategory + `', 'following', false, now() - interval '25 hours', now(), 'digest', 'WAITING', ''
+	FROM belfry.event e CROSS JOIN LATERAL (
+		SELECT user_id FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = e.source_id OFFSET 0
+	) s`)

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/emitter"
+	"github.com/belfry/belfry/host"
+)
+
+// belfrySystem is Belfry as an application uses it, with nothing tuned.
+type belfrySystem struct {
+	module  *belfry.Module
+	emitter *emitter.Emitter
+}
+
+func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
+	config := belfry.Config{
+		Catalog:     catalog.Catalog{{Key: "tasks", Events: eventTypes(inboxEvent)}},
+		Access:      belfry.EveryoneMayRead,
+		MultiTenant: s.multiTenant,
+	}
+	for _, key := range s.moreTypes {
+		config.Catalog[0].Events = append(config.Catalog[0].Events, catalog.EventType{Key: key, Title: "{{.EventType}} on {{.SourceID}}"})
+	}
+	if s.checkAccess {
+		config.Access = func(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
+			return readers(ctx, pool, source.ID, userIDs)
+		}
+	}
+	if s.adapter != nil {
+		both := []string{catalog.Inbox, "email"}
+		config.Catalog = append(config.Catalog,
+			catalog.Category{Key: mailCategory, Channels: both, Events: eventTypes(mailEvent)},
+			catalog.Category{Key: "assignments", Channels: both, Events: eventTypes(urgentEvent)},
+			catalog.Category{Key: "watching", Channels: both, Events: eventTypes(laterEvent), Timing: map[string]catalog.Timing{"email": {Delay: time.Hour}}},
+		)
+		config.Channels = map[string]channel.Adapter{"email": s.adapter}
+		config.Limits = map[string]channel.Limits{"email": {Concurrency: s.concurrency}}
+		config.BaseURL, config.Secret = "https://app.example.com/notifications", []byte(rand.Text())
+		config.Directory = func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error) {
+			return contacts(ctx, pool, userIDs)
+		}
+	}
+	module, err := belfry.New(pool, config)
+	return &belfrySystem{module: module, emitter: emitter.New(module, emitter.Config{})}, err
+}
+
+func eventTypes(key string) []catalog.EventType {
+	return []catalog.EventType{{Key: key, Title: "{{.Actor.Name}} changed {{.Data.title}}", Body: "{{.Data.note}}", URL: "/tasks/{{.SourceID}}"}}
+}
+
+// module returns Belfry itself, of a site that was opened as [belfryVariant].
+func (s *site) module() *belfry.Module { return s.system.(*belfrySystem).module }
+
+func (s *belfrySystem) emit(ctx context.Context, tx pgx.Tx, e event) (string, error) {
+	result, err := s.emitter.EmitNotificationEvent(ctx, tx, emitter.Event{Type: e.Type, SourceType: sourceType, SourceID: e.SourceID, Payload: e.Payload})
+	return result.Event.ID, err
+}
+
+func (s *belfrySystem) emitMany(ctx context.Context, tx pgx.Tx, events []event) error {
+	principal, _ := host.PrincipalFrom(ctx)
+	_, err := s.module.LogNotificationEvents(as(ctx, principal.TenantID, ""), tx, contract.LogEventsInput{Events: envelopes(events)})
+	return err
+}
+
+func (s *belfrySystem) run(ctx context.Context) error { return s.module.Run(ctx) }
+
+func (*belfrySystem) idle(ctx context.Context, db *database) (bool, error) {
+	return value[bool](ctx, db, queueIsDone)
+}
+
+func (*belfrySystem) events() string { return loggedEvents }
