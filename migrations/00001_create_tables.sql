@@ -2,6 +2,10 @@
 
 -- There are no foreign keys: they would cost a quarter of the dispatch rate, and
 -- only Belfry writes here. Ids are COLLATE "C", so that they sort as Go sorts them.
+--
+-- Every key holds the tenant. Where rows are found by a list of ids, the id leads:
+-- after a leading tenant_id, a planner that expects a small tenant reads all of it.
+-- Some predicates hold for every row, and only keep other queries off their index.
 
 -- The one clock of all processes. Test helpers replace it to move time.
 CREATE FUNCTION belfry.now() RETURNS timestamptz
@@ -34,9 +38,11 @@ CREATE TABLE belfry.event (
     destinations text NOT NULL, -- a JSON array, or ''
     trace_parent text NOT NULL, -- the W3C trace context of the emit, or ''
     payload      text NOT NULL, -- not jsonb, which reorders keys and refuses \u0000
-    PRIMARY KEY (tenant_id, id),
-    CONSTRAINT event_identity UNIQUE (tenant_id, source_type, source_id, event_type, payload_hash)
+    PRIMARY KEY (tenant_id, id)
 );
+
+CREATE UNIQUE INDEX event_identity ON belfry.event (tenant_id, source_type, source_id, event_type, payload_hash)
+    WHERE source_type IS NOT NULL;
 
 -- +goose StatementBegin
 DO $$
@@ -62,7 +68,7 @@ CREATE TABLE belfry.event_queue (
     error_code     text NOT NULL DEFAULT '',
     error_message  text NOT NULL DEFAULT '',
     retracted_from text[], -- users who must not get it
-    PRIMARY KEY (tenant_id, event_id)
+    PRIMARY KEY (event_id, tenant_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
 CREATE INDEX event_queue_new ON belfry.event_queue (tenant_id, event_id) WHERE due_at IS NULL;
@@ -85,7 +91,7 @@ CREATE TABLE belfry.event_content (
     actor_id   text NOT NULL,
     actor_name text NOT NULL,
     texts      text NOT NULL, -- a JSON object by language tag; '' is the default
-    PRIMARY KEY (tenant_id, event_id)
+    PRIMARY KEY (event_id, tenant_id)
 );
 
 CREATE TABLE belfry.subscription (
@@ -98,8 +104,6 @@ CREATE TABLE belfry.subscription (
     PRIMARY KEY (tenant_id, source_type, source_id, user_id) INCLUDE (muted)
 );
 
--- The predicate holds for every row. It keeps a planner that has no statistics
--- from reading a source's followers through this index.
 CREATE INDEX subscription_user ON belfry.subscription (tenant_id, user_id, source_type, source_id)
     WHERE subscribed_at IS NOT NULL OR muted;
 
@@ -107,7 +111,7 @@ CREATE TABLE belfry.preference (
     tenant_id text COLLATE "C" NOT NULL,
     user_id   text COLLATE "C" NOT NULL,
     settings  text NOT NULL, -- JSON
-    PRIMARY KEY (tenant_id, user_id)
+    PRIMARY KEY (user_id, tenant_id)
 );
 
 -- One row for everybody that an event was considered for. state is 0 unseen,
@@ -123,7 +127,7 @@ CREATE TABLE belfry.notification (
     category   text NOT NULL,
     reason     text NOT NULL,
     code       text NOT NULL,
-    PRIMARY KEY (tenant_id, event_id, user_id)
+    PRIMARY KEY (event_id, user_id, tenant_id)
 );
 
 -- Serves every list and count, one range for each state. Queries that want it say "state < 8".
@@ -155,7 +159,7 @@ CREATE TABLE belfry.delivery (
     reason     text NOT NULL,
     status     text NOT NULL,
     code       text NOT NULL,
-    PRIMARY KEY (tenant_id, event_id, user_id, channel, address)
+    PRIMARY KEY (event_id, user_id, channel, address, tenant_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE INDEX delivery_now ON belfry.delivery (channel, tenant_id, event_id)
@@ -180,7 +184,7 @@ CREATE TABLE belfry.message (
     error_code    text NOT NULL,
     error_message text NOT NULL DEFAULT '',
     event_ids     bigint[] NOT NULL,
-    PRIMARY KEY (tenant_id, id)
+    PRIMARY KEY (id, tenant_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE INDEX message_due ON belfry.message (channel, due_at) WHERE status = 'PENDING';

@@ -35,11 +35,11 @@ WITH RECURSIVE tenant AS (
 ), turn AS (
     SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL LIMIT @max_tenants::integer
 )
-SELECT d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
+SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM turn CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
+    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.channel = @channel AND tenant_id = turn.tenant_id AND status = 'WAITING' AND due_at IS NULL
     ORDER BY event_id LIMIT (SELECT ceil(sqlc.arg(max_rows)::integer / count(*)::float) FROM turn)
     FOR UPDATE SKIP LOCKED
@@ -47,7 +47,7 @@ FROM turn CROSS JOIN LATERAL (
 
 -- name: LockDueDeliveries :many
 -- Takes whole groups, one after another. A window that closes takes its later members along.
-SELECT d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
+SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM (
@@ -57,7 +57,7 @@ FROM (
           ORDER BY o.due_at LIMIT @max_groups::integer) h
 ) g
 CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
+    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = @channel AND group_key = g.group_key
       AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE @now::timestamptz END
     ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN @max_groups::integer ELSE @max_group_rows::integer END
@@ -67,19 +67,13 @@ LIMIT @max_rows::integer;
 
 -- name: SealDeliveries :exec
 UPDATE belfry.delivery d SET status = 'SEALED', due_at = NULL, message_id = i.message_id
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
-             unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address,
-             unnest(@message_ids::uuid[]) AS message_id) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = @channel AND d.address = i.address;
+FROM (SELECT unnest(@ctids::tid[]) AS ctid, unnest(@message_ids::uuid[]) AS message_id) i
+WHERE d.ctid = i.ctid;
 
 -- name: PostponeDeliveries :exec
 UPDATE belfry.delivery d SET due_at = i.due_at, group_key = i.group_key
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
-             unnest(@user_ids::text[]) AS user_id, unnest(@due_ats::timestamptz[]) AS due_at,
-             unnest(@group_keys::text[]) AS group_key) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = @channel AND d.address = '';
+FROM (SELECT unnest(@ctids::tid[]) AS ctid, unnest(@due_ats::timestamptz[]) AS due_at, unnest(@group_keys::text[]) AS group_key) i
+WHERE d.ctid = i.ctid;
 
 -- name: GetMembers :many
 -- The members that their messages still have. position counts the input from 1.
@@ -91,17 +85,21 @@ SELECT i.position::integer AS position, d.category, d.reason, d.hinted,
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
              unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address,
              generate_subscripts(@event_ids::bigint[], 1) AS position) i
-JOIN belfry.delivery d ON d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-                      AND d.channel = @channel AND d.address = i.address
-WHERE d.status = 'SEALED';
+CROSS JOIN LATERAL (
+    SELECT o.* FROM belfry.delivery o
+    WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
+      AND o.channel = @channel AND o.address = i.address AND o.status = 'SEALED'
+    OFFSET 0
+) d;
 
 -- name: SuppressDeliveries :exec
 -- Fenced by the lease of each delivery's message.
 UPDATE belfry.delivery d SET status = 'SUPPRESSED', code = i.code
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
              unnest(@user_ids::text[]) AS user_id, unnest(@codes::text[]) AS code) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = @channel AND d.address = '' AND d.status = 'SEALED'
+WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
+                WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
+                  AND o.channel = @channel AND o.address = '' AND o.status = 'SEALED')
   AND (SELECT m.lease FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) = @lease::bigint;
 
 -- name: CancelDeliveries :execrows

@@ -5,7 +5,7 @@ WITH event AS (
                               parents, destinations, not_before, trace_parent)
     VALUES (@tenant_id, @event_type, @source_type, @source_id, @payload_hash, @payload,
             @parents, @destinations, sqlc.narg(not_before), @trace_parent)
-    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
     RETURNING tenant_id, id, created_at, octet_length(payload) AS payload_bytes
 ), queued AS (
     INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
@@ -29,7 +29,7 @@ WITH input AS MATERIALIZED (
            parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), @trace_parent
     FROM input
     ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
-    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
     RETURNING tenant_id, id, octet_length(payload) AS payload_bytes
 ), queued AS (
     INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
@@ -59,10 +59,9 @@ SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destina
        (CASE WHEN @with_payload::boolean THEN e.payload ELSE '' END)::text AS payload,
        coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.attempts, 0)::integer AS attempts,
        coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message
-FROM belfry.event e
-LEFT JOIN belfry.event_queue q ON q.tenant_id = e.tenant_id AND q.event_id = e.id
-WHERE e.tenant_id = @tenant_id AND e.id = ANY (@ids::bigint[])
-ORDER BY e.id DESC;
+FROM (SELECT unnest(@ids::bigint[]) AS id) i
+CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = i.id OFFSET 0) e
+LEFT JOIN LATERAL (SELECT o.* FROM belfry.event_queue o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true;
 
 -- name: ListEventIDsOfSource :many
 SELECT id FROM belfry.event

@@ -18,16 +18,16 @@ WITH RECURSIVE tenant AS (
     SELECT tenant_id FROM tenant WHERE pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
     LIMIT @max_tenants::integer
 )
-SELECT q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
+SELECT q.ctid::tid AS ctid, q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
 FROM turn CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, payload_bytes FROM belfry.event_queue
+    SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
     WHERE tenant_id = turn.tenant_id AND due_at IS NULL
     ORDER BY event_id LIMIT (SELECT ceil(sqlc.arg(max_events)::integer / count(*)::float) FROM turn)
     FOR UPDATE SKIP LOCKED
 ) q;
 
 -- name: LockDueEvents :many
-SELECT tenant_id, event_id, payload_bytes FROM belfry.event_queue
+SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
 WHERE status = 'PENDING' AND due_at <= belfry.now() AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
 ORDER BY due_at LIMIT @max_events::integer
 FOR UPDATE SKIP LOCKED;
@@ -37,9 +37,9 @@ FOR UPDATE SKIP LOCKED;
 WITH leased AS (
     UPDATE belfry.event_queue q
     SET lease = @lease::bigint, due_at = belfry.now() + make_interval(secs => @lease_seconds::float)
-    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
-    JOIN belfry.event e ON e.tenant_id = i.tenant_id AND e.id = i.event_id
-    WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id
+    FROM (SELECT unnest(@ctids::tid[]) AS ctid, unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
+    CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
+    WHERE q.ctid = i.ctid
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations,
               e.trace_parent, greatest(e.created_at, e.not_before)::timestamptz AS happened_at,
               q.attempts, q.resume_after, q.retracted_from
@@ -54,44 +54,48 @@ SELECT tenant_id, id, event_type, source_type, source_id, payload, parents, dest
 FROM leased;
 
 -- name: FenceEvents :many
--- Locks the events that are still under this lease. One that a caller's open
--- transaction is cancelling is skipped, and comes round again if that rolls back.
-SELECT q.event_id::bigint AS event_id
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
-CROSS JOIN LATERAL (
-    SELECT event_id FROM belfry.event_queue
-    WHERE tenant_id = i.tenant_id AND event_id = i.event_id AND lease = @lease::bigint
-    FOR UPDATE SKIP LOCKED
-) q;
-
--- name: FinishEvents :exec
-DELETE FROM belfry.event_queue q
-USING (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
-WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id;
+-- Locks the events that are still under this lease, and takes those that are finished
+-- out of the queue. One that a caller's open transaction is cancelling is skipped,
+-- and comes round again if that rolls back.
+WITH held AS (
+    SELECT q.ctid, q.event_id, i.finished
+    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
+                 unnest(@finished::boolean[]) AS finished) i
+    CROSS JOIN LATERAL (
+        SELECT o.ctid::tid AS ctid, o.event_id FROM belfry.event_queue o
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = @lease::bigint
+        FOR UPDATE SKIP LOCKED
+    ) q
+), gone AS (
+    DELETE FROM belfry.event_queue d WHERE d.ctid = ANY (ARRAY(SELECT h.ctid FROM held h WHERE h.finished))
+    RETURNING d.ctid::tid AS ctid, d.event_id
+)
+SELECT g.ctid::tid AS ctid, g.event_id::bigint AS event_id FROM gone g
+UNION ALL
+SELECT h.ctid, h.event_id FROM held h WHERE NOT h.finished;
 
 -- name: ReleaseEvents :exec
 UPDATE belfry.event_queue q
 SET lease = NULL, status = i.status, due_at = greatest(i.due_at, belfry.now()), attempts = i.attempts,
     resume_after = i.resume_after, error_code = i.error_code, error_message = i.error_message
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
+FROM (SELECT unnest(@ctids::tid[]) AS ctid,
              unnest(@statuses::text[]) AS status, unnest(@due_ats::timestamptz[]) AS due_at,
              unnest(@attempts::integer[]) AS attempts, unnest(@resume_afters::text[]) AS resume_after,
              unnest(@error_codes::text[]) AS error_code, unnest(@error_messages::text[]) AS error_message) i
-WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id;
+WHERE q.ctid = i.ctid;
 
 -- name: RequeueKnownEvents :execrows
 -- Takes back the recent events that another process failed for not knowing their type.
 UPDATE belfry.event_queue q
 SET status = 'PENDING', due_at = belfry.now(), error_code = '', error_message = ''
-FROM (
-    SELECT f.tenant_id, f.event_id FROM belfry.event_queue f
+WHERE q.ctid = ANY (ARRAY(
+    SELECT f.ctid FROM belfry.event_queue f
     WHERE f.status = 'FAILED' AND f.due_at > belfry.now() - make_interval(secs => @within_seconds::float)
       AND f.error_code = 'CATEGORY_NOT_FOUND'
       AND (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id)
           = ANY (@event_types::text[])
     FOR UPDATE SKIP LOCKED
-) known
-WHERE q.tenant_id = known.tenant_id AND q.event_id = known.event_id;
+));
 
 -- name: ReplayEvents :execrows
 UPDATE belfry.event_queue q

@@ -7,18 +7,18 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 UPDATE belfry.message m
 SET lease = @lease::bigint, due_at = belfry.now() + make_interval(secs => @lease_seconds::float)
 FROM (
-    SELECT l.tenant_id, l.id, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
-    FROM (SELECT o.tenant_id, o.id, cardinality(o.event_ids) AS members FROM belfry.message o
+    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
+    FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = @channel AND o.status = 'PENDING' AND o.due_at <= belfry.now()
           ORDER BY o.due_at LIMIT @max_messages::integer FOR UPDATE SKIP LOCKED) l
 ) due
-WHERE m.tenant_id = due.tenant_id AND m.id = due.id AND due.members <= @max_members::integer
+WHERE m.ctid = due.ctid AND due.members <= @max_members::integer
 RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts;
 
 -- name: RenewMessages :exec
 UPDATE belfry.message m SET due_at = belfry.now() + make_interval(secs => @lease_seconds::float)
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS id, unnest(@leases::bigint[]) AS lease) i
-WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease;
+WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease;
 
 -- name: RecordMessages :exec
 -- The lease is the fence: the outcome of a sender that was taken over is ignored.
@@ -32,7 +32,7 @@ FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS i
              unnest(@statuses::text[]) AS status, unnest(@attempts::integer[]) AS attempts,
              unnest(@quiets::boolean[]) AS quiet, unnest(@wait_seconds::float[]) AS wait_seconds,
              unnest(@error_codes::text[]) AS error_code, unnest(@error_messages::text[]) AS error_message) i
-WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease;
+WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease;
 
 -- name: ListRecentMessages :many
 -- When each user's latest messages were created, newest first, for a throttle.
@@ -51,5 +51,5 @@ WHERE m.tenant_id = @tenant_id AND m.status = 'FAILED' AND m.channel = ANY (@cha
   AND (@event_id::bigint = 0 OR @event_id = ANY (m.event_ids))
   AND (@error_code::text = '' OR m.error_code = @error_code)
   AND (@event_type::text = '' OR EXISTS (
-        SELECT FROM belfry.event e
-        WHERE e.tenant_id = m.tenant_id AND e.id = ANY (m.event_ids) AND e.event_type = @event_type));
+        SELECT FROM (SELECT unnest(m.event_ids) AS id) i
+        WHERE (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = m.tenant_id AND e.id = i.id) = @event_type));

@@ -42,7 +42,10 @@ FROM (
     WHERE (a.arrived_at, a.event_ids[1]) < (@before_at::timestamptz, @before_id::bigint)
     ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT @max_rows::integer
 ) g
-JOIN belfry.notification n ON n.tenant_id = @tenant_id AND n.event_id = g.event_ids[1] AND n.user_id = @user_id
+CROSS JOIN LATERAL (
+    SELECT o.* FROM belfry.notification o
+    WHERE o.tenant_id = @tenant_id AND o.event_id = g.event_ids[1] AND o.user_id = @user_id OFFSET 0
+) n
 ORDER BY g.arrived_at DESC, n.event_id DESC;
 
 -- name: CountNotifications :many
@@ -98,13 +101,13 @@ WHERE tenant_id = @tenant_id AND event_id = @event_id AND user_id = @user_id AND
 -- Also names the inboxes that changed, up to more than an announcement can hold.
 WITH cleared AS (
     UPDATE belfry.notification n SET state = 8, code = 'RETRACTED'
-    FROM (
-        SELECT m.event_id, m.user_id FROM belfry.notification m
-        WHERE m.tenant_id = @tenant_id AND m.event_id = ANY (@event_ids::bigint[]) AND m.code = ''
-          AND m.user_id BETWEEN @first_user::text AND @last_user::text
-        ORDER BY m.event_id, m.user_id FOR UPDATE
-    ) locked
-    WHERE n.tenant_id = @tenant_id AND n.event_id = locked.event_id AND n.user_id = locked.user_id
+    WHERE n.tenant_id = @tenant_id AND n.code = '' AND n.user_id BETWEEN @first_user::text AND @last_user::text
+      AND n.event_id = ANY (ARRAY(SELECT DISTINCT locked.event_id FROM (
+          SELECT m.event_id FROM belfry.notification m
+          WHERE m.tenant_id = @tenant_id AND m.code = '' AND m.user_id BETWEEN @first_user::text AND @last_user::text
+            AND m.event_id = ANY (@event_ids::bigint[])
+          ORDER BY m.event_id, m.user_id FOR UPDATE
+      ) locked))
     RETURNING n.user_id
 )
 SELECT (SELECT count(*) FROM cleared) AS total, ARRAY(SELECT DISTINCT user_id FROM cleared LIMIT 2000)::text[] AS user_ids;

@@ -11,10 +11,10 @@ WHERE e.tenant_id = @tenant_id AND (
 ORDER BY e.id;
 
 -- name: GetEventsToErase :many
-SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations, coalesce(c.texts, '')::text AS texts
-FROM belfry.event e
-LEFT JOIN belfry.event_content c ON c.tenant_id = e.tenant_id AND c.event_id = e.id
-WHERE e.tenant_id = @tenant_id AND e.id = ANY (@ids::bigint[]);
+SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
+       coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
+FROM (SELECT unnest(@ids::bigint[]) AS id) i
+CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = i.id OFFSET 0) e;
 
 -- name: LockTenant :exec
 -- Waits for the claims under way, and keeps dispatchers from the tenant until the commit.
@@ -30,13 +30,15 @@ WITH content AS (
     WHERE c.tenant_id = @tenant_id AND c.event_id = @id
 ), parents AS (
     DELETE FROM belfry.event_parent p
-    USING (SELECT unnest(@parent_types::text[]) AS source_type, unnest(@parent_ids::text[]) AS source_id) i
-    WHERE p.tenant_id = @tenant_id AND p.source_type = i.source_type AND p.source_id = i.source_id AND p.event_id = @id
+    WHERE p.ctid = ANY (ARRAY(
+        SELECT (SELECT o.ctid FROM belfry.event_parent o
+                WHERE o.tenant_id = @tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.event_id = @id)
+        FROM (SELECT unnest(@parent_types::text[]) AS source_type, unnest(@parent_ids::text[]) AS source_id) i))
 ), messages AS (
     DELETE FROM belfry.message m
-    WHERE m.tenant_id = @tenant_id AND m.id IN (
+    WHERE m.tenant_id = @tenant_id AND m.id = ANY (ARRAY(
         SELECT d.message_id FROM belfry.delivery d
-        WHERE d.tenant_id = @tenant_id AND d.event_id = @id AND d.user_id = '' AND d.address = ANY (@addresses::text[]))
+        WHERE d.tenant_id = @tenant_id AND d.event_id = @id AND d.user_id = '' AND d.address = ANY (@addresses::text[])))
 ), deliveries AS (
     DELETE FROM belfry.delivery d
     WHERE d.tenant_id = @tenant_id AND d.event_id = @id AND d.user_id = '' AND d.address = ANY (@addresses::text[])

@@ -60,9 +60,10 @@ SELECT DISTINCT channel FROM belfry.message WHERE tenant_id = @tenant_id AND sta
 -- name: CountEventsOverTime :many
 -- Ids follow time, so the scan goes back no further than the newest event before the span.
 SELECT floor(extract(epoch FROM e.created_at - @since::timestamptz) / sqlc.arg(bucket_seconds)::integer)::integer AS bucket,
-       count(*) AS events, count(*) FILTER (WHERE q.status = 'FAILED') AS failed
+       count(*) AS events, count(*) FILTER (WHERE e.id IN (
+           SELECT q.event_id FROM belfry.event_queue q
+           WHERE q.tenant_id = @tenant_id AND q.status = 'FAILED' AND q.due_at >= @since::timestamptz)) AS failed
 FROM belfry.event e
-LEFT JOIN belfry.event_queue q ON q.tenant_id = e.tenant_id AND q.event_id = e.id
 WHERE e.tenant_id = @tenant_id AND e.created_at >= @since::timestamptz
   AND e.id > coalesce((SELECT o.id FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.created_at < @since::timestamptz
                        ORDER BY o.id DESC LIMIT 1), 0)

@@ -73,5 +73,8 @@ SELECT i.position::integer AS position, s.muted
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@source_types::text[]) AS source_type,
              unnest(@source_ids::text[]) AS source_id, unnest(@user_ids::text[]) AS user_id,
              generate_subscripts(@tenant_ids::text[], 1) AS position) i
-JOIN belfry.subscription s ON s.tenant_id = i.tenant_id AND s.source_type = i.source_type
-                          AND s.source_id = i.source_id AND s.user_id = i.user_id;
+CROSS JOIN LATERAL (
+    SELECT o.muted FROM belfry.subscription o
+    WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
+    OFFSET 0
+) s;

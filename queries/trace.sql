@@ -32,10 +32,14 @@ WHERE tenant_id = @tenant_id AND event_id < @before_id AND status = @status
 ORDER BY event_id DESC LIMIT @max_rows::integer;
 
 -- name: SearchEventsByUser :many
-SELECT event_id FROM belfry.notification
-WHERE tenant_id = @tenant_id AND user_id = @user_id AND (state < 8 OR state = 8) AND event_id < @before_id
-  AND (@among::bigint[] IS NULL OR event_id = ANY (@among::bigint[]))
-ORDER BY event_id + 0 DESC LIMIT @max_rows::integer;
+SELECT u.event_id::bigint AS event_id FROM (
+    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.state < 8
+    UNION ALL
+    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.state = 8
+    OFFSET 0
+) u
+WHERE u.event_id < @before_id::bigint AND (@among::bigint[] IS NULL OR u.event_id = ANY (@among::bigint[]))
+ORDER BY 1 DESC LIMIT @max_rows::integer;
 
 -- name: SearchEventsByFailedDelivery :many
 SELECT DISTINCT f.event_id::bigint AS event_id

@@ -75,9 +75,12 @@ SELECT i.position::integer AS position, d.category, d.reason, d.hinted,
 FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id,
              unnest($4::text[]) AS user_id, unnest($5::text[]) AS address,
              generate_subscripts($3::bigint[], 1) AS position) i
-JOIN belfry.delivery d ON d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-                      AND d.channel = $6 AND d.address = i.address
-WHERE d.status = 'SEALED'
+CROSS JOIN LATERAL (
+    SELECT o.event_id, o.queued_at, o.due_at, o.message_id, o.hinted, o.tenant_id, o.user_id, o.channel, o.address, o.group_key, o.category, o.reason, o.status, o.code FROM belfry.delivery o
+    WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
+      AND o.channel = $6 AND o.address = i.address AND o.status = 'SEALED'
+    OFFSET 0
+) d
 `
 
 type GetMembersParams struct {
@@ -160,7 +163,7 @@ func (q *Queries) LockChannel(ctx context.Context, channel string) error {
 }
 
 const lockDueDeliveries = `-- name: LockDueDeliveries :many
-SELECT d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
+SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM (
@@ -170,7 +173,7 @@ FROM (
           ORDER BY o.due_at LIMIT $3::integer) h
 ) g
 CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
+    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = $1 AND group_key = g.group_key
       AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE $2::timestamptz END
     ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN $3::integer ELSE $4::integer END
@@ -188,6 +191,7 @@ type LockDueDeliveriesParams struct {
 }
 
 type LockDueDeliveriesRow struct {
+	Ctid     pgtype.TID
 	TenantID string
 	EventID  int64
 	UserID   string
@@ -214,6 +218,7 @@ func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesPa
 	for rows.Next() {
 		var i LockDueDeliveriesRow
 		if err := rows.Scan(
+			&i.Ctid,
 			&i.TenantID,
 			&i.EventID,
 			&i.UserID,
@@ -245,11 +250,11 @@ WITH RECURSIVE tenant AS (
 ), turn AS (
     SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL LIMIT $4::integer
 )
-SELECT d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
+SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM turn CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
+    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.channel = $1 AND tenant_id = turn.tenant_id AND status = 'WAITING' AND due_at IS NULL
     ORDER BY event_id LIMIT (SELECT ceil($2::integer / count(*)::float) FROM turn)
     FOR UPDATE SKIP LOCKED
@@ -264,6 +269,7 @@ type LockImmediateDeliveriesParams struct {
 }
 
 type LockImmediateDeliveriesRow struct {
+	Ctid     pgtype.TID
 	TenantID string
 	EventID  int64
 	UserID   string
@@ -289,6 +295,7 @@ func (q *Queries) LockImmediateDeliveries(ctx context.Context, arg LockImmediate
 	for rows.Next() {
 		var i LockImmediateDeliveriesRow
 		if err := rows.Scan(
+			&i.Ctid,
 			&i.TenantID,
 			&i.EventID,
 			&i.UserID,
@@ -320,31 +327,18 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 
 const postponeDeliveries = `-- name: PostponeDeliveries :exec
 UPDATE belfry.delivery d SET due_at = i.due_at, group_key = i.group_key
-FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id,
-             unnest($4::text[]) AS user_id, unnest($5::timestamptz[]) AS due_at,
-             unnest($6::text[]) AS group_key) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = $1 AND d.address = ''
+FROM (SELECT unnest($1::tid[]) AS ctid, unnest($2::timestamptz[]) AS due_at, unnest($3::text[]) AS group_key) i
+WHERE d.ctid = i.ctid
 `
 
 type PostponeDeliveriesParams struct {
-	Channel   string
-	TenantIDs []string
-	EventIDs  []int64
-	UserIDs   []string
+	Ctids     []pgtype.TID
 	DueAts    []time.Time
 	GroupKeys []string
 }
 
 func (q *Queries) PostponeDeliveries(ctx context.Context, arg PostponeDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, postponeDeliveries,
-		arg.Channel,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.UserIDs,
-		arg.DueAts,
-		arg.GroupKeys,
-	)
+	_, err := q.db.Exec(ctx, postponeDeliveries, arg.Ctids, arg.DueAts, arg.GroupKeys)
 	return err
 }
 
@@ -401,31 +395,17 @@ func (q *Queries) ReplanDeliveries(ctx context.Context, arg ReplanDeliveriesPara
 
 const sealDeliveries = `-- name: SealDeliveries :exec
 UPDATE belfry.delivery d SET status = 'SEALED', due_at = NULL, message_id = i.message_id
-FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id,
-             unnest($4::text[]) AS user_id, unnest($5::text[]) AS address,
-             unnest($6::uuid[]) AS message_id) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = $1 AND d.address = i.address
+FROM (SELECT unnest($1::tid[]) AS ctid, unnest($2::uuid[]) AS message_id) i
+WHERE d.ctid = i.ctid
 `
 
 type SealDeliveriesParams struct {
-	Channel    string
-	TenantIDs  []string
-	EventIDs   []int64
-	UserIDs    []string
-	Addresses  []string
+	Ctids      []pgtype.TID
 	MessageIDs []pgtype.UUID
 }
 
 func (q *Queries) SealDeliveries(ctx context.Context, arg SealDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, sealDeliveries,
-		arg.Channel,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.UserIDs,
-		arg.Addresses,
-		arg.MessageIDs,
-	)
+	_, err := q.db.Exec(ctx, sealDeliveries, arg.Ctids, arg.MessageIDs)
 	return err
 }
 
@@ -433,8 +413,9 @@ const suppressDeliveries = `-- name: SuppressDeliveries :exec
 UPDATE belfry.delivery d SET status = 'SUPPRESSED', code = i.code
 FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id,
              unnest($5::text[]) AS user_id, unnest($6::text[]) AS code) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.event_id AND d.user_id = i.user_id
-  AND d.channel = $1 AND d.address = '' AND d.status = 'SEALED'
+WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
+                WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
+                  AND o.channel = $1 AND o.address = '' AND o.status = 'SEALED')
   AND (SELECT m.lease FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) = $2::bigint
 `
 

@@ -68,16 +68,15 @@ SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destina
        (CASE WHEN $1::boolean THEN e.payload ELSE '' END)::text AS payload,
        coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.attempts, 0)::integer AS attempts,
        coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message
-FROM belfry.event e
-LEFT JOIN belfry.event_queue q ON q.tenant_id = e.tenant_id AND q.event_id = e.id
-WHERE e.tenant_id = $2 AND e.id = ANY ($3::bigint[])
-ORDER BY e.id DESC
+FROM (SELECT unnest($2::bigint[]) AS id) i
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $3 AND o.id = i.id OFFSET 0) e
+LEFT JOIN LATERAL (SELECT o.event_id, o.due_at, o.lease, o.payload_bytes, o.attempts, o.tenant_id, o.status, o.resume_after, o.error_code, o.error_message, o.retracted_from FROM belfry.event_queue o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true
 `
 
 type GetEventsParams struct {
 	WithPayload bool
-	TenantID    string
 	IDs         []int64
+	TenantID    string
 }
 
 type GetEventsRow struct {
@@ -97,7 +96,7 @@ type GetEventsRow struct {
 }
 
 func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEventsRow, error) {
-	rows, err := q.db.Query(ctx, getEvents, arg.WithPayload, arg.TenantID, arg.IDs)
+	rows, err := q.db.Query(ctx, getEvents, arg.WithPayload, arg.IDs, arg.TenantID)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +135,7 @@ WITH event AS (
                               parents, destinations, not_before, trace_parent)
     VALUES ($2, $3, $4, $5, $6, $7,
             $8, $9, $10, $11)
-    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
     RETURNING tenant_id, id, created_at, octet_length(payload) AS payload_bytes
 ), queued AS (
     INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
@@ -199,7 +198,7 @@ WITH input AS MATERIALIZED (
            parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), $11
     FROM input
     ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
-    ON CONFLICT ON CONSTRAINT event_identity DO NOTHING
+    ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
     RETURNING tenant_id, id, octet_length(payload) AS payload_bytes
 ), queued AS (
     INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)

@@ -47,19 +47,11 @@ func (q *Queries) GetActors(ctx context.Context, arg GetActorsParams) ([]GetActo
 }
 
 const getContents = `-- name: GetContents :many
-SELECT c.event_id::bigint AS event_id, c.event_type::text AS event_type, c.source_type::text AS source_type,
-       c.source_id::text AS source_id, c.parents::text AS parents, c.trace_parent::text AS trace_parent,
-       c.happened_at::timestamptz AS happened_at, c.audience::smallint AS audience,
-       c.actor_id::text AS actor_id, c.actor_name::text AS actor_name, c.texts::text AS texts
+SELECT c.event_id, e.event_type, e.source_type, e.source_id, e.parents, e.trace_parent,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.texts
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
-CROSS JOIN LATERAL (
-    SELECT c.event_id, e.event_type, e.source_type, e.source_id, e.parents, e.trace_parent,
-           greatest(e.created_at, e.not_before) AS happened_at, c.audience, c.actor_id, c.actor_name, c.texts
-    FROM belfry.event e
-    JOIN belfry.event_content c ON c.tenant_id = e.tenant_id AND c.event_id = e.id
-    WHERE e.tenant_id = i.tenant_id AND e.id = i.event_id
-    OFFSET 0
-) c
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
+CROSS JOIN LATERAL (SELECT o.event_id, o.audience, o.tenant_id, o.actor_id, o.actor_name, o.texts FROM belfry.event_content o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0) c
 `
 
 type GetContentsParams struct {
@@ -81,7 +73,6 @@ type GetContentsRow struct {
 	Texts       string
 }
 
-// OFFSET 0 keeps this to one index lookup for each event, whatever the statistics say.
 func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]GetContentsRow, error) {
 	rows, err := q.db.Query(ctx, getContents, arg.TenantIDs, arg.EventIDs)
 	if err != nil {

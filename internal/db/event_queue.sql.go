@@ -8,6 +8,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const cancelEvents = `-- name: CancelEvents :execrows
@@ -32,36 +34,57 @@ func (q *Queries) CancelEvents(ctx context.Context, arg CancelEventsParams) (int
 }
 
 const fenceEvents = `-- name: FenceEvents :many
-SELECT q.event_id::bigint AS event_id
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
-CROSS JOIN LATERAL (
-    SELECT event_id FROM belfry.event_queue
-    WHERE tenant_id = i.tenant_id AND event_id = i.event_id AND lease = $3::bigint
-    FOR UPDATE SKIP LOCKED
-) q
+WITH held AS (
+    SELECT q.ctid, q.event_id, i.finished
+    FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id,
+                 unnest($3::boolean[]) AS finished) i
+    CROSS JOIN LATERAL (
+        SELECT o.ctid::tid AS ctid, o.event_id FROM belfry.event_queue o
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $4::bigint
+        FOR UPDATE SKIP LOCKED
+    ) q
+), gone AS (
+    DELETE FROM belfry.event_queue d WHERE d.ctid = ANY (ARRAY(SELECT h.ctid FROM held h WHERE h.finished))
+    RETURNING d.ctid::tid AS ctid, d.event_id
+)
+SELECT g.ctid::tid AS ctid, g.event_id::bigint AS event_id FROM gone g
+UNION ALL
+SELECT h.ctid, h.event_id FROM held h WHERE NOT h.finished
 `
 
 type FenceEventsParams struct {
 	TenantIDs []string
 	EventIDs  []int64
+	Finished  []bool
 	Lease     int64
 }
 
-// Locks the events that are still under this lease. One that a caller's open
-// transaction is cancelling is skipped, and comes round again if that rolls back.
-func (q *Queries) FenceEvents(ctx context.Context, arg FenceEventsParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, fenceEvents, arg.TenantIDs, arg.EventIDs, arg.Lease)
+type FenceEventsRow struct {
+	Ctid    pgtype.TID
+	EventID int64
+}
+
+// Locks the events that are still under this lease, and takes those that are finished
+// out of the queue. One that a caller's open transaction is cancelling is skipped,
+// and comes round again if that rolls back.
+func (q *Queries) FenceEvents(ctx context.Context, arg FenceEventsParams) ([]FenceEventsRow, error) {
+	rows, err := q.db.Query(ctx, fenceEvents,
+		arg.TenantIDs,
+		arg.EventIDs,
+		arg.Finished,
+		arg.Lease,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []FenceEventsRow
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var i FenceEventsRow
+		if err := rows.Scan(&i.Ctid, &i.EventID); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -69,29 +92,13 @@ func (q *Queries) FenceEvents(ctx context.Context, arg FenceEventsParams) ([]int
 	return items, nil
 }
 
-const finishEvents = `-- name: FinishEvents :exec
-DELETE FROM belfry.event_queue q
-USING (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
-WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id
-`
-
-type FinishEventsParams struct {
-	TenantIDs []string
-	EventIDs  []int64
-}
-
-func (q *Queries) FinishEvents(ctx context.Context, arg FinishEventsParams) error {
-	_, err := q.db.Exec(ctx, finishEvents, arg.TenantIDs, arg.EventIDs)
-	return err
-}
-
 const leaseEvents = `-- name: LeaseEvents :many
 WITH leased AS (
     UPDATE belfry.event_queue q
     SET lease = $1::bigint, due_at = belfry.now() + make_interval(secs => $2::float)
-    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id) i
-    JOIN belfry.event e ON e.tenant_id = i.tenant_id AND e.id = i.event_id
-    WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id
+    FROM (SELECT unnest($3::tid[]) AS ctid, unnest($4::text[]) AS tenant_id, unnest($5::bigint[]) AS event_id) i
+    CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
+    WHERE q.ctid = i.ctid
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations,
               e.trace_parent, greatest(e.created_at, e.not_before)::timestamptz AS happened_at,
               q.attempts, q.resume_after, q.retracted_from
@@ -99,7 +106,7 @@ WITH leased AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
     SELECT l.tenant_id, p ->> 'sourceType', p ->> 'sourceId', l.id
     FROM leased l, jsonb_array_elements(nullif(l.parents, '')::jsonb) p
-    WHERE $5::boolean
+    WHERE $6::boolean
 )
 SELECT tenant_id, id, event_type, source_type, source_id, payload, parents, destinations, trace_parent, happened_at,
        attempts, resume_after, retracted_from, belfry.now()::timestamptz AS now
@@ -109,6 +116,7 @@ FROM leased
 type LeaseEventsParams struct {
 	Lease        int64
 	LeaseSeconds float64
+	Ctids        []pgtype.TID
 	TenantIDs    []string
 	EventIDs     []int64
 	FirstClaim   bool
@@ -136,6 +144,7 @@ func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]Lea
 	rows, err := q.db.Query(ctx, leaseEvents,
 		arg.Lease,
 		arg.LeaseSeconds,
+		arg.Ctids,
 		arg.TenantIDs,
 		arg.EventIDs,
 		arg.FirstClaim,
@@ -174,13 +183,14 @@ func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]Lea
 }
 
 const lockDueEvents = `-- name: LockDueEvents :many
-SELECT tenant_id, event_id, payload_bytes FROM belfry.event_queue
+SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
 WHERE status = 'PENDING' AND due_at <= belfry.now() AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
 ORDER BY due_at LIMIT $1::integer
 FOR UPDATE SKIP LOCKED
 `
 
 type LockDueEventsRow struct {
+	Ctid         pgtype.TID
 	TenantID     string
 	EventID      int64
 	PayloadBytes int32
@@ -195,7 +205,12 @@ func (q *Queries) LockDueEvents(ctx context.Context, maxEvents int32) ([]LockDue
 	var items []LockDueEventsRow
 	for rows.Next() {
 		var i LockDueEventsRow
-		if err := rows.Scan(&i.TenantID, &i.EventID, &i.PayloadBytes); err != nil {
+		if err := rows.Scan(
+			&i.Ctid,
+			&i.TenantID,
+			&i.EventID,
+			&i.PayloadBytes,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -218,9 +233,9 @@ WITH RECURSIVE tenant AS (
     SELECT tenant_id FROM tenant WHERE pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
     LIMIT $3::integer
 )
-SELECT q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
+SELECT q.ctid::tid AS ctid, q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
 FROM turn CROSS JOIN LATERAL (
-    SELECT tenant_id, event_id, payload_bytes FROM belfry.event_queue
+    SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
     WHERE tenant_id = turn.tenant_id AND due_at IS NULL
     ORDER BY event_id LIMIT (SELECT ceil($1::integer / count(*)::float) FROM turn)
     FOR UPDATE SKIP LOCKED
@@ -234,6 +249,7 @@ type LockNewEventsParams struct {
 }
 
 type LockNewEventsRow struct {
+	Ctid         pgtype.TID
 	TenantID     string
 	EventID      int64
 	PayloadBytes int32
@@ -249,7 +265,12 @@ func (q *Queries) LockNewEvents(ctx context.Context, arg LockNewEventsParams) ([
 	var items []LockNewEventsRow
 	for rows.Next() {
 		var i LockNewEventsRow
-		if err := rows.Scan(&i.TenantID, &i.EventID, &i.PayloadBytes); err != nil {
+		if err := rows.Scan(
+			&i.Ctid,
+			&i.TenantID,
+			&i.EventID,
+			&i.PayloadBytes,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -284,16 +305,15 @@ const releaseEvents = `-- name: ReleaseEvents :exec
 UPDATE belfry.event_queue q
 SET lease = NULL, status = i.status, due_at = greatest(i.due_at, belfry.now()), attempts = i.attempts,
     resume_after = i.resume_after, error_code = i.error_code, error_message = i.error_message
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id,
-             unnest($3::text[]) AS status, unnest($4::timestamptz[]) AS due_at,
-             unnest($5::integer[]) AS attempts, unnest($6::text[]) AS resume_after,
-             unnest($7::text[]) AS error_code, unnest($8::text[]) AS error_message) i
-WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id
+FROM (SELECT unnest($1::tid[]) AS ctid,
+             unnest($2::text[]) AS status, unnest($3::timestamptz[]) AS due_at,
+             unnest($4::integer[]) AS attempts, unnest($5::text[]) AS resume_after,
+             unnest($6::text[]) AS error_code, unnest($7::text[]) AS error_message) i
+WHERE q.ctid = i.ctid
 `
 
 type ReleaseEventsParams struct {
-	TenantIDs     []string
-	EventIDs      []int64
+	Ctids         []pgtype.TID
 	Statuses      []string
 	DueAts        []time.Time
 	Attempts      []int32
@@ -304,8 +324,7 @@ type ReleaseEventsParams struct {
 
 func (q *Queries) ReleaseEvents(ctx context.Context, arg ReleaseEventsParams) error {
 	_, err := q.db.Exec(ctx, releaseEvents,
-		arg.TenantIDs,
-		arg.EventIDs,
+		arg.Ctids,
 		arg.Statuses,
 		arg.DueAts,
 		arg.Attempts,
@@ -349,15 +368,14 @@ func (q *Queries) ReplayEvents(ctx context.Context, arg ReplayEventsParams) (int
 const requeueKnownEvents = `-- name: RequeueKnownEvents :execrows
 UPDATE belfry.event_queue q
 SET status = 'PENDING', due_at = belfry.now(), error_code = '', error_message = ''
-FROM (
-    SELECT f.tenant_id, f.event_id FROM belfry.event_queue f
+WHERE q.ctid = ANY (ARRAY(
+    SELECT f.ctid FROM belfry.event_queue f
     WHERE f.status = 'FAILED' AND f.due_at > belfry.now() - make_interval(secs => $1::float)
       AND f.error_code = 'CATEGORY_NOT_FOUND'
       AND (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id)
           = ANY ($2::text[])
     FOR UPDATE SKIP LOCKED
-) known
-WHERE q.tenant_id = known.tenant_id AND q.event_id = known.event_id
+))
 `
 
 type RequeueKnownEventsParams struct {

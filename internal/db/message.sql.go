@@ -30,12 +30,12 @@ const leaseDueMessages = `-- name: LeaseDueMessages :many
 UPDATE belfry.message m
 SET lease = $1::bigint, due_at = belfry.now() + make_interval(secs => $2::float)
 FROM (
-    SELECT l.tenant_id, l.id, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
-    FROM (SELECT o.tenant_id, o.id, cardinality(o.event_ids) AS members FROM belfry.message o
+    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
+    FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = $4 AND o.status = 'PENDING' AND o.due_at <= belfry.now()
           ORDER BY o.due_at LIMIT $5::integer FOR UPDATE SKIP LOCKED) l
 ) due
-WHERE m.tenant_id = due.tenant_id AND m.id = due.id AND due.members <= $3::integer
+WHERE m.ctid = due.ctid AND due.members <= $3::integer
 RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts
 `
 
@@ -151,7 +151,7 @@ FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id, unnest($
              unnest($4::text[]) AS status, unnest($5::integer[]) AS attempts,
              unnest($6::boolean[]) AS quiet, unnest($7::float[]) AS wait_seconds,
              unnest($8::text[]) AS error_code, unnest($9::text[]) AS error_message) i
-WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease
+WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease
 `
 
 type RecordMessagesParams struct {
@@ -186,7 +186,7 @@ func (q *Queries) RecordMessages(ctx context.Context, arg RecordMessagesParams) 
 const renewMessages = `-- name: RenewMessages :exec
 UPDATE belfry.message m SET due_at = belfry.now() + make_interval(secs => $1::float)
 FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::uuid[]) AS id, unnest($4::bigint[]) AS lease) i
-WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease
+WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease
 `
 
 type RenewMessagesParams struct {
@@ -212,8 +212,8 @@ WHERE m.tenant_id = $1 AND m.status = 'FAILED' AND m.channel = ANY ($2::text[])
   AND ($3::bigint = 0 OR $3 = ANY (m.event_ids))
   AND ($4::text = '' OR m.error_code = $4)
   AND ($5::text = '' OR EXISTS (
-        SELECT FROM belfry.event e
-        WHERE e.tenant_id = m.tenant_id AND e.id = ANY (m.event_ids) AND e.event_type = $5))
+        SELECT FROM (SELECT unnest(m.event_ids) AS id) i
+        WHERE (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = m.tenant_id AND e.id = i.id) = $5))
 `
 
 type ReplayMessagesParams struct {

@@ -121,7 +121,10 @@ FROM (
     WHERE (a.arrived_at, a.event_ids[1]) < ($10::timestamptz, $11::bigint)
     ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $12::integer
 ) g
-JOIN belfry.notification n ON n.tenant_id = $1 AND n.event_id = g.event_ids[1] AND n.user_id = $2
+CROSS JOIN LATERAL (
+    SELECT o.event_id, o.arrived_at, o.xact, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code FROM belfry.notification o
+    WHERE o.tenant_id = $1 AND o.event_id = g.event_ids[1] AND o.user_id = $2 OFFSET 0
+) n
 ORDER BY g.arrived_at DESC, n.event_id DESC
 `
 
@@ -359,13 +362,13 @@ func (q *Queries) MarkNotifications(ctx context.Context, arg MarkNotificationsPa
 const retractNotifications = `-- name: RetractNotifications :one
 WITH cleared AS (
     UPDATE belfry.notification n SET state = 8, code = 'RETRACTED'
-    FROM (
-        SELECT m.event_id, m.user_id FROM belfry.notification m
-        WHERE m.tenant_id = $1 AND m.event_id = ANY ($2::bigint[]) AND m.code = ''
-          AND m.user_id BETWEEN $3::text AND $4::text
-        ORDER BY m.event_id, m.user_id FOR UPDATE
-    ) locked
-    WHERE n.tenant_id = $1 AND n.event_id = locked.event_id AND n.user_id = locked.user_id
+    WHERE n.tenant_id = $1 AND n.code = '' AND n.user_id BETWEEN $2::text AND $3::text
+      AND n.event_id = ANY (ARRAY(SELECT DISTINCT locked.event_id FROM (
+          SELECT m.event_id FROM belfry.notification m
+          WHERE m.tenant_id = $1 AND m.code = '' AND m.user_id BETWEEN $2::text AND $3::text
+            AND m.event_id = ANY ($4::bigint[])
+          ORDER BY m.event_id, m.user_id FOR UPDATE
+      ) locked))
     RETURNING n.user_id
 )
 SELECT (SELECT count(*) FROM cleared) AS total, ARRAY(SELECT DISTINCT user_id FROM cleared LIMIT 2000)::text[] AS user_ids
@@ -373,9 +376,9 @@ SELECT (SELECT count(*) FROM cleared) AS total, ARRAY(SELECT DISTINCT user_id FR
 
 type RetractNotificationsParams struct {
 	TenantID  string
-	EventIDs  []int64
 	FirstUser string
 	LastUser  string
+	EventIDs  []int64
 }
 
 type RetractNotificationsRow struct {
@@ -387,9 +390,9 @@ type RetractNotificationsRow struct {
 func (q *Queries) RetractNotifications(ctx context.Context, arg RetractNotificationsParams) (RetractNotificationsRow, error) {
 	row := q.db.QueryRow(ctx, retractNotifications,
 		arg.TenantID,
-		arg.EventIDs,
 		arg.FirstUser,
 		arg.LastUser,
+		arg.EventIDs,
 	)
 	var i RetractNotificationsRow
 	err := row.Scan(&i.Total, &i.UserIDs)

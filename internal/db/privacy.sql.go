@@ -34,13 +34,15 @@ WITH content AS (
     WHERE c.tenant_id = $6 AND c.event_id = $7
 ), parents AS (
     DELETE FROM belfry.event_parent p
-    USING (SELECT unnest($11::text[]) AS source_type, unnest($12::text[]) AS source_id) i
-    WHERE p.tenant_id = $6 AND p.source_type = i.source_type AND p.source_id = i.source_id AND p.event_id = $7
+    WHERE p.ctid = ANY (ARRAY(
+        SELECT (SELECT o.ctid FROM belfry.event_parent o
+                WHERE o.tenant_id = $6 AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.event_id = $7)
+        FROM (SELECT unnest($11::text[]) AS source_type, unnest($12::text[]) AS source_id) i))
 ), messages AS (
     DELETE FROM belfry.message m
-    WHERE m.tenant_id = $6 AND m.id IN (
+    WHERE m.tenant_id = $6 AND m.id = ANY (ARRAY(
         SELECT d.message_id FROM belfry.delivery d
-        WHERE d.tenant_id = $6 AND d.event_id = $7 AND d.user_id = '' AND d.address = ANY ($13::text[]))
+        WHERE d.tenant_id = $6 AND d.event_id = $7 AND d.user_id = '' AND d.address = ANY ($13::text[])))
 ), deliveries AS (
     DELETE FROM belfry.delivery d
     WHERE d.tenant_id = $6 AND d.event_id = $7 AND d.user_id = '' AND d.address = ANY ($13::text[])
@@ -238,15 +240,15 @@ func (q *Queries) FindSourcesContaining(ctx context.Context, arg FindSourcesCont
 }
 
 const getEventsToErase = `-- name: GetEventsToErase :many
-SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations, coalesce(c.texts, '')::text AS texts
-FROM belfry.event e
-LEFT JOIN belfry.event_content c ON c.tenant_id = e.tenant_id AND c.event_id = e.id
-WHERE e.tenant_id = $1 AND e.id = ANY ($2::bigint[])
+SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
+       coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
+FROM (SELECT unnest($1::bigint[]) AS id) i
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
 `
 
 type GetEventsToEraseParams struct {
-	TenantID string
 	IDs      []int64
+	TenantID string
 }
 
 type GetEventsToEraseRow struct {
@@ -260,7 +262,7 @@ type GetEventsToEraseRow struct {
 }
 
 func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToEraseParams) ([]GetEventsToEraseRow, error) {
-	rows, err := q.db.Query(ctx, getEventsToErase, arg.TenantID, arg.IDs)
+	rows, err := q.db.Query(ctx, getEventsToErase, arg.IDs, arg.TenantID)
 	if err != nil {
 		return nil, err
 	}

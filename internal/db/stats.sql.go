@@ -14,9 +14,10 @@ import (
 
 const countEventsOverTime = `-- name: CountEventsOverTime :many
 SELECT floor(extract(epoch FROM e.created_at - $1::timestamptz) / $2::integer)::integer AS bucket,
-       count(*) AS events, count(*) FILTER (WHERE q.status = 'FAILED') AS failed
+       count(*) AS events, count(*) FILTER (WHERE e.id IN (
+           SELECT q.event_id FROM belfry.event_queue q
+           WHERE q.tenant_id = $3 AND q.status = 'FAILED' AND q.due_at >= $1::timestamptz)) AS failed
 FROM belfry.event e
-LEFT JOIN belfry.event_queue q ON q.tenant_id = e.tenant_id AND q.event_id = e.id
 WHERE e.tenant_id = $3 AND e.created_at >= $1::timestamptz
   AND e.id > coalesce((SELECT o.id FROM belfry.event o WHERE o.tenant_id = $3 AND o.created_at < $1::timestamptz
                        ORDER BY o.id DESC LIMIT 1), 0)

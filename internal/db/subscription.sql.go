@@ -43,8 +43,11 @@ SELECT i.position::integer AS position, s.muted
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS source_type,
              unnest($3::text[]) AS source_id, unnest($4::text[]) AS user_id,
              generate_subscripts($1::text[], 1) AS position) i
-JOIN belfry.subscription s ON s.tenant_id = i.tenant_id AND s.source_type = i.source_type
-                          AND s.source_id = i.source_id AND s.user_id = i.user_id
+CROSS JOIN LATERAL (
+    SELECT o.muted FROM belfry.subscription o
+    WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
+    OFFSET 0
+) s
 `
 
 type GetMutesParams struct {

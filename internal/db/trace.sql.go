@@ -146,10 +146,14 @@ func (q *Queries) SearchEventsByStatus(ctx context.Context, arg SearchEventsBySt
 }
 
 const searchEventsByUser = `-- name: SearchEventsByUser :many
-SELECT event_id FROM belfry.notification
-WHERE tenant_id = $1 AND user_id = $2 AND (state < 8 OR state = 8) AND event_id < $3
-  AND ($4::bigint[] IS NULL OR event_id = ANY ($4::bigint[]))
-ORDER BY event_id + 0 DESC LIMIT $5::integer
+SELECT u.event_id::bigint AS event_id FROM (
+    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = $1 AND n.user_id = $2 AND n.state < 8
+    UNION ALL
+    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = $1 AND n.user_id = $2 AND n.state = 8
+    OFFSET 0
+) u
+WHERE u.event_id < $3::bigint AND ($4::bigint[] IS NULL OR u.event_id = ANY ($4::bigint[]))
+ORDER BY 1 DESC LIMIT $5::integer
 `
 
 type SearchEventsByUserParams struct {

@@ -133,15 +133,13 @@ func (q *Queries) NextTenant(ctx context.Context, fromTenant string) (string, er
 const purgeDeliveries = `-- name: PurgeDeliveries :one
 WITH gone AS (
     DELETE FROM belfry.delivery d
-    USING (
-        SELECT o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
+    WHERE d.ctid = ANY (ARRAY(
+        SELECT o.ctid FROM belfry.delivery o
         WHERE o.tenant_id = $1 AND o.event_id = ANY ($2::bigint[]) AND o.status <> 'WAITING'
           AND coalesce((SELECT m.status <> 'PENDING' AND m.due_at < $3::timestamptz FROM belfry.message m
                         WHERE m.tenant_id = o.tenant_id AND m.id = o.message_id), true)
         LIMIT $4::integer FOR UPDATE SKIP LOCKED
-    ) old
-    WHERE d.tenant_id = $1 AND d.event_id = old.event_id AND d.user_id = old.user_id
-      AND d.channel = old.channel AND d.address = old.address
+    ))
     RETURNING d.message_id
 )
 SELECT count(*) AS deleted, array_agg(DISTINCT message_id) FILTER (WHERE message_id IS NOT NULL)::uuid[] AS message_ids FROM gone
@@ -174,7 +172,8 @@ func (q *Queries) PurgeDeliveries(ctx context.Context, arg PurgeDeliveriesParams
 const purgeEvents = `-- name: PurgeEvents :exec
 WITH gone AS (
     DELETE FROM belfry.event e
-    WHERE e.tenant_id = $1 AND e.id = ANY ($2::bigint[])
+    WHERE e.ctid = ANY (ARRAY(SELECT (SELECT o.ctid FROM belfry.event o WHERE o.tenant_id = $1 AND o.id = i.id)
+                              FROM (SELECT unnest($2::bigint[]) AS id) i))
       AND NOT EXISTS (SELECT FROM belfry.notification n WHERE n.tenant_id = e.tenant_id AND n.event_id = e.id OFFSET 0)
       AND NOT EXISTS (SELECT FROM belfry.delivery d WHERE d.tenant_id = e.tenant_id AND d.event_id = e.id OFFSET 0)
     RETURNING e.id, e.parents
@@ -182,9 +181,10 @@ WITH gone AS (
     DELETE FROM belfry.event_content c WHERE c.tenant_id = $1 AND c.event_id = ANY (ARRAY(SELECT id FROM gone))
 )
 DELETE FROM belfry.event_parent p
-USING (SELECT g.id, j ->> 'sourceType' AS source_type, j ->> 'sourceId' AS source_id
-       FROM gone g, jsonb_array_elements(nullif(g.parents, '')::jsonb) j OFFSET 0) old
-WHERE p.tenant_id = $1 AND p.source_type = old.source_type AND p.source_id = old.source_id AND p.event_id = old.id
+WHERE p.ctid = ANY (ARRAY(
+    SELECT (SELECT o.ctid FROM belfry.event_parent o WHERE o.tenant_id = $1
+              AND o.source_type = j ->> 'sourceType' AND o.source_id = j ->> 'sourceId' AND o.event_id = g.id)
+    FROM gone g, jsonb_array_elements(nullif(g.parents, '')::jsonb) j))
 `
 
 type PurgeEventsParams struct {
@@ -219,14 +219,13 @@ func (q *Queries) PurgeMessages(ctx context.Context, arg PurgeMessagesParams) er
 
 const purgeNotifications = `-- name: PurgeNotifications :execrows
 DELETE FROM belfry.notification n
-USING (
-    SELECT o.event_id, o.user_id FROM belfry.notification o
+WHERE n.ctid = ANY (ARRAY(
+    SELECT o.ctid FROM belfry.notification o
     WHERE o.tenant_id = $1 AND o.event_id = ANY ($2::bigint[]) AND o.arrived_at < $3::timestamptz
       AND NOT EXISTS (SELECT FROM belfry.delivery d
                       WHERE d.tenant_id = o.tenant_id AND d.event_id = o.event_id AND d.user_id = o.user_id OFFSET 0)
     LIMIT $4::integer FOR UPDATE SKIP LOCKED
-) old
-WHERE n.tenant_id = $1 AND n.event_id = old.event_id AND n.user_id = old.user_id
+))
 `
 
 type PurgeNotificationsParams struct {
@@ -263,7 +262,7 @@ WITH ended AS (
 SELECT event_id FROM ended
 UNION ALL
 SELECT i.event_id FROM (SELECT unnest($2::bigint[]) AS event_id) i
-WHERE NOT EXISTS (SELECT FROM belfry.event_queue q WHERE q.tenant_id = $1 AND q.event_id = i.event_id)
+WHERE NOT EXISTS (SELECT FROM belfry.event_queue q WHERE q.tenant_id = $1 AND q.event_id = i.event_id OFFSET 0)
 `
 
 type PurgeQueueParams struct {

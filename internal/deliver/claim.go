@@ -177,21 +177,19 @@ func (s *sealing) addMessage(rows []delivery, members []int) {
 	p := &s.sealed
 	for _, i := range members {
 		m.EventIDs = append(m.EventIDs, rows[i].EventID)
-		p.TenantIDs, p.EventIDs = append(p.TenantIDs, m.TenantID), append(p.EventIDs, rows[i].EventID)
-		p.UserIDs, p.Addresses, p.MessageIDs = append(p.UserIDs, m.UserID), append(p.Addresses, m.Address), append(p.MessageIDs, m.ID)
+		p.Ctids, p.MessageIDs = append(p.Ctids, rows[i].Ctid), append(p.MessageIDs, m.ID)
 	}
 	s.created = append(s.created, m)
 }
 
 func (s *sealing) postpone(d delivery, slot policy.Slot) {
 	p := &s.postponed
-	p.TenantIDs, p.EventIDs, p.UserIDs = append(p.TenantIDs, d.TenantID), append(p.EventIDs, d.EventID), append(p.UserIDs, d.UserID)
+	p.Ctids = append(p.Ctids, d.Ctid)
 	p.DueAts, p.GroupKeys = append(p.DueAts, slot.Due), append(p.GroupKeys, slot.Group)
 }
 
 func (s *sealing) store(ctx context.Context, q *db.Queries) error {
-	s.sealed.Channel, s.postponed.Channel = s.channel, s.channel
-	if s.batch.postponed = len(s.postponed.EventIDs) > 0; s.batch.postponed {
+	if s.batch.postponed = len(s.postponed.Ctids) > 0; s.batch.postponed {
 		if err := q.PostponeDeliveries(ctx, s.postponed); err != nil {
 			return err
 		}

@@ -30,6 +30,7 @@ func (r *run) claim(ctx context.Context, l *lane) (*batch, error) {
 		}
 		lease := db.LeaseEventsParams{Lease: b.lease, LeaseSeconds: executor.Lease.Seconds(), FirstClaim: l.isFresh}
 		for _, row := range locked {
+			lease.Ctids = append(lease.Ctids, row.Ctid)
 			lease.TenantIDs = append(lease.TenantIDs, row.TenantID)
 			lease.EventIDs = append(lease.EventIDs, row.EventID)
 			b.payloadBytes += int(row.PayloadBytes)

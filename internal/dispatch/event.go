@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
@@ -32,6 +33,8 @@ type event struct {
 	more       bool               // whether another chunk follows
 	texts      string
 	access     *callback.Question
+
+	row pgtype.TID // its place in the queue, once it is fenced
 
 	// setback is set once the event can go no further in this batch.
 	setback *setback
@@ -67,6 +70,8 @@ func openEvent(row db.LeaseEventsRow, catalog *registry.Registry) *event {
 }
 
 func (e *event) going() bool { return e.setback == nil }
+
+func (e *event) finished() bool { return e.going() && !e.more }
 
 func (e *event) isFirstChunk() bool { return e.ResumeAfter == "" }
 

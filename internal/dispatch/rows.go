@@ -20,7 +20,6 @@ type rows struct {
 	notifications []db.InsertNotificationsParams
 	deliveries    []db.InsertDeliveriesParams
 	unroutable    []db.InsertMessagesParams
-	finished      db.FinishEventsParams
 	released      db.ReleaseEventsParams
 	inboxes       wake.Changed
 }
@@ -48,9 +47,6 @@ func (r *run) rowsFor(b *batch, events []*event) *rows {
 		}
 		if e.more {
 			out.release(e, setback{status: contract.EventPending}, e.candidates[len(e.candidates)-1].UserID)
-		} else {
-			out.finished.TenantIDs = append(out.finished.TenantIDs, e.TenantID)
-			out.finished.EventIDs = append(out.finished.EventIDs, e.ID)
 		}
 	}
 	return out
@@ -127,7 +123,7 @@ func (out *rows) release(e *event, s setback, resumeAfter string) {
 		message = render.Clip(s.err.Error(), executor.MaxErrorBytes)
 	}
 	p := &out.released
-	p.TenantIDs, p.EventIDs = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID)
+	p.Ctids = append(p.Ctids, e.row)
 	p.Statuses, p.DueAts = append(p.Statuses, string(s.status)), append(p.DueAts, cmp.Or(s.dueAt, time.Unix(0, 0)))
 	p.Attempts, p.ResumeAfters = append(p.Attempts, e.Attempts), append(p.ResumeAfters, resumeAfter)
 	p.ErrorCodes, p.ErrorMessages = append(p.ErrorCodes, string(s.code)), append(p.ErrorMessages, message)

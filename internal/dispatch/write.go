@@ -47,8 +47,11 @@ func refusesData(err error) bool {
 // in the transaction that fills the inboxes, is why nothing arrives twice.
 func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 	fence := db.FenceEventsParams{Lease: b.lease}
+	byID := make(map[int64]*event, len(events))
 	for _, e := range events {
+		byID[e.ID] = e
 		fence.TenantIDs, fence.EventIDs = append(fence.TenantIDs, e.TenantID), append(fence.EventIDs, e.ID)
+		fence.Finished = append(fence.Finished, e.finished())
 	}
 	var out *rows
 	err := executor.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
@@ -56,13 +59,12 @@ func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 		if err != nil {
 			return err
 		}
-		if len(held) < len(events) {
-			slices.Sort(held)
-			events = slices.DeleteFunc(slices.Clone(events), func(e *event) bool {
-				_, found := slices.BinarySearch(held, e.ID)
-				return !found
-			})
+		events = make([]*event, len(held))
+		for i, row := range held {
+			events[i] = byID[row.EventID]
+			events[i].row = row.Ctid
 		}
+		slices.SortFunc(events, func(a, b *event) int { return cmp.Compare(a.ID, b.ID) }) // as the keys are
 		out = r.rowsFor(b, events)
 		return out.store(ctx, q)
 	})
@@ -92,8 +94,7 @@ func (out *rows) store(ctx context.Context, q *db.Queries) (err error) {
 	step(len(out.notifications) > 0, func() error { return drop(q.InsertNotifications(ctx, out.notifications)) })
 	step(len(out.deliveries) > 0, func() error { return drop(q.InsertDeliveries(ctx, out.deliveries)) })
 	step(len(out.unroutable) > 0, func() error { return drop(q.InsertMessages(ctx, out.unroutable)) })
-	step(len(out.finished.EventIDs) > 0, func() error { return q.FinishEvents(ctx, out.finished) })
-	step(len(out.released.EventIDs) > 0, func() error { return q.ReleaseEvents(ctx, out.released) })
+	step(len(out.released.Ctids) > 0, func() error { return q.ReleaseEvents(ctx, out.released) })
 	step(out.inboxes.Any(), func() error { return q.AnnounceInboxes(ctx, out.inboxes.Payload()) })
 	return err
 }
@@ -103,7 +104,7 @@ func drop(_ int64, err error) error { return err }
 // report tells telemetry of an attempt. Waiting for notBefore, or for the next chunk, is none.
 func (r *run) report(ctx context.Context, b *batch, e *event) {
 	outcome := cmp.Or(e.setback, &setback{status: contract.EventDispatched})
-	if outcome.code == "" && (e.more || !e.going()) {
+	if outcome.code == "" && !e.finished() {
 		return
 	}
 	r.Telemetry.Dispatched(ctx, outcome.status, outcome.code, e.Now.Sub(e.HappenedAt)+time.Since(b.claimed))

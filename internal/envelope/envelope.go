@@ -35,7 +35,7 @@ func Seal(in contract.Envelope) (Sealed, error) {
 		return Sealed{}, err
 	}
 	in.Payload = payload
-	parents, err := checkPayload(in)
+	parents, err := checkPayload(payload)
 	if err != nil {
 		return Sealed{}, err
 	}

@@ -49,13 +49,48 @@ var errTooMany = fmt.Errorf("has more than %d items", contract.MaxBatchRows)
 // has grown into a slice fifty times its size.
 var inputOptions = json.JoinOptions(
 	json.RejectUnknownMembers(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ any) error {
+	json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ any) error {
 		if kind, n := dec.StackIndex(dec.StackDepth()); kind == '[' && n >= contract.MaxBatchRows {
 			return errTooMany
 		}
 		return errors.ErrUnsupported
-	})),
+	}),
+		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, in *contract.MuteInput) error {
+			type plain contract.MuteInput
+			shadow := struct {
+				*plain
+				Muted *bool `json:"muted"`
+			}{plain: (*plain)(in)}
+			return withSwitch(dec, &shadow, "muted", &shadow.Muted, &in.Muted)
+		}),
+		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, in *contract.Choice) error {
+			type plain contract.Choice
+			shadow := struct {
+				*plain
+				Enabled *bool `json:"enabled"`
+			}{plain: (*plain)(in)}
+			return withSwitch(dec, &shadow, "enabled", &shadow.Enabled, &in.Enabled)
+		}),
+	)),
 )
+
+// missingError names a member that must be there.
+type missingError string
+
+func (missingError) Error() string { return "is required" }
+
+// withSwitch decodes shadow, which holds a boolean by pointer, and refuses it if
+// that is absent. Absent would otherwise read as "turn it off".
+func withSwitch(dec *jsontext.Decoder, shadow any, name string, given **bool, value *bool) error {
+	if err := json.UnmarshalDecode(dec, shadow); err != nil {
+		return err
+	}
+	if *given == nil {
+		return missingError(name)
+	}
+	*value = **given
+	return nil
+}
 
 // Unmarshal decodes a command's input. Empty input is an empty object, and a
 // misspelt key is refused.
@@ -80,7 +115,9 @@ func Refusal(code contract.Code, field string, err error) error {
 	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		at, message = semantic.JSONPointer, describe(semantic)
 	}
-	if errors.Is(err, errTooMany) {
+	if name, ok := errors.AsType[missingError](err); ok {
+		code, at, message = contract.CodeMissingRequiredField, at.AppendToken(string(name)), name.Error()
+	} else if errors.Is(err, errTooMany) {
 		code, at, message = contract.CodeLimitExceeded, at.Parent(), errTooMany.Error()
 	} else if strings.Contains(string(at)+"/", "/payload/") {
 		code = contract.CodeInvalidPayload
