@@ -47,20 +47,22 @@ FROM turn CROSS JOIN LATERAL (
 
 -- name: LockDueDeliveries :many
 -- Takes whole groups, one after another. A window that closes takes its later members along.
+-- The first scan skips locked rows too, or an open cancel would stop all that is due behind it.
 SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM (
-    SELECT DISTINCT h.tenant_id, h.user_id, h.group_key
+    SELECT h.tenant_id, h.user_id, h.group_key, count(*) AS heads
     FROM (SELECT o.tenant_id, o.user_id, o.group_key FROM belfry.delivery o
           WHERE o.channel = @channel AND o.status = 'WAITING' AND o.due_at <= @now::timestamptz
-          ORDER BY o.due_at LIMIT @max_groups::integer) h
+          ORDER BY o.due_at LIMIT @max_groups::integer FOR UPDATE SKIP LOCKED) h
+    GROUP BY h.tenant_id, h.user_id, h.group_key
 ) g
 CROSS JOIN LATERAL (
     SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = @channel AND group_key = g.group_key
       AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE @now::timestamptz END
-    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN @max_groups::integer ELSE @max_group_rows::integer END
+    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE @max_group_rows::integer END
     FOR UPDATE SKIP LOCKED
 ) d
 LIMIT @max_rows::integer;
@@ -104,15 +106,16 @@ WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
 
 -- name: CancelDeliveries :execrows
 -- Locking an idle message keeps senders off it until the caller commits. A message
--- that a sender holds keeps its members, unless even_if_held.
+-- that a sender holds keeps its members, unless even_if_held. One that was made while
+-- this statement waited for a claim is not in its snapshot, and counts as held.
 UPDATE belfry.delivery d SET status = 'CANCELLED', code = @code, due_at = NULL
 WHERE d.tenant_id = @tenant_id AND d.event_id = ANY (@event_ids::bigint[])
   AND d.user_id BETWEEN @first_user::text AND @last_user::text
   AND (d.status = 'WAITING' OR d.status = 'SEALED' AND (
         (SELECT true FROM belfry.message m
          WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.lease IS NULL AND m.status <> 'SENT' FOR UPDATE)
-        OR @even_if_held::boolean AND (SELECT h.status <> 'SENT' FROM belfry.message h
-                                       WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id)));
+        OR @even_if_held::boolean AND (SELECT h.status FROM belfry.message h
+                                       WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id) IS DISTINCT FROM 'SENT'));
 
 -- name: CountSealedDeliveries :one
 SELECT count(*) FROM belfry.delivery

@@ -4,16 +4,17 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: LeaseDueMessages :many
 -- Retries, and messages whose sender has gone silent, until they hold max_members.
+-- The first is taken whatever its size, or it would block the rest for good.
 UPDATE belfry.message m
 SET lease = @lease::bigint, due_at = belfry.now() + make_interval(secs => @lease_seconds::float)
 FROM (
-    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
+    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) - l.members AS ahead
     FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = @channel AND o.status = 'PENDING' AND o.due_at <= belfry.now()
           ORDER BY o.due_at LIMIT @max_messages::integer FOR UPDATE SKIP LOCKED) l
 ) due
-WHERE m.ctid = due.ctid AND due.members <= @max_members::integer
-RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts;
+WHERE m.ctid = due.ctid AND due.ahead < @max_members::integer
+RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, (m.error_code <> '')::boolean AS has_failed;
 
 -- name: RenewMessages :exec
 UPDATE belfry.message m SET due_at = belfry.now() + make_interval(secs => @lease_seconds::float)

@@ -36,7 +36,7 @@ func (h *Handlers) preferencesOf(s *policy.Settings, locale render.Locale) contr
 		out.Channels = append(out.Channels, contract.ChannelSwitch{Channel: channel, Enabled: s.SwitchedOn(channel)})
 	}
 	for _, category := range h.Registry.Categories {
-		label, cadence := render.Pick(category.Labels, locale), s.CadenceOf(category.Key)
+		label, cadence := render.Pick(category.Labels, locale), s.CadenceOf(category)
 		row := contract.CategoryPreference{
 			Key: category.Key, Name: label.Name, Description: label.Description, Required: category.Required,
 			Digest: contract.Digest{

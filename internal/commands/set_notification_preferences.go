@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
@@ -12,18 +13,18 @@ import (
 func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) (out contract.Preferences, err error) {
 	// A trial on blank settings refuses bad input before any row is written.
 	locale, err := h.readerLocale(ctx, in.Locale)
-	if err := cmp.Or(err, new(policy.Settings).Apply(h.Registry, in)); err != nil {
+	if err := cmp.Or(err, new(policy.Settings).Apply(h.Registry, in, time.Time{})); err != nil {
 		return out, err
 	}
 	stored, err := c.LockSettings(ctx, db.LockSettingsParams{TenantID: c.tenant, UserID: c.user})
 	if err != nil {
 		return out, err
 	}
-	settings, err := policy.DecodeSettings(stored)
+	settings, err := policy.DecodeSettings(stored.Settings)
 	if err != nil {
 		return out, err
 	}
-	if err := settings.Apply(h.Registry, in); err != nil {
+	if err := settings.Apply(h.Registry, in, stored.Now); err != nil {
 		return out, err
 	}
 	if err := c.SaveSettings(ctx, db.SaveSettingsParams{TenantID: c.tenant, UserID: c.user, Settings: settings.Encode()}); err != nil {

@@ -19,8 +19,8 @@ WHERE d.tenant_id = $2 AND d.event_id = ANY ($3::bigint[])
   AND (d.status = 'WAITING' OR d.status = 'SEALED' AND (
         (SELECT true FROM belfry.message m
          WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.lease IS NULL AND m.status <> 'SENT' FOR UPDATE)
-        OR $6::boolean AND (SELECT h.status <> 'SENT' FROM belfry.message h
-                                       WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id)))
+        OR $6::boolean AND (SELECT h.status FROM belfry.message h
+                                       WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id) IS DISTINCT FROM 'SENT'))
 `
 
 type CancelDeliveriesParams struct {
@@ -33,7 +33,8 @@ type CancelDeliveriesParams struct {
 }
 
 // Locking an idle message keeps senders off it until the caller commits. A message
-// that a sender holds keeps its members, unless even_if_held.
+// that a sender holds keeps its members, unless even_if_held. One that was made while
+// this statement waited for a claim is not in its snapshot, and counts as held.
 func (q *Queries) CancelDeliveries(ctx context.Context, arg CancelDeliveriesParams) (int64, error) {
 	result, err := q.db.Exec(ctx, cancelDeliveries,
 		arg.Code,
@@ -167,16 +168,17 @@ SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint A
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
        d.group_key::text AS group_key
 FROM (
-    SELECT DISTINCT h.tenant_id, h.user_id, h.group_key
+    SELECT h.tenant_id, h.user_id, h.group_key, count(*) AS heads
     FROM (SELECT o.tenant_id, o.user_id, o.group_key FROM belfry.delivery o
           WHERE o.channel = $1 AND o.status = 'WAITING' AND o.due_at <= $2::timestamptz
-          ORDER BY o.due_at LIMIT $3::integer) h
+          ORDER BY o.due_at LIMIT $3::integer FOR UPDATE SKIP LOCKED) h
+    GROUP BY h.tenant_id, h.user_id, h.group_key
 ) g
 CROSS JOIN LATERAL (
     SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = $1 AND group_key = g.group_key
       AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE $2::timestamptz END
-    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN $3::integer ELSE $4::integer END
+    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE $4::integer END
     FOR UPDATE SKIP LOCKED
 ) d
 LIMIT $5::integer
@@ -202,6 +204,7 @@ type LockDueDeliveriesRow struct {
 }
 
 // Takes whole groups, one after another. A window that closes takes its later members along.
+// The first scan skips locked rows too, or an open cancel would stop all that is due behind it.
 func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesParams) ([]LockDueDeliveriesRow, error) {
 	rows, err := q.db.Query(ctx, lockDueDeliveries,
 		arg.Channel,

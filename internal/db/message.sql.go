@@ -30,13 +30,13 @@ const leaseDueMessages = `-- name: LeaseDueMessages :many
 UPDATE belfry.message m
 SET lease = $1::bigint, due_at = belfry.now() + make_interval(secs => $2::float)
 FROM (
-    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) AS members
+    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) - l.members AS ahead
     FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = $4 AND o.status = 'PENDING' AND o.due_at <= belfry.now()
           ORDER BY o.due_at LIMIT $5::integer FOR UPDATE SKIP LOCKED) l
 ) due
-WHERE m.ctid = due.ctid AND due.members <= $3::integer
-RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts
+WHERE m.ctid = due.ctid AND due.ahead < $3::integer
+RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, (m.error_code <> '')::boolean AS has_failed
 `
 
 type LeaseDueMessagesParams struct {
@@ -48,15 +48,17 @@ type LeaseDueMessagesParams struct {
 }
 
 type LeaseDueMessagesRow struct {
-	TenantID string
-	ID       pgtype.UUID
-	UserID   string
-	Address  string
-	EventIDs []int64
-	Attempts int32
+	TenantID  string
+	ID        pgtype.UUID
+	UserID    string
+	Address   string
+	EventIDs  []int64
+	Attempts  int32
+	HasFailed bool
 }
 
 // Retries, and messages whose sender has gone silent, until they hold max_members.
+// The first is taken whatever its size, or it would block the rest for good.
 func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesParams) ([]LeaseDueMessagesRow, error) {
 	rows, err := q.db.Query(ctx, leaseDueMessages,
 		arg.Lease,
@@ -79,6 +81,7 @@ func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesPara
 			&i.Address,
 			&i.EventIDs,
 			&i.Attempts,
+			&i.HasFailed,
 		); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"time"
 )
 
 const getSettings = `-- name: GetSettings :many
@@ -46,7 +47,7 @@ func (q *Queries) GetSettings(ctx context.Context, arg GetSettingsParams) ([]Get
 const lockSettings = `-- name: LockSettings :one
 INSERT INTO belfry.preference AS p (tenant_id, user_id, settings) VALUES ($1, $2, '{}')
 ON CONFLICT (tenant_id, user_id) DO UPDATE SET settings = p.settings
-RETURNING settings
+RETURNING settings, belfry.now()::timestamptz AS now
 `
 
 type LockSettingsParams struct {
@@ -54,12 +55,17 @@ type LockSettingsParams struct {
 	UserID   string
 }
 
+type LockSettingsRow struct {
+	Settings string
+	Now      time.Time
+}
+
 // Creates the row if need be, so that two first changes also take turns.
-func (q *Queries) LockSettings(ctx context.Context, arg LockSettingsParams) (string, error) {
+func (q *Queries) LockSettings(ctx context.Context, arg LockSettingsParams) (LockSettingsRow, error) {
 	row := q.db.QueryRow(ctx, lockSettings, arg.TenantID, arg.UserID)
-	var settings string
-	err := row.Scan(&settings)
-	return settings, err
+	var i LockSettingsRow
+	err := row.Scan(&i.Settings, &i.Now)
+	return i, err
 }
 
 const saveSettings = `-- name: SaveSettings :exec

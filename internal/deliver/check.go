@@ -12,8 +12,9 @@ import (
 )
 
 // check is the last look before a send. It removes the members that must not
-// go, settles the messages that cannot go now, and returns the rest.
-func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleared []*message) {
+// go, settles the messages that cannot go now, and returns the rest. decided
+// counts the deliveries for which the host gave its answers.
+func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleared []*message, decided int) {
 	var settled []outcome
 	suppress := db.SuppressDeliveriesParams{Channel: l.name, Lease: b.lease}
 	for _, m := range messages {
@@ -21,6 +22,7 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 			settled = append(settled, m.failed(code, err))
 			continue
 		}
+		decided += len(m.EventIDs)
 		m.members = slices.DeleteFunc(m.members, func(member *member) bool {
 			if member.withheld != "" {
 				suppress.TenantIDs, suppress.EventIDs = append(suppress.TenantIDs, m.TenantID), append(suppress.EventIDs, member.EventID)
@@ -47,14 +49,14 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 		}); err != nil {
 			l.logError(ctx, err)
 			l.putBack(messages)
-			return nil
+			return nil, 0
 		}
 	}
 	for _, o := range settled {
 		l.report(ctx, o)
 		l.ledger.record(o)
 	}
-	return cleared
+	return cleared, decided
 }
 
 // applyAnswers withholds the members that the host's answers speak against.

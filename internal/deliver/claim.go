@@ -1,7 +1,6 @@
 package deliver
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -26,7 +25,7 @@ type batch struct {
 	lease     int64
 	now       time.Time // by the database's clock
 	messages  []*message
-	postponed bool // whether some delivery was given a new time
+	postponed int // how many deliveries were given a new time
 	settings  executor.Settings
 }
 
@@ -37,7 +36,7 @@ type delivery = db.LockDueDeliveriesRow
 // is durable before anything is sent, so that a message's id survives a crash.
 func (l *lane) claim(ctx context.Context) (*batch, error) {
 	b := &batch{lease: executor.NewLease()}
-	size := l.size.Load()
+	size := l.size.get()
 	return b, executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
 		if err := q.LockChannel(ctx, l.name); err != nil {
 			return err
@@ -51,11 +50,17 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 		if err != nil {
 			return err
 		}
+		room := size
 		for _, row := range retries {
+			if !row.HasFailed {
+				// It was put back for want of a sender. To seal more would only build a
+				// second queue, in which tenants take no turns.
+				room--
+			}
 			b.messages = append(b.messages, &message{LeaseDueMessagesRow: row, lease: b.lease})
 			b.settings.Want(row.TenantID, row.UserID)
 		}
-		deliveries, err := l.lockDeliveries(ctx, q, b.now, size)
+		deliveries, err := l.lockDeliveries(ctx, q, b.now, room)
 		if err != nil {
 			return err
 		}
@@ -70,6 +75,9 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 }
 
 func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time, size int32) (all []delivery, err error) {
+	if size == 0 {
+		return nil, nil
+	}
 	if err := l.turns.Take(func(from string) (last string, n int, err error) {
 		rows, err := q.LockImmediateDeliveries(ctx, db.LockImmediateDeliveriesParams{
 			Channel: l.name, MaxRows: size, FromTenant: from, MaxTenants: min(size, executor.MaxTenants),
@@ -189,7 +197,7 @@ func (s *sealing) postpone(d delivery, slot policy.Slot) {
 }
 
 func (s *sealing) store(ctx context.Context, q *db.Queries) error {
-	if s.batch.postponed = len(s.postponed.Ctids) > 0; s.batch.postponed {
+	if s.batch.postponed = len(s.postponed.Ctids); s.batch.postponed > 0 {
 		if err := q.PostponeDeliveries(ctx, s.postponed); err != nil {
 			return err
 		}
@@ -204,8 +212,6 @@ func (s *sealing) store(ctx context.Context, q *db.Queries) error {
 	if _, err := q.InsertMessages(ctx, messages); err != nil {
 		return err
 	}
-	// Those that were put back untried stay ahead, and those that have failed go last.
 	s.messages = append(s.messages, s.created...)
-	slices.SortStableFunc(s.messages, func(a, b *message) int { return cmp.Compare(min(a.Attempts, 1), min(b.Attempts, 1)) })
 	return q.SealDeliveries(ctx, s.sealed)
 }

@@ -3,8 +3,8 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -21,9 +21,6 @@ const (
 
 	// feeders is two, so that one batch is made ready while the other is sent.
 	feeders = 2
-	// A batch is sized to be handed to senders in about handOverTime, up to maxBatch messages.
-	handOverTime = 150 * time.Millisecond
-	maxBatch     = 1000
 	// checkLasts is how long a message may wait for a sender after its last check.
 	checkLasts = time.Second
 )
@@ -35,7 +32,7 @@ type lane struct {
 	name string
 
 	ready   wake.Signal
-	size    atomic.Int32
+	size    batchSize
 	turns   executor.Turns
 	slots   *semaphore.Weighted
 	limiter *rate.Limiter
@@ -49,7 +46,7 @@ func (d *Deliverer) newLane(name string) *lane {
 	concurrency := cmp.Or(l.Limits.Concurrency, defaultConcurrency)
 	l.slots = semaphore.NewWeighted(int64(concurrency))
 	l.limiter = rate.NewLimiter(cmp.Or(rate.Limit(l.Limits.PerSecond), rate.Inf), 1)
-	l.size.Store(int32(min(concurrency, maxBatch)))
+	l.size.set(concurrency)
 	return l
 }
 
@@ -95,11 +92,15 @@ func (l *lane) settle() {
 // No send starts once ctx has ended; those under way go on until inHand does.
 func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err error) {
 	b, err := l.claim(ctx)
-	if err != nil || len(b.messages) == 0 {
-		return err == nil && b.postponed, err
+	if err != nil {
+		return false, err
+	}
+	if len(b.messages) == 0 {
+		l.size.adjust(b.postponed, 0, 0)
+		return b.postponed > 0, nil
 	}
 	l.ledger.hold(b.messages)
-	if len(b.messages) >= int(l.size.Load()) {
+	if len(b.messages) >= int(l.size.get()) {
 		l.ready.Ring() // for the other feeder
 	}
 	if err := l.read(ctx, b); err != nil {
@@ -115,18 +116,21 @@ func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err erro
 			l.putBack(answered)
 			return
 		}
-		l.handOver(ctx, inHand, l.check(ctx, b, answered))
+		cleared, decided := l.check(ctx, b, answered)
+		started := time.Now()
+		sent := l.handOver(ctx, inHand, cleared)
+		l.size.adjust(b.postponed+decided, sent, time.Since(started))
 	})
 	return true, nil
 }
 
 // handOver starts a send for each message as the channel's limits allow. Those
 // whose check goes stale first are put back, to be claimed and checked again.
-func (l *lane) handOver(ctx, inHand context.Context, messages []*message) {
-	started := time.Now()
+func (l *lane) handOver(ctx, inHand context.Context, messages []*message) (sent int) {
+	// Retries go last, so that one dead endpoint cannot take every sender.
+	slices.SortStableFunc(messages, func(a, b *message) int { return cmp.Compare(a.rank(), b.rank()) })
 	ctx, cancel := context.WithTimeout(ctx, checkLasts)
 	defer cancel()
-	sent := 0
 	for _, m := range messages {
 		if l.slots.Acquire(ctx, 1) != nil {
 			break
@@ -143,14 +147,7 @@ func (l *lane) handOver(ctx, inHand context.Context, messages []*message) {
 		})
 	}
 	l.putBack(messages[sent:])
-
-	size := int(l.size.Load())
-	if took := time.Since(started); took > handOverTime {
-		size = (size + sent*int(handOverTime)/int(took)) / 2
-	} else if len(messages) >= size/2 {
-		size *= 2
-	}
-	l.size.Store(int32(min(max(size, 1), maxBatch)))
+	return sent
 }
 
 func (l *lane) putBack(messages []*message) {

@@ -47,6 +47,13 @@ type content struct {
 
 func (m *message) toUser() bool { return m.UserID != "" }
 
+func (m *message) rank() int {
+	if m.HasFailed {
+		return 1
+	}
+	return 0
+}
+
 func (m *message) ask(round *callback.Round) {
 	for _, member := range m.members {
 		if !m.toUser() || member.withheld != "" {

@@ -3,6 +3,7 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -32,7 +33,7 @@ func (l *lane) send(ctx context.Context, m *message) outcome {
 
 	started := time.Now()
 	done := make(chan error, 1)
-	callback.Go(func() error { return l.Adapter.Send(attempt, out) }, func(err error) { done <- err })
+	callback.Go(func() error { return plain(l.Adapter.Send(attempt, out)) }, func(err error) { done <- err })
 	var err error
 	select {
 	case err = <-done:
@@ -58,6 +59,19 @@ func (l *lane) send(ctx context.Context, m *message) outcome {
 	telemetry.End(span, o.code)
 	l.report(ctx, o)
 	return o
+}
+
+// plain copies an adapter's error with its marks. The error's methods are the
+// adapter's code too, and panic if it is a nil pointer.
+func plain(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := errors.New(err.Error())
+	if channel.IsPermanent(err) {
+		return channel.Permanent(text)
+	}
+	return channel.RetryAfter(text, channel.RetryWait(err))
 }
 
 func (l *lane) report(ctx context.Context, o outcome) {

@@ -29,7 +29,9 @@ type unsubscribePage struct {
 	State      string
 	Channel    string
 	Categories []string
-	Nonce      string
+	// SwitchedOff is the user's switch for the whole channel, which no link can undo.
+	SwitchedOff bool
+	Nonce       string
 }
 
 // serveUnsubscribe needs no principal and no origin: the token is the proof. A
@@ -63,6 +65,8 @@ func (a *API) applyClaim(r *http.Request, claim unsubscribe.Claim) (unsubscribeP
 	if err != nil {
 		return page, err
 	}
+
+	page.SwitchedOff = slices.Contains(preferences.Channels, contract.ChannelSwitch{Channel: claim.Channel})
 
 	// The catalog may have changed since the link was made.
 	undo := r.Method == http.MethodPost && r.PostFormValue("undo") != ""

@@ -20,13 +20,15 @@ func (t TimeOfDay) String() string { return fmt.Sprintf("%02d:%02d", t/60, t%60)
 
 func timeOfDay(t time.Time) TimeOfDay { return TimeOfDay(t.Hour()*60 + t.Minute()) }
 
+var meridiem = strings.NewReplacer(" AM", "AM", " PM", "PM", " A.M.", "AM", " P.M.", "PM", "A.M.", "AM", "P.M.", "PM")
+
 // parseTimeOfDay reads a time as people type it. Seconds are dropped.
 func parseTimeOfDay(field, text string) (TimeOfDay, error) {
-	tidy := strings.ToUpper(strings.Join(strings.Fields(text), ""))
+	tidy := meridiem.Replace(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
 	if tidy == "24:00" || tidy == "24:00:00" {
 		return 0, nil
 	}
-	for _, layout := range []string{"15:04", "15:04:05", "15.04", "3:04PM", "3:04:05PM", "3PM"} {
+	for _, layout := range []string{"15:04", "15:04:05", "15.04", "3:04PM", "3:04:05PM", "3.04PM", "3PM"} {
 		if t, err := time.Parse(layout, tidy); err == nil {
 			return timeOfDay(t), nil
 		}
@@ -73,20 +75,19 @@ func advance(t time.Time, minutes TimeOfDay) time.Time {
 	return next
 }
 
-// onDay returns the one moment of a date that stands for a time of day. If the
-// clocks skip that time, it is the moment that they do.
+// onDay returns the first moment when the clocks reach a time of day on a date.
+// time.Date will not do: it promises nothing of a time that is skipped or repeated.
 func onDay(year int, month time.Month, day int, at TimeOfDay, location *time.Location) time.Time {
-	t := time.Date(year, month, day, 0, int(at), 0, 0, location)
-	_, offset := t.Zone()
-	reads := t.Add(time.Duration(offset) * time.Second)
-	start, end := t.ZoneBounds()
-	switch reads.Compare(time.Date(year, month, day, 0, int(at), 0, 0, time.UTC)) {
-	case -1:
-		return end
-	case 1:
-		return start
+	const furthestAhead = 15 * time.Hour // of any zone from UTC
+	wanted := time.Date(year, month, day, 0, int(at), 0, 0, time.UTC)
+	for t := wanted.Add(-furthestAhead).In(location); ; {
+		_, offset := t.Zone()
+		left := TimeOfDay(wanted.Sub(t)/time.Minute) - TimeOfDay(offset/60)
+		if left <= 0 {
+			return t
+		}
+		t = advance(t, left)
 	}
-	return t
 }
 
 // next returns the first moment, at t or later, when a digest of this cadence leaves.

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/belfry/belfry/channel"
@@ -45,8 +44,8 @@ func (m Mailbox) Plan(now time.Time) Plan {
 	for i, w := range m.Waiting {
 		slots[i] = m.Settings.Schedule(w.Category, m.Channel, w.QueuedAt, now)
 		if !slots[i].Due.After(now) {
-			if w.Group == groupDigest { // what waited together leaves together
-				slots[i].Group = groupDigest
+			if w.Group == groupDigest || slots[i].Group == groupAlone { // what waited together leaves together
+				slots[i].Group = w.Group
 			}
 			leaving[slots[i].Group] = true
 		}
@@ -55,7 +54,7 @@ func (m Mailbox) Plan(now time.Time) Plan {
 	messageOf := make(map[string]int)
 	for i, slot := range slots {
 		w := m.Waiting[i]
-		takenAlong := strings.HasPrefix(slot.Group, groupWindow) && leaving[slot.Group] &&
+		takenAlong := slot.isWindow() && leaving[slot.Group] &&
 			!w.QueuedAt.Add(w.Category.Timing[m.Channel].Delay).After(now)
 		if slot.Due.After(now) && !takenAlong {
 			plan.postpone(i, slot)

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -34,23 +35,31 @@ type Slot struct {
 // Immediate reports whether the delivery leaves now and alone.
 func (s Slot) Immediate(now time.Time) bool { return s.Group == groupAlone && !s.Due.After(now) }
 
+func (s Slot) isWindow() bool { return strings.HasPrefix(s.Group, groupWindow) }
+
 // Schedule gives the slot, as of now, of a delivery that was queued at some time.
 func (s *Settings) Schedule(category *registry.Category, channel string, queued, now time.Time) Slot {
 	timing := category.Timing[channel]
 	slot := Slot{Due: queued.Add(timing.Delay)}
-	cadence := s.CadenceOf(category.Key)
+	cadence := s.CadenceOf(category)
 	switch {
-	case category.Required || cadence.Frequency == contract.FrequencyDefault:
+	case cadence.Frequency == contract.FrequencyDefault:
 		if timing.Window > 0 {
 			slot = Slot{Due: slot.Due.Add(timing.Window), Group: groupWindow + category.Key}
 		}
 	case cadence.Frequency != contract.FrequencyImmediate:
-		slot = Slot{Due: cadence.next(s.local(slot.Due)), Group: groupDigest}
+		slot = Slot{Due: cadence.next(s.local(later(slot.Due, cadence.Since))), Group: groupDigest}
 	}
-	if !category.Required {
-		if until, held := s.Holds(later(slot.Due, now)); held {
-			slot = Slot{Due: until, Group: groupDigest}
+	if category.Required {
+		return slot
+	}
+	if slot.isWindow() {
+		if _, held := s.Holds(now); !held {
+			return slot // an earlier member may close the window before quiet hours begin
 		}
+	}
+	if until, held := s.Holds(later(slot.Due, now)); held {
+		return Slot{Due: until, Group: groupDigest}
 	}
 	return slot
 }

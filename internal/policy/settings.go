@@ -29,6 +29,9 @@ type Cadence struct {
 	Frequency contract.Frequency `json:"frequency"`
 	At        TimeOfDay          `json:"at"`
 	Weekday   time.Weekday       `json:"weekday"`
+	// Since is when the user last changed it, or their zone. What was waiting then
+	// leaves at the next of its times, not at once for one that had passed.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // DecodeSettings reverses [Settings.Encode].

@@ -11,8 +11,8 @@ import (
 	"github.com/belfry/belfry/internal/validate"
 )
 
-// Apply changes s as in asks. After an error, s is half changed and must be dropped.
-func (s *Settings) Apply(catalog *registry.Registry, in contract.SetPreferencesInput) error {
+// Apply changes s, at now, as in asks. After an error, s is half changed and must be dropped.
+func (s *Settings) Apply(catalog *registry.Registry, in contract.SetPreferencesInput, now time.Time) error {
 	if err := cmp.Or(
 		validate.Count("choices", len(in.Choices), contract.MaxBatchRows),
 		validate.Count("digests", len(in.Digests), contract.MaxBatchRows),
@@ -25,11 +25,11 @@ func (s *Settings) Apply(catalog *registry.Registry, in contract.SetPreferencesI
 		}
 	}
 	for i, digest := range in.Digests {
-		if err := s.setCadence(catalog, digest); err != nil {
+		if err := s.setCadence(catalog, digest, now); err != nil {
 			return validate.Item("digests", i, err)
 		}
 	}
-	return cmp.Or(s.setZone(in.TimeZone), s.setQuietHours(in.QuietHours), s.setPause(in.PausedUntil))
+	return cmp.Or(s.setZone(in.TimeZone, now), s.setQuietHours(in.QuietHours), s.setPause(in.PausedUntil))
 }
 
 func invalid(field, format string, args ...any) error {
@@ -64,7 +64,7 @@ func (s *Settings) choose(catalog *registry.Registry, c contract.Choice) error {
 	return nil
 }
 
-func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest) (err error) {
+func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest, now time.Time) (err error) {
 	if err := validate.Required("category", d.Category); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest) (er
 	if category == nil {
 		return invalid("category", "%q is not a category", d.Category)
 	}
-	cadence := s.CadenceOf(d.Category)
+	cadence := s.CadenceOf(category)
 	switch cadence.Frequency = cmp.Or(d.Frequency, cadence.Frequency); cadence.Frequency {
 	case contract.FrequencyDefault:
 	case contract.FrequencyImmediate, contract.FrequencyHourly, contract.FrequencyDaily, contract.FrequencyWeekly:
@@ -92,6 +92,9 @@ func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest) (er
 			return err
 		}
 	}
+	if cadence != s.CadenceOf(category) {
+		cadence.Since = now.UTC()
+	}
 	if s.Cadences == nil {
 		s.Cadences = make(map[string]Cadence)
 	}
@@ -99,19 +102,27 @@ func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest) (er
 	return nil
 }
 
-// CadenceOf returns the user's cadence for a category, or the default one.
-func (s *Settings) CadenceOf(category string) Cadence {
-	return cmp.Or(s.Cadences[category], Cadence{Frequency: contract.FrequencyDefault, At: 9 * 60, Weekday: time.Monday})
+// CadenceOf returns the user's cadence for a category, or the default one. A
+// category that has become required has the default, whatever they once chose.
+func (s *Settings) CadenceOf(category *registry.Category) Cadence {
+	if cadence, chosen := s.Cadences[category.Key]; chosen && !category.Required {
+		return cadence
+	}
+	return Cadence{Frequency: contract.FrequencyDefault, At: 9 * 60, Weekday: time.Monday}
 }
 
-func (s *Settings) setZone(name string) error {
-	if name = strings.TrimSpace(name); name == "" {
+func (s *Settings) setZone(name string, now time.Time) error {
+	if name = strings.TrimSpace(name); name == "" || name == s.TimeZone {
 		return nil
 	}
 	if zone(name) == nil {
 		return invalid("timeZone", `%.64q is not an IANA time zone, such as "Europe/Zurich"`, name)
 	}
 	s.TimeZone = name
+	for key, cadence := range s.Cadences {
+		cadence.Since = now.UTC()
+		s.Cadences[key] = cadence
+	}
 	return nil
 }
 
