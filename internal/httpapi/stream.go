@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/stream"
 	"github.com/belfry/belfry/internal/wirejson"
 )
 
@@ -34,16 +35,29 @@ func (a *API) serveStream(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer watcher.Close()
+	if err := sendCounts(w, r, watcher, a.shutdowns.of(r)); errors.Is(err, http.ErrNotSupported) {
+		a.logError(r, fmt.Errorf("a middleware hides Flush from the stream; give its ResponseWriter an Unwrap method: %w", err))
+	}
+	return nil // any other error is a client that has gone
+}
 
+// sendCounts writes the response, until the stream is to end or a write fails.
+func sendCounts(w http.ResponseWriter, r *http.Request, watcher *stream.Watcher, shutdown <-chan struct{}) (err error) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no")
+	if r.Method == http.MethodHead {
+		return nil
+	}
+
 	control := http.NewResponseController(w)
+	// A deadline for each write stands in for the server's WriteTimeout. Behind a
+	// middleware that hides this call, that timeout ends the stream, and it reconnects.
+	writeBy := func(deadline time.Time) { _ = control.SetWriteDeadline(deadline) }
+	defer func() { writeBy(time.Now().Add(writeTimeout)) }() // the server has still to write the response's end
 	send := func(text string) error {
-		// A deadline for each write stands in for the server's WriteTimeout. Behind a
-		// middleware that hides these calls, that timeout ends the stream, and it reconnects.
-		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
-		defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // as above
+		writeBy(time.Now().Add(writeTimeout))
+		defer writeBy(time.Time{}) // over HTTP/2, a deadline would also end an idle stream
 		if _, err := io.WriteString(w, text); err != nil {
 			return err
 		}
@@ -52,7 +66,7 @@ func (a *API) serveStream(w http.ResponseWriter, r *http.Request) error {
 
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
-	expired, shutdown := time.After(shortestStream+rand.N(shortestStream)), a.shutdowns.of(r)
+	expired := time.After(shortestStream + rand.N(shortestStream))
 	for err = send("retry: 2000\n\n"); err == nil; {
 		select {
 		case counts := <-watcher.Counts:
@@ -70,10 +84,7 @@ func (a *API) serveStream(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		}
 	}
-	if errors.Is(err, http.ErrNotSupported) {
-		a.logError(r, fmt.Errorf("a middleware hides Flush from the stream; give its ResponseWriter an Unwrap method: %w", err))
-	}
-	return nil
+	return err
 }
 
 // shutdowns tells streams when their server shuts down, which would otherwise wait for them.
