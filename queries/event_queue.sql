@@ -55,8 +55,8 @@ FROM leased;
 
 -- name: FenceEvents :many
 -- Locks the events that are still under this lease, and takes those that are finished
--- out of the queue. One that a caller's open transaction is cancelling is skipped,
--- and comes round again if that rolls back.
+-- out of the queue. One that is locked is skipped: a caller's open transaction may be
+-- cancelling it, and must not hold up the batch.
 WITH held AS (
     SELECT q.ctid, q.event_id, i.finished
     FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,

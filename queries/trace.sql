@@ -9,7 +9,7 @@ SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.message_id
        m.status AS message_status, m.due_at AS message_due_at, coalesce(m.attempts, 0)::integer AS attempts,
        coalesce(m.error_code, '')::text AS error_code, coalesce(m.error_message, '')::text AS error_message
 FROM belfry.delivery d
-LEFT JOIN belfry.message m ON m.tenant_id = d.tenant_id AND m.id = d.message_id
+LEFT JOIN belfry.message m ON m.id = d.message_id AND m.tenant_id || '' = d.tenant_id -- by id alone, never by tenant
 WHERE d.tenant_id = @tenant_id AND d.event_id = @event_id AND d.user_id = ANY (@user_ids::text[])
 ORDER BY d.user_id, d.channel, d.address;
 

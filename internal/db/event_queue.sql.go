@@ -65,8 +65,8 @@ type FenceEventsRow struct {
 }
 
 // Locks the events that are still under this lease, and takes those that are finished
-// out of the queue. One that a caller's open transaction is cancelling is skipped,
-// and comes round again if that rolls back.
+// out of the queue. One that is locked is skipped: a caller's open transaction may be
+// cancelling it, and must not hold up the batch.
 func (q *Queries) FenceEvents(ctx context.Context, arg FenceEventsParams) ([]FenceEventsRow, error) {
 	rows, err := q.db.Query(ctx, fenceEvents,
 		arg.TenantIDs,

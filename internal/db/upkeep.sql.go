@@ -12,6 +12,22 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const endStalledTransactions = `-- name: EndStalledTransactions :execrows
+SELECT pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
+WHERE application_name = 'belfry executor' AND datname = current_database() AND usename = current_user
+  AND xact_start < statement_timestamp() - make_interval(secs => $1::float)
+`
+
+// The server's time-outs do not fire while it waits for a client in mid-statement, as in
+// a COPY. Executors name their transactions, and a role may end its own sessions.
+func (q *Queries) EndStalledTransactions(ctx context.Context, afterSeconds float64) (int64, error) {
+	result, err := q.db.Exec(ctx, endStalledTransactions, afterSeconds)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const getBacklogs = `-- name: GetBacklogs :many
 SELECT b.channel::text AS channel, sum(b.due)::bigint AS due,
        coalesce(extract(epoch FROM belfry.now() - min(b.since)), 0)::float AS oldest_seconds

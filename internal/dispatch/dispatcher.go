@@ -137,11 +137,7 @@ func (r *run) dispatchNotifications(ctx context.Context, l *lane) (claimed bool,
 		e.render()
 		e.askAccess(round)
 	}
-	callback.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) {
-		if err := r.write(ctx, b, answered); err != nil {
-			r.logError(ctx, err) // the events come round again when their lease ends
-		}
-	})
+	callback.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) { r.settle(ctx, b, answered) })
 	l.resize(b)
 	return true, nil
 }

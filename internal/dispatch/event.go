@@ -34,7 +34,8 @@ type event struct {
 	texts      string
 	access     *callback.Question
 
-	row pgtype.TID // its place in the queue, once it is fenced
+	row     pgtype.TID // its place in the queue, once it is fenced
+	written bool
 
 	// setback is set once the event can go no further in this batch.
 	setback *setback

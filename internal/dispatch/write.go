@@ -15,16 +15,41 @@ import (
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/telemetry"
+	"github.com/belfry/belfry/internal/wake"
 )
 
-// write stores what became of events. If the database refuses the data of one,
-// it halves the batch until that one is found, and fails it alone.
-func (r *run) write(ctx context.Context, b *batch, events []*event) error {
+// A row may be locked for a moment by a claim that lost the race for it, so an
+// event that could not be fenced is tried again, after waits that double.
+const firstRefence, lastRefence = 2 * time.Millisecond, 512 * time.Millisecond
+
+// settle writes events whose questions have been answered. Those that it cannot
+// write come round again when their lease ends.
+func (r *run) settle(ctx context.Context, b *batch, events []*event) {
 	for _, e := range events {
 		if err := e.access.Err(); err != nil && e.going() {
 			e.retry(contract.CodeAccessFailed, fmt.Errorf("Access: %w", err)) //nolint:staticcheck // the name of the callback
 		}
 	}
+	try := func() (again bool) {
+		if err := r.write(ctx, b, events); err != nil {
+			r.logError(ctx, err)
+			return false
+		}
+		events = slices.DeleteFunc(events, func(e *event) bool { return e.written })
+		return len(events) > 0
+	}
+	if try() {
+		r.stragglers.Go(func() {
+			for wait := firstRefence; wait <= lastRefence && wake.Sleep(ctx, wait) && try(); {
+				wait *= 2
+			}
+		})
+	}
+}
+
+// write stores what became of events. If the database refuses the data of one,
+// it halves the batch until that one is found, and fails it alone.
+func (r *run) write(ctx context.Context, b *batch, events []*event) error {
 	err := r.commit(ctx, b, events)
 	switch half := len(events) / 2; {
 	case !refusesData(err):
@@ -79,6 +104,7 @@ func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 		r.Deliverer.Wake()
 	}
 	for _, e := range events {
+		e.written = true
 		r.report(ctx, b, e)
 	}
 	return nil

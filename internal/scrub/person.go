@@ -32,11 +32,14 @@ func NewPerson(id string, aliases ...string) Person {
 	p := Person{id: id}
 	for _, term := range append([]string{id}, aliases...) {
 		if term = strings.TrimSpace(term); len(term) >= shortestNumber || strings.ContainsFunc(term, unicode.IsLetter) {
-			p.terms = append(p.terms, term, url.QueryEscape(term), url.PathEscape(term))
+			p.terms = append(p.terms, term)
 			if strings.Contains(term, "@") {
 				p.terms = append(p.terms, strings.ToLower(term))
 			}
 		}
+	}
+	for _, term := range slices.Clone(p.terms) {
+		p.terms = append(p.terms, url.QueryEscape(term), url.PathEscape(term))
 	}
 	p.terms = slices.DeleteFunc(p.terms, func(term string) bool { return term == Erased || strings.ContainsRune(term, 0) })
 	slices.SortFunc(p.terms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
