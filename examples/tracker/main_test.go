@@ -92,7 +92,7 @@ func TestPages(t *testing.T) {
 	// Belfry's routes meet the principal that the sign-in sets.
 	requireText(t, request(http.StatusOK, "POST", "/as/bob/notifications/v1/countNotifications", "{}").Body.String(), `"unread":1`)
 	request(http.StatusUnauthorized, "POST", "/notifications/v1/countNotifications", "{}")
-	request(http.StatusOK, "POST", "/as/ada/notifications/v1/listNotificationEvents", "{}")
+	requireText(t, request(http.StatusOK, "POST", "/as/ada/notifications/v1/previewNotification", `{"eventType":"task.due"}`).Body.String(), "text/html")
 	request(http.StatusForbidden, "POST", "/as/bob/notifications/v1/listNotificationEvents", "{}")
 
 	for _, path := range []string{"/as/nobody/", "/as/dan/tasks/1", "/as/bob/tasks/x", "/as/dan/mail/" + email.ID} {

@@ -18,7 +18,7 @@ func notificationConfig(s settings, people projects.People, sent *outbox.Outbox)
 		Access:    people.Readers,
 		Directory: directory(people),
 		// To send for real, put the adapters of channel/email and channel/slack here.
-		Channels: map[string]channel.Adapter{"email": sent, projects.Chat: sent},
+		Channels: map[string]channel.Adapter{"email": sent.Email(), projects.Chat: sent.Chat()},
 		BaseURL:  s.URL + "/notifications",
 		Secret:   s.Secret,
 	}
@@ -27,6 +27,8 @@ func notificationConfig(s settings, people projects.People, sent *outbox.Outbox)
 func newCatalog(digestWindow time.Duration) catalog.Catalog {
 	const taskURL, taskName = "/tasks/{{.SourceID}}", "{{.Data.title}}"
 	inboxAndEmail := []string{catalog.Inbox, "email"}
+	// The operator console previews the templates with this.
+	example := map[string]any{"title": "Fix the login page", "assignee": "Bob", "project": "Website", "comment": "It only fails in Safari."}
 	return catalog.Catalog{{
 		// Events get here through CategoryByReason, for the one user whom they name.
 		Key: "direct", Name: "Assignments and mentions", Description: "Somebody gives you a task, or writes your @name.",
@@ -39,23 +41,23 @@ func newCatalog(digestWindow time.Duration) catalog.Catalog {
 		Events: []catalog.EventType{{
 			Key:   projects.TaskAssigned,
 			Title: "{{.Actor.Name}} assigned “{{.Data.title}}” to {{.Data.assignee}}",
-			URL:   taskURL, SourceName: taskName,
+			URL:   taskURL, SourceName: taskName, Example: example,
 			CategoryByReason: map[string]string{projects.ReasonAssigned: "direct"},
 		}, {
 			Key:   projects.TaskCommented,
 			Title: "{{.Actor.Name}} commented on “{{.Data.title}}”",
 			Body:  "{{.Data.comment}}",
-			URL:   taskURL, SourceName: taskName,
+			URL:   taskURL, SourceName: taskName, Example: example,
 			CategoryByReason: map[string]string{projects.ReasonMentioned: "direct"},
 		}, {
 			Key:   projects.TaskCompleted,
 			Title: "{{.Actor.Name}} completed “{{.Data.title}}”",
-			URL:   taskURL, SourceName: taskName,
+			URL:   taskURL, SourceName: taskName, Example: example,
 		}, {
 			Key:        projects.TaskDeleted,
 			Title:      "{{.Actor.Name}} deleted “{{.Data.title}}” from {{.Data.project}}",
-			SourceName: taskName,
-			Audience:   catalog.ParentReaders, // the task is gone, so ask who may read its project
+			SourceName: taskName, Example: example,
+			Audience: catalog.ParentReaders, // the task is gone, so ask who may read its project
 		}},
 	}, {
 		Key: "reminders", Name: "Reminders", Description: "A task that you follow falls due.",
@@ -63,7 +65,7 @@ func newCatalog(digestWindow time.Duration) catalog.Catalog {
 		Events: []catalog.EventType{{
 			Key:   projects.TaskDue,
 			Title: "“{{.Data.title}}” is due",
-			URL:   taskURL, SourceName: taskName,
+			URL:   taskURL, SourceName: taskName, Example: example,
 		}},
 	}}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/internal/testdb"
 )
@@ -35,7 +36,7 @@ func newPool(t *testing.T) *pgxpool.Pool {
 func start(t *testing.T) (*belfrytest.Harness, *projects.Module, projects.Task) {
 	t.Helper()
 	pool := newPool(t)
-	h := belfrytest.New(t, pool, notificationConfig(testSettings, projects.People{Pool: pool}, nil))
+	h := belfrytest.New(t, pool, notificationConfig(testSettings, projects.People{Pool: pool}, new(outbox.Outbox)))
 	tasks := projects.New(pool, h.Module)
 	must(t, tasks.Migrate(t.Context()))
 	task, err := tasks.CreateTask(h.As("ada"),

@@ -20,7 +20,7 @@ type Message struct {
 	Email *email.Content
 }
 
-// Outbox is a [channel.Adapter] that sends nothing.
+// Outbox holds what its two adapters were asked to send.
 type Outbox struct {
 	mailer *email.Adapter
 
@@ -35,20 +35,35 @@ func New() (*Outbox, error) {
 	return &Outbox{mailer: mailer}, err
 }
 
-// Send keeps m. If it is for a user, it also keeps the email that they would get.
-func (o *Outbox) Send(_ context.Context, m channel.Message) error {
-	kept := Message{Message: m}
-	if m.UserID != "" {
-		content, err := o.mailer.Render(m)
-		if err != nil {
-			return channel.Permanent(err)
-		}
-		kept.Email = &content
+// Email returns an adapter that keeps each email as the real one would send it.
+func (o *Outbox) Email() channel.Adapter { return keptEmail{o} }
+
+type keptEmail struct{ *Outbox }
+
+func (e keptEmail) Send(_ context.Context, m channel.Message) error {
+	content, err := e.mailer.Render(m)
+	if err != nil {
+		return channel.Permanent(err)
 	}
+	e.keep(Message{m, &content})
+	return nil
+}
+
+// Preview lets the operator console show the email.
+func (e keptEmail) Preview(m channel.Message) (string, []byte, error) { return e.mailer.Preview(m) }
+
+// Chat returns an adapter that keeps each post.
+func (o *Outbox) Chat() channel.Adapter {
+	return channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
+		o.keep(Message{Message: m})
+		return nil
+	})
+}
+
+func (o *Outbox) keep(m Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.messages = append([]Message{kept}, o.messages[:min(len(o.messages), capacity-1)]...)
-	return nil
+	o.messages = append([]Message{m}, o.messages[:min(len(o.messages), capacity-1)]...)
 }
 
 // Messages returns what has been kept, newest first.

@@ -9,7 +9,7 @@ import (
 )
 
 // emailPolicy allows the inline styles that mail is made of, and nothing else.
-const emailPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+const emailPolicy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
 // showSideBySide frames two users' pages beside all that has been sent.
 func (s *Site) showSideBySide(w http.ResponseWriter, r *http.Request) error {
