@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 
@@ -29,7 +30,8 @@ var worlds = []world{
 	{name: "no statistics", shape: everySource, noStatistics: true},
 }
 
-var worldSetup = setup{multiTenant: true, adapter: discard}
+// worldSetup logs no warnings, since some events fail on purpose.
+var worldSetup = setup{multiTenant: true, adapter: discard, logger: logFrom(slog.LevelError)}
 
 func tenantID(n int) string { return "tenant-" + strconv.Itoa(n) }
 

@@ -18,7 +18,7 @@ const noEmit = "none"
 // emitCase alternates short blocks of transactions on one pool, and takes from each
 // block the one without an emit in the same round. Drift in the disk or the CPU cancels out.
 func emitCase(ctx context.Context, b *bench) error {
-	for _, load := range []emitLoad{{clients: 1, each: 20, rounds: b.size(60)}, {clients: 16, each: 10, rounds: b.size(25)}} {
+	for _, load := range []emitLoad{{clients: 1, each: 20, rounds: b.size(100)}, {clients: 16, each: 10, rounds: b.size(40)}} {
 		added, err := load.measure(ctx, b)
 		if err != nil {
 			return err

@@ -28,7 +28,9 @@ func inboxCase(ctx context.Context, b *bench) error {
 		b.progress("seeding %s rows", count(events*(1+others)))
 		var halves errgroup.Group
 		for _, first := range []int{1, events/2 + 1} {
-			halves.Go(func() error { return db.exec(ctx, seedInboxes(first, first+events/2-1, events, events/lightItems, others)) })
+			halves.Go(func() error {
+				return db.exec(ctx, seedInboxes(first, first+events/2-1, events, events/lightItems, others))
+			})
 		}
 		if err := cmp.Or(halves.Wait(), db.settle(ctx)); err != nil {
 			return err

@@ -72,9 +72,9 @@ func (in input) measure(ctx context.Context, b *bench, db *database) error {
 	server := serve(s)
 	defer server.Close()
 
-	repeated := *b
+	repeated := b
 	if in.once {
-		repeated.runs = 1
+		repeated = b.withRuns(1)
 	}
 	var calls, dispatches [2]byVariant
 	for i, size := range []int{in.size / growth, in.size} {

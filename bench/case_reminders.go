@@ -5,7 +5,7 @@ import "context"
 // remindersCase drains the same backlogs in two databases, of which one also holds reminders.
 func remindersCase(ctx context.Context, b *bench) error {
 	const without, with = "without", "with"
-	reminders, n := b.size(1_000_000), b.size(20_000)
+	reminders, n := b.size(1_000_000), b.size(10_000)
 	sites := make(map[string]*site)
 	for name, waiting := range map[string]int{without: 0, with: reminders} {
 		db, err := newDatabase(ctx, seedFollowers("", everyday), seedQueue("", waiting, everyday.sources, new("30 days")))
@@ -20,7 +20,8 @@ func remindersCase(ctx context.Context, b *bench) error {
 	}
 
 	emitted := make(map[string]int)
-	measured, err := b.interleave(count(reminders)+" reminders", []string{without, with}, func(name string) (figures, error) {
+	// Telling a tenth from noise takes more runs.
+	measured, err := b.withRuns(2*b.runs+1).interleave(count(reminders)+" reminders", []string{without, with}, func(name string) (figures, error) {
 		emitted[name] += n
 		return drainBacklog(ctx, sites[name], n, emitted[name])
 	})

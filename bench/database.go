@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"log/slog"
 	"net"
 	"os"
 	"strings"
@@ -100,7 +101,7 @@ func (db *database) clone(ctx context.Context) (*database, error) {
 }
 
 func (db *database) migrate(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(db.pool), &rivermigrate.Config{Logger: warnings})
+	migrator, err := rivermigrate.New(riverpgxv5.New(db.pool), &rivermigrate.Config{Logger: logFrom(slog.LevelWarn)})
 	if err != nil {
 		return err
 	}

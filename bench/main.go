@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/pprof"
@@ -162,6 +163,10 @@ func (b *bench) runCase(ctx context.Context, c benchCase) error {
 
 func (b *bench) progress(format string, args ...any) {
 	log.Printf("%s: %s", b.current, fmt.Sprintf(format, args...))
+}
+
+func logFrom(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 }
 
 // size is n, or a tenth of it with -quick.

@@ -69,6 +69,13 @@ func (b *bench) interleave(label string, variants []string, run func(variant str
 	return out, nil
 }
 
+// withRuns is for a measurement that needs more runs than the others, or can afford fewer.
+func (b *bench) withRuns(runs int) *bench {
+	other := *b
+	other.runs = runs
+	return &other
+}
+
 // rotated lets another go first in each round.
 func rotated[T any](list []T, round int) []T {
 	first := round % max(len(list), 1)

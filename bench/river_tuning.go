@@ -13,12 +13,47 @@ type riverTuning struct {
 	Cooldown, Poll time.Duration
 }
 
-// The best tuning found for each kind of work. The -river flags try others.
+// The best tuning found for each kind of work. The -river flags try others. What
+// was tried, on two cores, where two runs of one setting can differ by a tenth:
+//
+// Emits. The cooldown also rations the NOTIFY of an insert. 1 ms, 100 ms and 1 s
+// were level: 220 to 256 µs at one client, and 38,000 a second in bulk.
+//
+// Drain, as workers, pool and cooldown, in events a second:
+//
+//	   200  20    1 ms  6,100     2,000  20   20 ms  6,800
+//	   500  20    1 ms  7,400     2,000   8   50 ms  6,900
+//	 2,000   4    1 ms  6,100     2,000  20  100 ms  8,100
+//	 2,000   8    1 ms  6,400     5,000  12  100 ms  7,800
+//	 2,000  20    1 ms  7,000     5,000  20  100 ms  8,500
+//	 2,000  50    1 ms  6,400    10,000  10  100 ms  7,700
+//	10,000  20    1 ms  7,700    10,000  20  100 ms  8,500
+//	                             10,000  32  100 ms  8,700
+//
+// Few large fetches win, and 10,000 is the most workers that River allows. Its
+// batch completer is always on, and has no settings.
+//
+// Pipeline, the same for each of its two queues, in messages a second of 30,000:
+//
+//	  200  20   1 ms   9,500     2,000  40   20 ms  11,800
+//	  500  20  10 ms  12,600    10,000   8   20 ms  13,400
+//	2,000  20   1 ms  12,400    10,000  20   20 ms  13,600
+//	2,000   8  20 ms  12,900    10,000  20  100 ms  13,200
+//	2,000  20  20 ms  13,400
+//
+// Latency at 100 a second, as workers, pool, cooldown and poll interval, with p50 and p99:
+//
+//	 10   8  1 ms   1 ms  1.1  4.8 ms    100  20  1 ms  20 ms  1.0   8.8 ms
+//	100   4  1 ms   1 ms  0.9  6.1 ms    100  20  1 ms    1 s  0.9  27.2 ms
+//	100  20  1 ms   1 ms  1.0  6.6 ms    100  20  5 ms   5 ms  3.3   8.5 ms
+//
+// 1 ms is the least of both that River allows, and it adds up to 10 ms of jitter
+// to each poll. Only a poll finds a job whose NOTIFY fell within the cooldown.
 var (
 	riverForEmits    = riverTuning{Cooldown: time.Second}
-	riverForDrain    = riverTuning{Workers: 2000, Pool: 20, Cooldown: time.Millisecond, Poll: 100 * time.Millisecond}
-	riverForPipeline = riverTuning{Workers: 2000, Pool: 20, Cooldown: time.Millisecond, Poll: 100 * time.Millisecond}
-	riverForLatency  = riverTuning{Workers: 100, Pool: 20, Cooldown: time.Millisecond, Poll: time.Millisecond}
+	riverForDrain    = riverTuning{Workers: 10_000, Pool: 32, Cooldown: 100 * time.Millisecond, Poll: time.Second}
+	riverForPipeline = riverTuning{Workers: 10_000, Pool: 20, Cooldown: 20 * time.Millisecond, Poll: 100 * time.Millisecond}
+	riverForLatency  = riverTuning{Workers: 10, Pool: 8, Cooldown: time.Millisecond, Poll: time.Millisecond}
 	riverForIdle     = riverTuning{Workers: 100}
 )
 

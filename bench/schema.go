@@ -66,12 +66,12 @@ const (
 	// queueIsDone looks at the newest event in the queue, since only reminders are older than a run's.
 	queueIsDone = `
 		SELECT coalesce((SELECT (due_at > now() + interval '1 day') IS TRUE FROM belfry.event_queue
-		                 ORDER BY tenant_id DESC, event_id DESC LIMIT 1), true)`
-	tenantIsWaiting = `SELECT max(event_id) IS NOT NULL FROM belfry.event_queue WHERE tenant_id = $1`
-	countInbox      = `SELECT count(*) FROM belfry.notification WHERE state < 8`
+		                 ORDER BY event_id DESC LIMIT 1), true)`
+	tenantIsWaiting    = `SELECT EXISTS (SELECT FROM belfry.event_queue WHERE tenant_id = $1)`
+	countInbox         = `SELECT count(*) FROM belfry.notification WHERE state < 8`
 	countSubscriptions = `SELECT count(*) FROM belfry.subscription`
-	countUndispatched = `SELECT count(*) FROM belfry.event_queue`
-	lastInboxCommit = `SELECT coalesce(max(pg_xact_commit_timestamp(xmin)), now()) FROM belfry.notification`
+	countUndispatched  = `SELECT count(*) FROM belfry.event_queue`
+	lastInboxCommit    = `SELECT coalesce(max(pg_xact_commit_timestamp(xmin)), now()) FROM belfry.notification`
 	// firstEventReached says whether the event of the first business write is in a user's inbox.
 	firstEventReached = `
 		SELECT EXISTS (SELECT FROM belfry.notification WHERE tenant_id = '' AND user_id = $1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -53,6 +54,7 @@ type setup struct {
 	concurrency int
 	multiTenant bool
 	moreTypes   []string
+	logger      *slog.Logger
 
 	river riverTuning
 	// notify makes bare SQL send NOTIFY with each event.

@@ -91,6 +91,8 @@ func (s *bareSystem) write(ctx context.Context, text string, args ...any) error 
 	return err
 }
 
-func (s *bareSystem) idle(context.Context, *database) (bool, error) { return s.writing.Load() == 0, nil }
+func (s *bareSystem) idle(context.Context, *database) (bool, error) {
+	return s.writing.Load() == 0, nil
+}
 
 func (*bareSystem) events() string { return loggedEvents }

@@ -27,6 +27,7 @@ func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
 		Catalog:     catalog.Catalog{{Key: "tasks", Events: eventTypes(inboxEvent)}},
 		Access:      belfry.EveryoneMayRead,
 		MultiTenant: s.multiTenant,
+		Logger:      s.logger,
 	}
 	for _, key := range s.moreTypes {
 		config.Catalog[0].Events = append(config.Catalog[0].Events, catalog.EventType{Key: key, Title: "{{.EventType}} on {{.SourceID}}"})

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"os"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -15,8 +14,6 @@ import (
 
 	"github.com/belfry/belfry/channel"
 )
-
-var warnings = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 const messageQueue = "messages"
 
@@ -52,7 +49,7 @@ func newRiver(pool *pgxpool.Pool, s setup) (*riverSystem, error) {
 	r := &riverSystem{pool: pool, setup: s}
 	config := &river.Config{
 		FetchCooldown: s.river.Cooldown, FetchPollInterval: s.river.Poll,
-		CompletedJobRetentionPeriod: -1, JobTimeout: -1, Logger: warnings,
+		CompletedJobRetentionPeriod: -1, JobTimeout: -1, Logger: logFrom(slog.LevelWarn),
 	}
 	if s.river.Workers > 0 {
 		config.Workers = river.NewWorkers()

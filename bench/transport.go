@@ -60,7 +60,7 @@ func (c caller) callMethod(ctx context.Context, command string, body []byte) (fl
 	}
 	return timed(func() error {
 		out := method.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(c.site.pool), input.Elem()})
-		err, _ := out[1].Interface().(error)
+		err, _ := reflect.TypeAssert[error](out[1])
 		return err
 	})
 }
