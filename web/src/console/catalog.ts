@@ -90,7 +90,7 @@ export class Catalog implements View {
       <form class="stack" @submit=${usePayload}>
         ${field(
           "Payload",
-          html`<textarea class="field" name="payload" rows="10" spellcheck="false" .value=${this.#payload || (pretty(this.main.value?.payload) ?? "")}></textarea>`,
+          html`<textarea class="field" name="payload" rows="12" spellcheck="false" .value=${this.#payload || (pretty(this.main.value?.payload) ?? "")}></textarea>`,
         )}
         <div class="cluster"><button class="button">Render</button><span class="muted">Nothing is sent or stored.</span></div>
       </form>
@@ -103,7 +103,7 @@ function templates({ key, title, body, url }: EventTypeInfo, { name, description
   return html`<section class="card stack">
     <div class="heading"><h2 class="large">${key}</h2><a href=${link("events", { eventType: key })}>Recent events</a></div>
     <dl>
-      <dt>Category</dt><dd>${name}${required ? " (required)" : ""} <span class="muted">${description}</span></dd>
+      <dt>Category</dt><dd>${name}${required ? " (required)" : ""} <p class="muted">${description}</p></dd>
       <dt>Channels</dt><dd class="cluster">${channels.map((channel) => html`<span class="pill">${terms(channel)}</span>`)}</dd>
       ${template("Title", title)}${template("Body", body)}${template("URL", url)}
     </dl>

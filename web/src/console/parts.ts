@@ -60,7 +60,8 @@ export const field = (label: string, control: TemplateResult) =>
 export const textField = (label: string, name: string, params: Params, list?: string) =>
   field(
     label,
-    html`<input class="field" id=${name} name=${name} value=${params[name] ?? ""} list=${list ?? nothing} autocomplete="off">`,
+    html`<input class="field" id=${name} name=${name} value=${params[name] ?? ""} list=${list ?? nothing}
+      placeholder=${name === "userId" ? "Their id" : nothing} autocomplete="off">`,
   );
 
 const tones: Params = { DISPATCHED: "good", SENT: "good", PENDING: "waiting", FAILED: "bad" };

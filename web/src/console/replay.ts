@@ -28,7 +28,7 @@ export class Replay {
     return html`<dialog class="card" aria-labelledby="question">
         <form method="dialog" @submit=${answered}>
           <h2 id="question">Replay ${this.#asked?.what}?</h2>
-          <p>What has failed is queued again. What has arrived is not sent twice.</p>
+          <p>What has failed is queued again, and goes out to its recipients. What was sent is left alone.</p>
           <div class="cluster"><button class="button">Cancel</button><button id="replay" class="button primary">Replay</button></div>
         </form>
       </dialog>

@@ -66,7 +66,7 @@ export class Trace implements View {
   #question() {
     const { id, userId } = this.params;
     return html`<form class="question" @submit=${goTo("events", { id })}>
-      ${textField("Why did this user not get it? Enter their id", "userId", this.params)}
+      ${textField("Why did this user not get it?", "userId", this.params)}
       <button id="explain" class="button">Explain</button>
       ${userId ? html`<a href=${link("events", { id })}>Show everybody</a>` : nothing}
     </form>`;

@@ -142,9 +142,12 @@ export class BelfryInbox extends BelfryElement {
   #toggled({ newState }: ToggleEvent) {
     this.open = newState === "open";
     this.settings = false;
-    if (!this.open) return;
-    this.#place();
-    this.#read();
+    if (this.open) {
+      this.#place();
+      this.#read();
+    } else if (this.panel.contains(this.#root.activeElement)) {
+      this.bell?.focus(); // Chromium does not, for a popover in a shadow root
+    }
   }
 
   /** Tabbing out closes the panel, which would otherwise cover what has the focus. */
@@ -210,7 +213,7 @@ export class BelfryInbox extends BelfryElement {
       this.#read();
     };
     const markAll = () => this.change(() => feed.markAll("read"));
-    return html`<div class="header">
+    return html`<div class="header ${settings ? "nested" : ""}">
       <h2 id="heading">${this.t(settings ? "preferences" : "notifications")}</h2>
       ${settings ? nothing : tool("checkAll", this.t("markAllRead"), markAll)}
       ${tool(settings ? "back" : "settings", this.t(settings ? "back" : "preferences"), toggle)}
@@ -227,7 +230,7 @@ export class BelfryInbox extends BelfryElement {
   #list() {
     const { feed, counts } = this;
     const unread = counts?.unread
-      ? html`<b>${counts.unread.toLocaleString(this.locale)}${counts.capped ? "+" : ""}</b>`
+      ? html` <b>${counts.unread.toLocaleString(this.locale)}${counts.capped ? "+" : ""}</b>`
       : nothing;
     const tabView = (tab: Tab) =>
       html`<button id=${tab} role="tab" aria-controls="list" aria-selected=${tab === feed.tab} tabindex=${tab === feed.tab ? 0 : -1}

@@ -56,7 +56,8 @@ function cell(host: BelfryPreferences, category: { key: string; name: string }, 
 
 function digest(host: BelfryPreferences, { name, digest }: CategoryPreference) {
   const { category, frequency, at = "09:00", weekday = "monday" } = digest;
-  const save = (change: Partial<Digest>) => host.save({ digests: [{ category, frequency, ...change }] });
+  const changes = { category, frequency }; // gathers those that are made before the first is saved
+  const save = (change: Partial<Digest>) => host.save({ digests: [{ ...Object.assign(changes, change) }] });
   const values = { category: name };
   const frequencyOptions = frequencies.map((key): [Digest["frequency"], string] => [key, host.t(`frequency.${key}`)]);
   // The year 2024 began on a Monday.

@@ -12,13 +12,14 @@ export function schedule(host: BelfryPreferences, { channels, quietHours, paused
   if (channels.every(({ channel }) => channel === "inbox")) return nothing;
   const zones = [...new Set([timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
   const zoneOptions = zones.map((zone): [string, string] => [zone, zone.replaceAll("_", " ")]);
+  const hours = { ...quietHours }; // gathers changes that are made before the first is saved
   return html`<section>
     <h2>${host.t("schedule")}</h2>
     <p class="muted">${host.t("scheduleHint")}</p>
     <div class="setting">
       <h3>${host.t("quietHours")}</h3>
       ${toggle(host.t("quietHours"), !!quietHours, (on) => host.save({ quietHours: on ? night : {} }))}
-      ${quietHours ? html`<div class="cluster hours">${hour(host, quietHours, "from")}${hour(host, quietHours, "to")}</div>` : nothing}
+      ${quietHours ? html`<div class="cluster hours">${hour(host, hours, "from")}${hour(host, hours, "to")}</div>` : nothing}
     </div>
     <div class="setting"><h3>${host.t("pause")}</h3><div class="cluster">${pause(host, pausedUntil)}</div></div>
     <div class="setting">
@@ -30,10 +31,13 @@ export function schedule(host: BelfryPreferences, { channels, quietHours, paused
 
 function hour(host: BelfryPreferences, hours: QuietHours, end: "from" | "to") {
   const change = (time: string) => {
-    const quietHours = { ...hours, [end]: time };
-    if (quietHours.from !== quietHours.to) return host.save({ quietHours });
-    host.outcome = "sameTimes";
-    host.requestUpdate();
+    if (time === hours[end === "from" ? "to" : "from"]) {
+      host.outcome = "sameTimes";
+      host.requestUpdate();
+    } else {
+      hours[end] = time;
+      host.save({ quietHours: { ...hours } });
+    }
   };
   return html`<span class="muted">${host.t(end)}</span>${timeOfDay(host.t(end), hours[end] ?? "", host.locale, change)}`;
 }

@@ -1,0 +1,125 @@
+//go:build browser
+
+package browsertest
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/testhost"
+)
+
+const mail = "document.querySelector('iframe').contentDocument"
+
+// operate signs in as an operator, with a cookie, and opens the console.
+func (b *tab) operate(s *site, route string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(s.page("operator", "")), chromedp.Navigate(s.console(route)))
+}
+
+func TestConsoleAsksForAToken(t *testing.T) {
+	s := newSite(t)
+	b := browse(t, s.server.URL+mount+"/console")
+	b.shows("h1", "You are not signed in")
+	b.fill("Bearer token", "bob")
+	b.click("Use token")
+	b.shows("h1", "You are not an operator")
+	b.fill("Bearer token", "Bearer operator")
+	b.click("Use token")
+	b.shows("h1", "Overview")
+	b.do(chromedp.Reload())
+	b.shows("h1", "Overview")
+	b.click("Forget token")
+	b.shows("h1", "You are not signed in")
+}
+
+func TestConsoleTracesAndReplaysAFailure(t *testing.T) {
+	s := newSite(t)
+	s.bounces.Store(true)
+	s.Follow("task", "1", "ada", "bob", "dan")
+	id := s.comment("Ada", "1", "Fix login", "Done")
+	s.Log(testhost.Event("2", "Not dispatched yet", "bob"))
+
+	b := browse(t, "about:blank")
+	b.operate(s, "")
+	expect(b, "[0, 2, 3].map((i) => probe.texts('.tiles .figure')[i])", []string{"1", "0", "1"})
+	b.shows(".chart .figure", "2", "1", "1")
+	expect(b, "probe.all('.plot').map((plot) => [...plot.querySelectorAll('rect:not(.slot)')].some((bar) => bar.getBBox().height))", []bool{true, true, true})
+
+	b.click("1") // the failures of email
+	b.click("task.commented")
+	b.shows("h1", "Ada commented on Fix login")
+	b.says(".entry", "They caused the event.")
+	b.says(".entry", "550 mailbox is full")
+	b.fill("Why did this user not get it?", "cleo")
+	b.click("Explain")
+	b.says(".entry", "NOT_IN_AUDIENCE")
+	b.click("Show everybody")
+
+	s.bounces.Store(false)
+	b.click("Replay failures: the failures of event " + id)
+	b.click("Cancel")
+	b.click("Replay failures: the failures of event " + id)
+	b.click("Replay")
+	b.says("[role=status]", "Queued 0 events and 1 message again.")
+	s.Drain()
+	if got := s.Trace(id, "dan").Recipients[0].Deliveries[0].Status; got != contract.DeliverySent {
+		t.Errorf("after the replay the mail is %s", got)
+	}
+}
+
+func TestConsoleSearches(t *testing.T) {
+	s := newSite(t)
+	s.notify("1", "One")
+	s.comment("Ada", "2", "Two", "", contract.Recipient{UserID: "cleo"})
+	s.Log(contract.Envelope{EventType: "unknown", SourceType: "page", SourceID: "3", Payload: []byte(`{"data": {"id": 9007199254740993}}`)})
+	s.Drain()
+
+	b := browse(t, "about:blank")
+	b.operate(s, "events")
+	for _, search := range [][3]string{
+		{"User id", "cleo", "task.commented"},
+		{"Source id", "1", "task.changed"},
+		{"Source type", "page", "unknown"},
+		{"Event type", "task.changed", "task.changed"},
+	} {
+		b.shows("td a", "unknown", "task.commented", "task.changed")
+		b.fill(search[0], search[1])
+		b.click("Search")
+		b.shows("td a", search[2])
+		b.click("Events")
+	}
+	b.shows("td a", "unknown", "task.commented", "task.changed")
+	b.run("document.querySelector('select').value = 'FAILED'")
+	b.click("Search")
+	b.shows("td a", "unknown")
+	b.click("unknown")
+	b.says(".callout", "CATEGORY_NOT_FOUND")
+	b.says("pre", "9007199254740993")
+
+	b.do(chromedp.Navigate(s.console("events?id=999")))
+	b.says("[role=alert]", "This could not be loaded")
+}
+
+func TestConsolePreviews(t *testing.T) {
+	s := newSite(t)
+	b := browse(t, "about:blank")
+	b.operate(s, "catalog")
+	b.click("task.commented")
+	b.says(".sample", "Someone commented on Fix login")
+	b.click("chat")
+	b.says("pre", `"blocks": [`)
+	b.click("de")
+	b.says("pre", "Someone hat Fix login kommentiert")
+
+	b.click("email")
+	expect(b, mail+".querySelector('h1').innerText", "Someone hat Fix login kommentiert")
+	expect(b, "getComputedStyle("+mail+".querySelector('h1')).fontSize", "22px") // the inline styles hold
+	expect(b, mail+".documentElement.scrollHeight <= "+mail+".defaultView.innerHeight", true)
+
+	b.fill("Payload", "{}")
+	b.click("Render")
+	b.says(".callout", "The templates fail on this payload")
+}

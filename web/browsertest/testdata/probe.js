@@ -1,0 +1,41 @@
+// Runs in every page under test, and looks through shadow roots as a user does.
+
+const all = (selector, root = document) =>
+  [...root.querySelectorAll("*")].flatMap((element) => [
+    ...(element.matches(selector) && element.checkVisibility() ? [element] : []),
+    ...(element.shadowRoot ? all(selector, element.shadowRoot) : []),
+  ]);
+
+// biome-ignore lint/performance/useDomNodeTextContent: the tests are about what is rendered
+const textOf = (element) => element.innerText.replace(/\s+/g, " ").trim();
+const nameOf = (element) => element.ariaLabel ?? (element.labels?.[0] ? textOf(element.labels[0]) : textOf(element));
+const control = (name) => all("a, button, input, select, textarea").find((element) => nameOf(element) === name);
+
+function focused(root = document) {
+  return root.activeElement?.shadowRoot ? focused(root.activeElement.shadowRoot) : root.activeElement;
+}
+
+/** The middle of a control once it is enabled and has stopped moving, or null. */
+async function middleOf(name) {
+  const element = control(name);
+  if (!element || element.disabled) return null;
+  element.scrollIntoView({ block: "center" });
+  const before = element.getBoundingClientRect();
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return x === before.x && y === before.y && width ? [x + width / 2, y + height / 2] : null;
+}
+
+function choose(name, value) {
+  control(name).value = value;
+  control(name).dispatchEvent(new Event("change"));
+}
+
+async function seriousFindings() {
+  const { violations } = await axe.run({ iframes: false, preload: false });
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`));
+}
+
+const texts = (selector) => all(selector).map(textOf);
+window.probe = { all, texts, control, middleOf, choose, seriousFindings, focused: () => nameOf(focused()) };
