@@ -13,6 +13,7 @@ sql:
         query_parameter_limit: 1
         rename:
           ids: IDs
+          actor_ids: ActorIDs
           event_ids: EventIDs
           message_ids: MessageIDs
           parent_ids: ParentIDs

@@ -19,7 +19,7 @@ import (
 func assemble(pool *pgxpool.Pool, s settings) *Module {
 	panic(wire.Build(
 		wire.FieldsOf(new(settings), "Registry", "Host", "Channels", "BaseURL", "Signer", "MultiTenant", "Retention", "CrossOrigin", "Telemetry"),
-		wire.Struct(new(commands.Handlers), "*"), commands.NewWakeLimiter,
+		wire.Struct(new(commands.Handlers), "*"), wake.NewRation,
 		wire.Struct(new(dispatch.Dispatcher), "*"),
 		wire.Struct(new(deliver.Deliverer), "*"), wake.NewSignal,
 		wire.Struct(new(upkeep.Upkeep), "*"),

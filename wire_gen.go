@@ -27,7 +27,7 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 	url := s.BaseURL
 	multiTenant := s.MultiTenant
 	telemetry := s.Telemetry
-	limiter := commands.NewWakeLimiter()
+	ration := wake.NewRation()
 	handlers := &commands.Handlers{
 		Registry:    registry,
 		Host:        host,
@@ -35,7 +35,7 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 		BaseURL:     url,
 		MultiTenant: multiTenant,
 		Telemetry:   telemetry,
-		Wakes:       limiter,
+		Wakes:       ration,
 	}
 	signer := s.Signer
 	signal := wake.NewSignal()

@@ -3,8 +3,8 @@
 -- There are no foreign keys: they would cost a quarter of the dispatch rate, and
 -- only Belfry writes here. Ids are COLLATE "C", so that they sort as Go sorts them.
 --
--- Every key holds the tenant. Where rows are found by a list of ids, the id leads:
--- after a leading tenant_id, a planner that expects a small tenant reads all of it.
+-- Every key holds the tenant, but the column that differs most leads. That halves the
+-- comparisons, and a planner that expects a small tenant cannot choose to read all of it.
 -- Some predicates hold for every row, and only keep other queries off their index.
 
 -- The one clock of all processes. Test helpers replace it to move time.
@@ -21,6 +21,16 @@ CREATE FUNCTION belfry.schema_version() RETURNS integer LANGUAGE sql STABLE RETU
 CREATE FUNCTION belfry.tenant_lock(tenant_id text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN hashtextextended('belfry.tenant', 0) # (hashtext(tenant_id) & 255);
+
+-- Wakes dispatchers at the commit: never (0), unless another open transaction will (1),
+-- or always (2). NOTIFY holds a lock on the whole server while it commits, so at 1 the
+-- host's transactions never queue for it behind each other. It is always true.
+CREATE FUNCTION belfry.wake(urgency integer) RETURNS boolean LANGUAGE sql VOLATILE
+RETURN CASE
+    WHEN urgency = 0 THEN true
+    WHEN pg_try_advisory_xact_lock(hashtext('belfry.wake'), 0) OR urgency = 2 THEN pg_notify('belfry_events', '') IS NOT NULL
+    ELSE true
+END;
 
 CREATE SEQUENCE belfry.event_id;
 
@@ -41,7 +51,7 @@ CREATE TABLE belfry.event (
     PRIMARY KEY (tenant_id, id)
 );
 
-CREATE UNIQUE INDEX event_identity ON belfry.event (tenant_id, source_type, source_id, event_type, payload_hash)
+CREATE UNIQUE INDEX event_identity ON belfry.event (source_id, source_type, tenant_id, event_type, payload_hash)
     WHERE source_type IS NOT NULL;
 
 -- +goose StatementBegin
@@ -80,7 +90,7 @@ CREATE TABLE belfry.event_parent (
     tenant_id   text COLLATE "C" NOT NULL,
     source_type text COLLATE "C" NOT NULL,
     source_id   text COLLATE "C" NOT NULL,
-    PRIMARY KEY (tenant_id, source_type, source_id, event_id)
+    PRIMARY KEY (source_id, source_type, tenant_id, event_id)
 );
 
 -- An event in words, rendered once so that it outlives changes to the catalog.
@@ -101,10 +111,10 @@ CREATE TABLE belfry.subscription (
     source_type   text COLLATE "C" NOT NULL,
     source_id     text COLLATE "C" NOT NULL,
     user_id       text COLLATE "C" NOT NULL,
-    PRIMARY KEY (tenant_id, source_type, source_id, user_id) INCLUDE (muted)
+    PRIMARY KEY (source_id, source_type, tenant_id, user_id) INCLUDE (muted)
 );
 
-CREATE INDEX subscription_user ON belfry.subscription (tenant_id, user_id, source_type, source_id)
+CREATE INDEX subscription_user ON belfry.subscription (user_id, tenant_id, source_type, source_id)
     WHERE subscribed_at IS NOT NULL OR muted;
 
 CREATE TABLE belfry.preference (
@@ -119,7 +129,8 @@ CREATE TABLE belfry.preference (
 CREATE TABLE belfry.notification (
     event_id   bigint NOT NULL,
     arrived_at timestamptz NOT NULL, -- its place in the inbox; in the future while snoozed
-    xact       xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    xact       xid8 NOT NULL DEFAULT pg_current_xact_id(), -- who put it there,
+    written_at timestamptz NOT NULL DEFAULT belfry.now(), -- and when
     source_key bigint NOT NULL, -- a hash of the source, to filter and group without a join
     state      smallint NOT NULL,
     tenant_id  text COLLATE "C" NOT NULL,
@@ -131,16 +142,19 @@ CREATE TABLE belfry.notification (
 );
 
 -- Serves every list and count, one range for each state. Queries that want it say "state < 8".
-CREATE INDEX notification_inbox ON belfry.notification (tenant_id, user_id, state, arrived_at, event_id)
+CREATE INDEX notification_inbox ON belfry.notification (user_id, tenant_id, state, arrived_at, event_id)
     WHERE state < 8;
-CREATE INDEX notification_withheld ON belfry.notification (tenant_id, user_id, event_id) WHERE state = 8;
+CREATE INDEX notification_withheld ON belfry.notification (user_id, tenant_id, event_id) WHERE state = 8;
 
--- Whether xact had committed at a snapshot with this xmax and these running
--- transactions. A visible row from the future was restored from another cluster.
-CREATE FUNCTION belfry.committed_by(xact xid8, xmax bigint, running bigint[]) RETURNS boolean
-LANGUAGE sql STABLE
-RETURN (xact::text::bigint < xmax AND xact::text::bigint <> ALL (running))
-    OR xact >= pg_snapshot_xmax(pg_current_snapshot());
+-- Whether a notification was there at a time, whose snapshot had this xmax and these
+-- running transactions. Transaction ids mean nothing after a restore, so the time
+-- decides all but the last minute, which no dispatcher's transaction outlasts.
+CREATE FUNCTION belfry.was_there(xact xid8, written_at timestamptz, as_of timestamptz, xmax bigint, running bigint[])
+RETURNS boolean LANGUAGE sql STABLE
+RETURN written_at <= as_of AND (
+    as_of - written_at > interval '1 minute'
+    OR xact::text::bigint < xmax AND xact::text::bigint <> ALL (running)
+    OR xact >= pg_snapshot_xmax(pg_current_snapshot())); -- visible, yet from the future: restored
 
 -- One event owed to one user, or to one destination, over one outside channel.
 -- It is WAITING until it is SEALED into a message, SUPPRESSED or CANCELLED.
@@ -165,7 +179,7 @@ CREATE TABLE belfry.delivery (
 CREATE INDEX delivery_now ON belfry.delivery (channel, tenant_id, event_id)
     WHERE status = 'WAITING' AND due_at IS NULL;
 CREATE INDEX delivery_due ON belfry.delivery (channel, due_at) WHERE status = 'WAITING' AND due_at IS NOT NULL;
-CREATE INDEX delivery_group ON belfry.delivery (tenant_id, user_id, channel, group_key, due_at)
+CREATE INDEX delivery_group ON belfry.delivery (user_id, tenant_id, channel, group_key, due_at)
     WHERE due_at IS NOT NULL;
 
 -- What an adapter is asked to send. Its id and members are fixed when it is created.
@@ -189,4 +203,4 @@ CREATE TABLE belfry.message (
 
 CREATE INDEX message_due ON belfry.message (channel, due_at) WHERE status = 'PENDING';
 CREATE INDEX message_failed ON belfry.message (tenant_id, due_at) WHERE status = 'FAILED';
-CREATE INDEX message_user ON belfry.message (tenant_id, user_id, channel, created_at) WHERE user_id <> '';
+CREATE INDEX message_user ON belfry.message (user_id, tenant_id, channel, created_at) WHERE user_id <> '';

@@ -6,13 +6,11 @@ WITH event AS (
     VALUES (@tenant_id, @event_type, @source_type, @source_id, @payload_hash, @payload,
             @parents, @destinations, sqlc.narg(not_before), @trace_parent)
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
-    RETURNING tenant_id, id, created_at, octet_length(payload) AS payload_bytes
-), queued AS (
-    INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
-    SELECT tenant_id, id, payload_bytes FROM event
+    RETURNING id
 )
-SELECT id, created_at FROM event
-WHERE NOT @wake::boolean OR pg_notify('belfry_events', '') IS NOT NULL;
+INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
+SELECT @tenant_id, id, octet_length(sqlc.arg(payload)::text) FROM event WHERE belfry.wake(@urgency::integer)
+RETURNING event_id AS id, belfry.now()::timestamptz AS created_at;
 
 -- name: InsertEvents :one
 -- Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
@@ -39,7 +37,7 @@ WITH input AS MATERIALIZED (
 SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
        ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
        belfry.now()::timestamptz AS created_at
-WHERE NOT @wake::boolean OR pg_notify('belfry_events', '') IS NOT NULL;
+WHERE belfry.wake(@urgency::integer);
 
 -- name: FindEvents :many
 -- Finds the first of each duplicate. position counts the input from 1.

@@ -1,6 +1,7 @@
--- name: InsertContents :copyfrom
+-- name: InsertContents :exec
 INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
-VALUES ($1, $2, $3, $4, $5, $6);
+SELECT unnest(@tenant_ids::text[]), unnest(@event_ids::bigint[]), unnest(@audiences::smallint[]),
+       unnest(@actor_ids::text[]), unnest(@actor_names::text[]), unnest(@texts::text[]);
 
 -- name: GetContents :many
 SELECT c.event_id, e.event_type, e.source_type, e.source_id, e.parents, e.trace_parent,

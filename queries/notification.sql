@@ -1,6 +1,11 @@
--- name: InsertNotifications :copyfrom
+-- name: InsertNotifications :exec
+-- Each input row is a run of users who get the same from one event. user_lists holds array literals.
 INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+SELECT tenant_id, event_id, unnest(user_list::text[]), arrived_at, source_key, state, category, reason, code
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
+             unnest(@user_lists::text[]) AS user_list, unnest(@arrived_ats::timestamptz[]) AS arrived_at,
+             unnest(@source_keys::bigint[]) AS source_key, unnest(@states::smallint[]) AS state,
+             unnest(@categories::text[]) AS category, unnest(@reasons::text[]) AS reason, unnest(@codes::text[]) AS code) i;
 
 -- name: GetMoment :one
 -- Commits arrive out of order, so only a snapshot says exactly what a list can show.
@@ -17,7 +22,7 @@ CROSS JOIN LATERAL (
     SELECT event_id, arrived_at, state, category, reason FROM belfry.notification
     WHERE tenant_id = @tenant_id AND user_id = @user_id AND state = i.state AND state < 8
       AND arrived_at > @after_at AND (arrived_at, event_id) < (@before_at::timestamptz, @before_id::bigint)
-      AND belfry.committed_by(xact, @xmax::bigint, @running::bigint[])
+      AND belfry.was_there(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
       AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key)
     ORDER BY arrived_at DESC, event_id DESC LIMIT @max_rows::integer
 ) n
@@ -34,7 +39,7 @@ FROM (
         FROM belfry.notification m
         WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.state = ANY (@states::smallint[]) AND m.state < 8
           AND m.arrived_at > @after_at AND m.arrived_at <= @until_at
-          AND belfry.committed_by(m.xact, @xmax::bigint, @running::bigint[])
+          AND belfry.was_there(m.xact, m.written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
           AND (@category::text = '' OR m.category = @category)
           AND (@source_key::bigint = 0 OR m.source_key = @source_key)
         GROUP BY m.source_key
@@ -87,13 +92,13 @@ HAVING CASE WHEN count(*) = 0 THEN true ELSE pg_notify('belfry_inboxes', @announ
 SELECT event_id FROM belfry.notification
 WHERE tenant_id = @tenant_id AND user_id = @user_id AND state = ANY (@states::smallint[]) AND state < 8
   AND arrived_at > @after_at AND arrived_at <= @until_at
-  AND belfry.committed_by(xact, @xmax::bigint, @running::bigint[])
+  AND belfry.was_there(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
   AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key);
 
 -- name: SnoozeNotification :execrows
 -- The item arrives anew, in this transaction, so no earlier list's "mark all" reaches it.
 UPDATE belfry.notification
-SET state = 0, arrived_at = greatest(@until::timestamptz, belfry.now()), xact = pg_current_xact_id()
+SET state = 0, arrived_at = greatest(@until::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
 WHERE tenant_id = @tenant_id AND event_id = @event_id AND user_id = @user_id AND code = ''
   AND (SELECT pg_notify('belfry_inboxes', @announcement::text)) IS NOT NULL;
 

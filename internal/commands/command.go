@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/time/rate"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
@@ -23,6 +22,7 @@ import (
 	"github.com/belfry/belfry/internal/telemetry"
 	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/wake"
 	"github.com/belfry/belfry/internal/wirejson"
 )
 
@@ -37,8 +37,7 @@ type Handlers struct {
 	BaseURL     *url.URL // nil if the host has none
 	MultiTenant MultiTenant
 	Telemetry   *telemetry.Telemetry
-	// Wakes rations the NOTIFY that wakes dispatchers. See [NewWakeLimiter].
-	Wakes *rate.Limiter
+	Wakes       *wake.Ration
 }
 
 // Command is one row of the [Table].

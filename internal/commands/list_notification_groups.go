@@ -20,7 +20,7 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 	after, until := page.span(asOf.Now)
 	groups, err := c.ListNotificationGroups(ctx, db.ListNotificationGroupsParams{
 		TenantID: c.tenant, UserID: c.user, States: page.states, Category: page.category, SourceKey: page.sourceKey,
-		AfterAt: after, UntilAt: until, Xmax: asOf.Xmax, Running: asOf.Running,
+		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
 		BeforeAt: page.after.At, BeforeID: page.after.EventID, MaxRows: page.maxRows(),
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ func (h *Handlers) listNotifications(ctx context.Context, c caller, in contract.
 	after, _ := page.span(asOf.Now)
 	rows, err := c.ListNotifications(ctx, db.ListNotificationsParams{
 		TenantID: c.tenant, UserID: c.user, States: page.states, Category: page.category, SourceKey: page.sourceKey,
-		AfterAt: after, Xmax: asOf.Xmax, Running: asOf.Running,
+		AfterAt: after, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
 		BeforeAt: page.after.At, BeforeID: page.after.EventID, MaxRows: page.maxRows(),
 	})
 	if err != nil {

@@ -7,20 +7,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/time/rate"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/envelope"
 	"github.com/belfry/belfry/internal/telemetry"
 )
-
-// NewWakeLimiter lets an emit send NOTIFY about once in 50 ms. NOTIFY takes a
-// lock for the whole server at commit, so one with every emit would queue the
-// host's transactions. The burst covers one that is lost to a rollback.
-func NewWakeLimiter() *rate.Limiter {
-	return rate.NewLimiter(rate.Every(50*time.Millisecond), 3)
-}
 
 func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contract.Envelope) (contract.LogResult, error) {
 	event, err := envelope.Seal(in)
@@ -31,7 +23,7 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 		TenantID: c.tenant, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
 		PayloadHash: event.Hash[:], Payload: string(event.Payload),
 		Parents: envelope.EncodeList(event.Parents), Destinations: envelope.EncodeList(event.Destinations),
-		TraceParent: telemetry.TraceParent(ctx), Wake: h.Wakes.Allow(),
+		TraceParent: telemetry.TraceParent(ctx), Urgency: h.Wakes.Urgency(),
 	}
 	if !event.NotBefore.IsZero() {
 		insert.NotBefore = new(event.NotBefore)

@@ -29,7 +29,7 @@ func (*Handlers) markAllNotifications(ctx context.Context, c caller, in contract
 	after, until := view.span(asOf.Now)
 	eventIDs, err := c.ListNotificationIDs(ctx, db.ListNotificationIDsParams{
 		TenantID: c.tenant, UserID: c.user, States: changing, Category: view.category, SourceKey: view.sourceKey,
-		AfterAt: after, UntilAt: until, Xmax: asOf.Xmax, Running: asOf.Running,
+		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
 	})
 	if err != nil {
 		return contract.MarkResult{}, err

@@ -9,43 +9,6 @@ import (
 	"context"
 )
 
-// iteratorForInsertContents implements pgx.CopyFromSource.
-type iteratorForInsertContents struct {
-	rows                 []InsertContentsParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForInsertContents) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForInsertContents) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].TenantID,
-		r.rows[0].EventID,
-		r.rows[0].Audience,
-		r.rows[0].ActorID,
-		r.rows[0].ActorName,
-		r.rows[0].Texts,
-	}, nil
-}
-
-func (r iteratorForInsertContents) Err() error {
-	return nil
-}
-
-func (q *Queries) InsertContents(ctx context.Context, arg []InsertContentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"belfry", "event_content"}, []string{"tenant_id", "event_id", "audience", "actor_id", "actor_name", "texts"}, &iteratorForInsertContents{rows: arg})
-}
-
 // iteratorForInsertDeliveries implements pgx.CopyFromSource.
 type iteratorForInsertDeliveries struct {
 	rows                 []InsertDeliveriesParams
@@ -131,44 +94,4 @@ func (r iteratorForInsertMessages) Err() error {
 
 func (q *Queries) InsertMessages(ctx context.Context, arg []InsertMessagesParams) (int64, error) {
 	return q.db.CopyFrom(ctx, []string{"belfry", "message"}, []string{"tenant_id", "id", "channel", "user_id", "address", "event_ids", "status", "error_code", "created_at", "due_at", "lease"}, &iteratorForInsertMessages{rows: arg})
-}
-
-// iteratorForInsertNotifications implements pgx.CopyFromSource.
-type iteratorForInsertNotifications struct {
-	rows                 []InsertNotificationsParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForInsertNotifications) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForInsertNotifications) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].TenantID,
-		r.rows[0].EventID,
-		r.rows[0].UserID,
-		r.rows[0].ArrivedAt,
-		r.rows[0].SourceKey,
-		r.rows[0].State,
-		r.rows[0].Category,
-		r.rows[0].Reason,
-		r.rows[0].Code,
-	}, nil
-}
-
-func (r iteratorForInsertNotifications) Err() error {
-	return nil
-}
-
-func (q *Queries) InsertNotifications(ctx context.Context, arg []InsertNotificationsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"belfry", "notification"}, []string{"tenant_id", "event_id", "user_id", "arrived_at", "source_key", "state", "category", "reason", "code"}, &iteratorForInsertNotifications{rows: arg})
 }

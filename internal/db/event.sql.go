@@ -133,26 +133,24 @@ const insertEvent = `-- name: InsertEvent :one
 WITH event AS (
     INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload,
                               parents, destinations, not_before, trace_parent)
-    VALUES ($2, $3, $4, $5, $6, $7,
+    VALUES ($1, $4, $5, $6, $7, $2,
             $8, $9, $10, $11)
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
-    RETURNING tenant_id, id, created_at, octet_length(payload) AS payload_bytes
-), queued AS (
-    INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
-    SELECT tenant_id, id, payload_bytes FROM event
+    RETURNING id
 )
-SELECT id, created_at FROM event
-WHERE NOT $1::boolean OR pg_notify('belfry_events', '') IS NOT NULL
+INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
+SELECT $1, id, octet_length($2::text) FROM event WHERE belfry.wake($3::integer)
+RETURNING event_id AS id, belfry.now()::timestamptz AS created_at
 `
 
 type InsertEventParams struct {
-	Wake         bool
 	TenantID     string
+	Payload      string
+	Urgency      int32
 	EventType    string
 	SourceType   string
 	SourceID     string
 	PayloadHash  []byte
-	Payload      string
 	Parents      string
 	Destinations string
 	NotBefore    *time.Time
@@ -167,13 +165,13 @@ type InsertEventRow struct {
 // Returns no row for a duplicate. A unique violation would abort the caller's transaction.
 func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) (InsertEventRow, error) {
 	row := q.db.QueryRow(ctx, insertEvent,
-		arg.Wake,
 		arg.TenantID,
+		arg.Payload,
+		arg.Urgency,
 		arg.EventType,
 		arg.SourceType,
 		arg.SourceID,
 		arg.PayloadHash,
-		arg.Payload,
 		arg.Parents,
 		arg.Destinations,
 		arg.NotBefore,
@@ -208,11 +206,11 @@ WITH input AS MATERIALIZED (
 SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
        ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
        belfry.now()::timestamptz AS created_at
-WHERE NOT $1::boolean OR pg_notify('belfry_events', '') IS NOT NULL
+WHERE belfry.wake($1::integer)
 `
 
 type InsertEventsParams struct {
-	Wake          bool
+	Urgency       int32
 	EventTypes    []string
 	SourceTypes   []string
 	SourceIDs     []string
@@ -234,7 +232,7 @@ type InsertEventsRow struct {
 // Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
 func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (InsertEventsRow, error) {
 	row := q.db.QueryRow(ctx, insertEvents,
-		arg.Wake,
+		arg.Urgency,
 		arg.EventTypes,
 		arg.SourceTypes,
 		arg.SourceIDs,

@@ -105,11 +105,29 @@ func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]Get
 	return items, nil
 }
 
+const insertContents = `-- name: InsertContents :exec
+INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
+SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::smallint[]),
+       unnest($4::text[]), unnest($5::text[]), unnest($6::text[])
+`
+
 type InsertContentsParams struct {
-	TenantID  string
-	EventID   int64
-	Audience  int16
-	ActorID   string
-	ActorName string
-	Texts     string
+	TenantIDs  []string
+	EventIDs   []int64
+	Audiences  []int16
+	ActorIDs   []string
+	ActorNames []string
+	Texts      []string
+}
+
+func (q *Queries) InsertContents(ctx context.Context, arg InsertContentsParams) error {
+	_, err := q.db.Exec(ctx, insertContents,
+		arg.TenantIDs,
+		arg.EventIDs,
+		arg.Audiences,
+		arg.ActorIDs,
+		arg.ActorNames,
+		arg.Texts,
+	)
+	return err
 }

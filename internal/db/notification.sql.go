@@ -91,16 +91,41 @@ func (q *Queries) GetMoment(ctx context.Context) (GetMomentRow, error) {
 	return i, err
 }
 
+const insertNotifications = `-- name: InsertNotifications :exec
+INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
+SELECT tenant_id, event_id, unnest(user_list::text[]), arrived_at, source_key, state, category, reason, code
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id,
+             unnest($3::text[]) AS user_list, unnest($4::timestamptz[]) AS arrived_at,
+             unnest($5::bigint[]) AS source_key, unnest($6::smallint[]) AS state,
+             unnest($7::text[]) AS category, unnest($8::text[]) AS reason, unnest($9::text[]) AS code) i
+`
+
 type InsertNotificationsParams struct {
-	TenantID  string
-	EventID   int64
-	UserID    string
-	ArrivedAt time.Time
-	SourceKey int64
-	State     int16
-	Category  string
-	Reason    string
-	Code      string
+	TenantIDs  []string
+	EventIDs   []int64
+	UserLists  []string
+	ArrivedAts []time.Time
+	SourceKeys []int64
+	States     []int16
+	Categories []string
+	Reasons    []string
+	Codes      []string
+}
+
+// Each input row is a run of users who get the same from one event. user_lists holds array literals.
+func (q *Queries) InsertNotifications(ctx context.Context, arg InsertNotificationsParams) error {
+	_, err := q.db.Exec(ctx, insertNotifications,
+		arg.TenantIDs,
+		arg.EventIDs,
+		arg.UserLists,
+		arg.ArrivedAts,
+		arg.SourceKeys,
+		arg.States,
+		arg.Categories,
+		arg.Reasons,
+		arg.Codes,
+	)
+	return err
 }
 
 const listNotificationGroups = `-- name: ListNotificationGroups :many
@@ -113,16 +138,16 @@ FROM (
         FROM belfry.notification m
         WHERE m.tenant_id = $1 AND m.user_id = $2 AND m.state = ANY ($3::smallint[]) AND m.state < 8
           AND m.arrived_at > $4 AND m.arrived_at <= $5
-          AND belfry.committed_by(m.xact, $6::bigint, $7::bigint[])
-          AND ($8::text = '' OR m.category = $8)
-          AND ($9::bigint = 0 OR m.source_key = $9)
+          AND belfry.was_there(m.xact, m.written_at, $6::timestamptz, $7::bigint, $8::bigint[])
+          AND ($9::text = '' OR m.category = $9)
+          AND ($10::bigint = 0 OR m.source_key = $10)
         GROUP BY m.source_key
     ) a
-    WHERE (a.arrived_at, a.event_ids[1]) < ($10::timestamptz, $11::bigint)
-    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $12::integer
+    WHERE (a.arrived_at, a.event_ids[1]) < ($11::timestamptz, $12::bigint)
+    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $13::integer
 ) g
 CROSS JOIN LATERAL (
-    SELECT o.event_id, o.arrived_at, o.xact, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code FROM belfry.notification o
+    SELECT o.event_id, o.arrived_at, o.xact, o.written_at, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code FROM belfry.notification o
     WHERE o.tenant_id = $1 AND o.event_id = g.event_ids[1] AND o.user_id = $2 OFFSET 0
 ) n
 ORDER BY g.arrived_at DESC, n.event_id DESC
@@ -134,6 +159,7 @@ type ListNotificationGroupsParams struct {
 	States    []int16
 	AfterAt   time.Time
 	UntilAt   time.Time
+	AsOf      time.Time
 	Xmax      int64
 	Running   []int64
 	Category  string
@@ -161,6 +187,7 @@ func (q *Queries) ListNotificationGroups(ctx context.Context, arg ListNotificati
 		arg.States,
 		arg.AfterAt,
 		arg.UntilAt,
+		arg.AsOf,
 		arg.Xmax,
 		arg.Running,
 		arg.Category,
@@ -199,8 +226,8 @@ const listNotificationIDs = `-- name: ListNotificationIDs :many
 SELECT event_id FROM belfry.notification
 WHERE tenant_id = $1 AND user_id = $2 AND state = ANY ($3::smallint[]) AND state < 8
   AND arrived_at > $4 AND arrived_at <= $5
-  AND belfry.committed_by(xact, $6::bigint, $7::bigint[])
-  AND ($8::text = '' OR category = $8) AND ($9::bigint = 0 OR source_key = $9)
+  AND belfry.was_there(xact, written_at, $6::timestamptz, $7::bigint, $8::bigint[])
+  AND ($9::text = '' OR category = $9) AND ($10::bigint = 0 OR source_key = $10)
 `
 
 type ListNotificationIDsParams struct {
@@ -209,6 +236,7 @@ type ListNotificationIDsParams struct {
 	States    []int16
 	AfterAt   time.Time
 	UntilAt   time.Time
+	AsOf      time.Time
 	Xmax      int64
 	Running   []int64
 	Category  string
@@ -222,6 +250,7 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 		arg.States,
 		arg.AfterAt,
 		arg.UntilAt,
+		arg.AsOf,
 		arg.Xmax,
 		arg.Running,
 		arg.Category,
@@ -253,11 +282,11 @@ CROSS JOIN LATERAL (
     SELECT event_id, arrived_at, state, category, reason FROM belfry.notification
     WHERE tenant_id = $2 AND user_id = $3 AND state = i.state AND state < 8
       AND arrived_at > $4 AND (arrived_at, event_id) < ($5::timestamptz, $6::bigint)
-      AND belfry.committed_by(xact, $7::bigint, $8::bigint[])
-      AND ($9::text = '' OR category = $9) AND ($10::bigint = 0 OR source_key = $10)
-    ORDER BY arrived_at DESC, event_id DESC LIMIT $11::integer
+      AND belfry.was_there(xact, written_at, $7::timestamptz, $8::bigint, $9::bigint[])
+      AND ($10::text = '' OR category = $10) AND ($11::bigint = 0 OR source_key = $11)
+    ORDER BY arrived_at DESC, event_id DESC LIMIT $12::integer
 ) n
-ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT $11::integer
+ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT $12::integer
 `
 
 type ListNotificationsParams struct {
@@ -267,6 +296,7 @@ type ListNotificationsParams struct {
 	AfterAt   time.Time
 	BeforeAt  time.Time
 	BeforeID  int64
+	AsOf      time.Time
 	Xmax      int64
 	Running   []int64
 	Category  string
@@ -291,6 +321,7 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 		arg.AfterAt,
 		arg.BeforeAt,
 		arg.BeforeID,
+		arg.AsOf,
 		arg.Xmax,
 		arg.Running,
 		arg.Category,
@@ -401,7 +432,7 @@ func (q *Queries) RetractNotifications(ctx context.Context, arg RetractNotificat
 
 const snoozeNotification = `-- name: SnoozeNotification :execrows
 UPDATE belfry.notification
-SET state = 0, arrived_at = greatest($1::timestamptz, belfry.now()), xact = pg_current_xact_id()
+SET state = 0, arrived_at = greatest($1::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
 WHERE tenant_id = $2 AND event_id = $3 AND user_id = $4 AND code = ''
   AND (SELECT pg_notify('belfry_inboxes', $5::text)) IS NOT NULL
 `

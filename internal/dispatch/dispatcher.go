@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// An emit sends NOTIFY only now and then, so polling is brisk for a while
+	// Not every emit sends NOTIFY, so polling is brisk for a while
 	// after any sign of work, and then slows.
 	briskPoll = time.Millisecond
 	briskFor  = 50 * time.Millisecond

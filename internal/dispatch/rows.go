@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/belfry/belfry/catalog"
@@ -10,14 +11,15 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/registry"
 	"github.com/belfry/belfry/internal/render"
 	"github.com/belfry/belfry/internal/wake"
 )
 
 // rows is all that one transaction writes.
 type rows struct {
-	contents      []db.InsertContentsParams
-	notifications []db.InsertNotificationsParams
+	contents      db.InsertContentsParams
+	notifications db.InsertNotificationsParams
 	deliveries    []db.InsertDeliveriesParams
 	unroutable    []db.InsertMessagesParams
 	released      db.ReleaseEventsParams
@@ -25,11 +27,7 @@ type rows struct {
 }
 
 func (r *run) rowsFor(b *batch, events []*event) *rows {
-	candidates := 0
-	for _, e := range events {
-		candidates += len(e.candidates)
-	}
-	out := &rows{notifications: make([]db.InsertNotificationsParams, 0, candidates)}
+	out := new(rows)
 	for _, e := range events {
 		if !e.going() {
 			out.release(e, *e.setback, e.ResumeAfter)
@@ -41,10 +39,7 @@ func (r *run) rowsFor(b *batch, events []*event) *rows {
 				out.addDestination(e, destination, r.Deliverer.Has(destination.Channel))
 			}
 		}
-		sourceKey := policy.SourceKey(e.sources[0])
-		for _, c := range e.candidates {
-			out.addCandidate(e, sourceKey, c, b.settings.Of(e.TenantID, c.UserID))
-		}
+		out.addCandidates(e, &b.settings)
 		if e.more {
 			out.release(e, setback{status: contract.EventPending}, e.candidates[len(e.candidates)-1].UserID)
 		}
@@ -53,33 +48,72 @@ func (r *run) rowsFor(b *batch, events []*event) *rows {
 }
 
 func (out *rows) addContent(e *event) {
-	content := db.InsertContentsParams{TenantID: e.TenantID, EventID: e.ID, Audience: int16(e.kind.Audience), Texts: e.texts}
-	if actor := e.payload.Actor; actor != nil {
-		content.ActorID, content.ActorName = actor.ID, render.Clip(actor.Name, contract.MaxIDBytes)
-	}
-	out.contents = append(out.contents, content)
+	actor := *cmp.Or(e.payload.Actor, &contract.Actor{})
+	p := &out.contents
+	p.TenantIDs, p.EventIDs = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID)
+	p.Audiences, p.Texts = append(p.Audiences, int16(e.kind.Audience)), append(p.Texts, e.texts)
+	p.ActorIDs, p.ActorNames = append(p.ActorIDs, actor.ID), append(p.ActorNames, render.Clip(actor.Name, contract.MaxIDBytes))
 }
 
-// addCandidate writes a notification even for one who is not told, so that the trace can say why.
-func (out *rows) addCandidate(e *event, sourceKey int64, c policy.Candidate, settings *policy.Settings) {
-	if c.Withheld == "" && !e.access.Allows(c.UserID) {
-		c.Withheld = contract.CodeNoAccess
+// verdict is what a user's notification says. Most users of an event share one.
+type verdict struct {
+	category *registry.Category
+	reason   string
+	withheld contract.Code
+}
+
+// addCandidates writes a notification even for one who is not told, so that the trace can say why.
+func (out *rows) addCandidates(e *event, all *executor.Settings) {
+	var current verdict
+	userIDs := make([]string, 0, len(e.candidates))
+	for _, c := range e.candidates {
+		if c.Withheld == "" && !e.access.Allows(c.UserID) {
+			c.Withheld = contract.CodeNoAccess
+		}
+		category, settings := e.kind.CategoryFor(c.Reason), all.Of(e.TenantID, c.UserID)
+		v := verdict{category, c.Reason, cmp.Or(c.Withheld, settings.Blocks(category, catalog.Inbox))}
+		if v != current {
+			out.addNotifications(e, current, userIDs)
+			current, userIDs = v, userIDs[:0]
+		}
+		userIDs = append(userIDs, c.UserID)
+		if v.withheld == "" {
+			out.inboxes.Add(e.TenantID, c.UserID)
+		}
+		if c.Withheld == "" {
+			out.addDeliveries(e, c, category, settings)
+		}
 	}
-	category := e.kind.CategoryFor(c.Reason)
-	notification := db.InsertNotificationsParams{
-		TenantID: e.TenantID, EventID: e.ID, UserID: c.UserID, ArrivedAt: e.HappenedAt, SourceKey: sourceKey,
-		Category: category.Key, Reason: c.Reason, Code: string(cmp.Or(c.Withheld, settings.Blocks(category, catalog.Inbox))),
-	}
-	if notification.Code == "" {
-		out.inboxes.Add(e.TenantID, c.UserID)
-	} else {
-		notification.State = int16(policy.Withheld)
-	}
-	out.notifications = append(out.notifications, notification)
-	if c.Withheld != "" {
+	out.addNotifications(e, current, userIDs)
+}
+
+func (out *rows) addNotifications(e *event, v verdict, userIDs []string) {
+	if len(userIDs) == 0 {
 		return
 	}
+	state := policy.Unseen
+	if v.withheld != "" {
+		state = policy.Withheld
+	}
+	p := &out.notifications
+	p.TenantIDs, p.EventIDs, p.UserLists = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID), append(p.UserLists, arrayLiteral(userIDs))
+	p.ArrivedAts, p.SourceKeys = append(p.ArrivedAts, e.HappenedAt), append(p.SourceKeys, policy.SourceKey(e.sources[0]))
+	p.States, p.Codes = append(p.States, int16(state)), append(p.Codes, string(v.withheld))
+	p.Categories, p.Reasons = append(p.Categories, v.category.Key), append(p.Reasons, v.reason)
+}
 
+var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// arrayLiteral is how a list goes inside an array, since PostgreSQL has no ragged ones.
+// It escapes items in place.
+func arrayLiteral(items []string) string {
+	for i, item := range items {
+		items[i] = arrayEscapes.Replace(item)
+	}
+	return `{"` + strings.Join(items, `","`) + `"}`
+}
+
+func (out *rows) addDeliveries(e *event, c policy.Candidate, category *registry.Category, settings *policy.Settings) {
 	for _, channel := range category.Offered {
 		if channel == catalog.Inbox {
 			continue

@@ -116,10 +116,10 @@ func (out *rows) store(ctx context.Context, q *db.Queries) (err error) {
 			err = statement()
 		}
 	}
-	step(len(out.contents) > 0, func() error { return drop(q.InsertContents(ctx, out.contents)) })
-	step(len(out.notifications) > 0, func() error { return drop(q.InsertNotifications(ctx, out.notifications)) })
 	step(len(out.deliveries) > 0, func() error { return drop(q.InsertDeliveries(ctx, out.deliveries)) })
 	step(len(out.unroutable) > 0, func() error { return drop(q.InsertMessages(ctx, out.unroutable)) })
+	step(len(out.contents.EventIDs) > 0, func() error { return q.InsertContents(ctx, out.contents) })
+	step(len(out.notifications.EventIDs) > 0, func() error { return q.InsertNotifications(ctx, out.notifications) })
 	step(len(out.released.Ctids) > 0, func() error { return q.ReleaseEvents(ctx, out.released) })
 	step(out.inboxes.Any(), func() error { return q.AnnounceInboxes(ctx, out.inboxes.Payload()) })
 	return err

@@ -7,11 +7,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/belfry/belfry/internal/db"
 )
 
 const (
@@ -27,40 +22,6 @@ const (
 	// grace is how long work in hand may go on after a stop.
 	grace = 5 * time.Second
 )
-
-// The queues swing between empty and huge faster than statistics follow, so the
-// planner is held to index lookups and plans each query once. The time-outs
-// free the locks of a process that has stalled.
-const begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
-SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
-SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off;
-SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off;
-SET LOCAL statement_timeout = '15s'; SET LOCAL idle_in_transaction_session_timeout = '15s'`
-
-// Detach returns a context for one use of the database. It outlives ctx, so that
-// a shutdown still records outcomes, and breaks no connection of the host's pool.
-func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), Timeout)
-}
-
-// Tx runs work in a transaction, on a detached context.
-func Tx(ctx context.Context, pool *pgxpool.Pool, work func(context.Context, *db.Queries) error) error {
-	return run(ctx, pool, begin, work)
-}
-
-// LossyTx is [Tx] for work that a crash of the server may undo, such as taking
-// a lease. Its commit does not wait for the disk.
-func LossyTx(ctx context.Context, pool *pgxpool.Pool, work func(context.Context, *db.Queries) error) error {
-	return run(ctx, pool, begin+"; SET LOCAL synchronous_commit = off", work)
-}
-
-func run(ctx context.Context, pool *pgxpool.Pool, begin string, work func(context.Context, *db.Queries) error) error {
-	ctx, cancel := Detach(ctx)
-	defer cancel()
-	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
-		return work(ctx, db.New(tx))
-	})
-}
 
 // NewLease returns a fencing token. It is random, so that no crash or restore repeats one.
 func NewLease() int64 { return rand.Int64() }
