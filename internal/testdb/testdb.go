@@ -26,12 +26,12 @@ type DB struct {
 }
 
 // New creates a database and its role.
-func New(t testing.TB) DB {
-	t.Helper()
+func New(tb testing.TB) DB {
+	tb.Helper()
 	server := os.Getenv("DATABASE_URL")
 	u, err := url.Parse(server)
 	if server == "" || err != nil || u.Scheme == "" {
-		t.Fatal("DATABASE_URL must be a postgres:// URL; `make test` starts a server and sets it")
+		tb.Fatal("DATABASE_URL must be a postgres:// URL; `make test` starts a server and sets it")
 	}
 	d := DB{Name: "belfry_test_" + strings.ToLower(rand.Text()[:12])}
 	password := rand.Text()
@@ -40,43 +40,43 @@ func New(t testing.TB) DB {
 	u.User = url.UserPassword(d.Name, password)
 	d.URL = u.String()
 
-	Exec(t, server, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s' ROLE CURRENT_USER", d.Name, password))
-	t.Cleanup(func() { Exec(t, server, "DROP DATABASE IF EXISTS "+d.Name+" WITH (FORCE)", "DROP ROLE "+d.Name) })
-	Exec(t, server, "CREATE DATABASE "+d.Name+" TEMPLATE template0 ENCODING UTF8")
-	Exec(t, d.AdminURL, "CREATE SCHEMA belfry AUTHORIZATION "+d.Name)
+	Exec(tb, server, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s' ROLE CURRENT_USER", d.Name, password))
+	tb.Cleanup(func() { Exec(tb, server, "DROP DATABASE IF EXISTS "+d.Name+" WITH (FORCE)", "DROP ROLE "+d.Name) })
+	Exec(tb, server, "CREATE DATABASE "+d.Name+" TEMPLATE template0 ENCODING UTF8")
+	Exec(tb, d.AdminURL, "CREATE SCHEMA belfry AUTHORIZATION "+d.Name)
 	return d
 }
 
 // Exec runs statements, one by one, on a connection of their own.
-func Exec(t testing.TB, url string, statements ...string) {
-	t.Helper()
-	ctx := context.WithoutCancel(t.Context()) // it also serves clean-ups
+func Exec(tb testing.TB, url string, statements ...string) {
+	tb.Helper()
+	ctx := context.WithoutCancel(tb.Context()) // it also serves clean-ups
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	defer conn.Close(ctx)
 	for _, statement := range statements {
 		if _, err := conn.Exec(ctx, statement); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 }
 
 // Pool opens a pool that is closed when the test ends.
-func Pool(t testing.TB, url string, configure ...func(*pgxpool.Config)) *pgxpool.Pool {
-	t.Helper()
+func Pool(tb testing.TB, url string, configure ...func(*pgxpool.Config)) *pgxpool.Pool {
+	tb.Helper()
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for _, f := range configure {
 		f(config)
 	}
-	pool, err := pgxpool.NewWithConfig(t.Context(), config)
+	pool, err := pgxpool.NewWithConfig(tb.Context(), config)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	t.Cleanup(pool.Close)
+	tb.Cleanup(pool.Close)
 	return pool
 }

@@ -57,20 +57,20 @@ func Config() belfry.Config {
 }
 
 // New builds a host on a new database, from [Config] with these changes.
-func New(t testing.TB, changes ...func(*belfry.Config)) *Host {
-	t.Helper()
-	db := testdb.New(t)
-	h := On(t, db, testdb.Pool(t, db.URL), changes...)
-	h.Check(h.Migrate(t.Context()))
+func New(tb testing.TB, changes ...func(*belfry.Config)) *Host {
+	tb.Helper()
+	db := testdb.New(tb)
+	h := On(tb, db, testdb.Pool(tb, db.URL), changes...)
+	h.Check(h.Migrate(tb.Context()))
 	return h
 }
 
 // On builds a host on a pool, as another process would. It does not migrate.
-func On(t testing.TB, db testdb.DB, pool *pgxpool.Pool, changes ...func(*belfry.Config)) *Host {
-	t.Helper()
-	h := &Host{T: t, DB: db, Pool: pool, Outbox: new(belfrytest.Recorder)}
+func On(tb testing.TB, db testdb.DB, pool *pgxpool.Pool, changes ...func(*belfry.Config)) *Host {
+	tb.Helper()
+	h := &Host{T: tb, DB: db, Pool: pool, Outbox: new(belfrytest.Recorder)}
 	config := Config()
-	config.Logger = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
+	config.Logger = slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	for _, change := range changes {
 		change(&config)
 	}
@@ -228,10 +228,10 @@ func (h *Host) Eventually(what string, holds func() bool) {
 }
 
 // RequireRefusal ends the test unless err is a refusal with this code and field.
-func RequireRefusal(t testing.TB, err error, code contract.Code, field string) {
-	t.Helper()
+func RequireRefusal(tb testing.TB, err error, code contract.Code, field string) {
+	tb.Helper()
 	refusal, ok := errors.AsType[*contract.Error](err)
 	if !ok || refusal.Code != code || refusal.Field != field {
-		t.Fatalf("got the error %v, want %s on the field %q", err, code, field)
+		tb.Fatalf("got the error %v, want %s on the field %q", err, code, field)
 	}
 }
