@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/language"
 
@@ -127,22 +128,16 @@ func (r *Registry) compileCategory(c catalog.Category, channels []string) (*Cate
 	for _, name := range slices.Sorted(maps.Keys(c.Timing)) {
 		switch t := c.Timing[name]; {
 		case name == catalog.Inbox || !slices.Contains(offered, name):
-			errs = append(errs, fmt.Errorf("Timing[%q] is not for one of its outside channels", name))
+			errs = append(errs, fmt.Errorf("its Timing[%q] is not for one of its outside channels", name))
 		case t.Delay < 0 || t.Window < 0:
-			errs = append(errs, fmt.Errorf("Timing[%q] has a negative Delay or Window", name))
+			errs = append(errs, fmt.Errorf("its Timing[%q] has a negative Delay or Window", name))
 		case t.UnlessRead && !slices.Contains(offered, catalog.Inbox):
-			errs = append(errs, fmt.Errorf("Timing[%q] has UnlessRead, but the category does not go to the inbox", name))
+			errs = append(errs, fmt.Errorf("its Timing[%q] has UnlessRead, but the category does not go to the inbox", name))
 		}
 	}
 
 	own := map[string]catalog.Label{"": {Name: cmp.Or(c.Name, c.Key), Description: c.Description}}
-	for _, name := range slices.Sorted(maps.Keys(c.Translations)) {
-		if tag, err := language.Parse(name); err != nil {
-			errs = append(errs, fmt.Errorf("translation %q is not a language tag", name))
-		} else {
-			own[tag.String()] = c.Translations[name]
-		}
-	}
+	errs = append(errs, render.EachLanguage(c.Translations, func(tag language.Tag, l catalog.Label) { own[tag.String()] = l })...)
 	labels := render.Inherit(own, r.Language, func(l, next catalog.Label) catalog.Label {
 		return catalog.Label{Name: cmp.Or(l.Name, next.Name), Description: cmp.Or(l.Description, next.Description)}
 	})
@@ -151,7 +146,7 @@ func (r *Registry) compileCategory(c catalog.Category, channels []string) (*Cate
 
 func (r *Registry) compileType(t catalog.EventType, category *Category) (*EventType, []error) {
 	errs := checkKey(t.Key, r.types[t.Key] != nil)
-	if t.Title == "" {
+	if strings.TrimSpace(t.Title) == "" {
 		errs = append(errs, errors.New("it has no Title"))
 	}
 	if t.Audience < catalog.SourceReaders || t.Audience > catalog.HintedOnly {

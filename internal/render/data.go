@@ -1,9 +1,13 @@
 package render
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/big"
+	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,7 +60,7 @@ func decode(dec *jsontext.Decoder) (any, error) {
 		_, err = dec.ReadToken()
 		return array, err
 	case '0':
-		if n, err := strconv.ParseInt(token.String(), 10, 64); err == nil {
+		if n, err := strconv.ParseInt(token.String(), 10, 64); err == nil && token.String() != "-0" {
 			return n, nil
 		}
 		return decimal(token.String()), nil
@@ -67,6 +71,54 @@ func decode(dec *jsontext.Decoder) (any, error) {
 	default:
 		return token.Bool(), nil
 	}
+}
+
+// absent reports whether v is absent or null, or holds a null that would print as "<nil>".
+func absent(v any) bool {
+	switch v := v.(type) {
+	case []any:
+		return slices.ContainsFunc(v, absent)
+	case Data:
+		return absent(map[string]any(v))
+	case map[string]any:
+		return v == nil || slices.ContainsFunc(slices.Collect(maps.Values(v)), absent)
+	}
+	return v == nil
+}
+
+// length is the built-in len, but the length of something absent is absent.
+func length(v any) (any, error) {
+	if v == nil {
+		return nil, nil
+	}
+	value := reflect.ValueOf(v)
+	if kind := value.Kind(); numeric(v) != nil || kind != reflect.String && kind != reflect.Slice && kind != reflect.Map {
+		return nil, errors.New("the value has no length")
+	}
+	return value.Len(), nil
+}
+
+// index is the built-in index, but what is not there is absent, as after a dot.
+func index(v any, keys ...any) (any, error) {
+	for _, key := range keys {
+		switch within, k := reflect.ValueOf(v), reflect.ValueOf(key); {
+		case v == nil || key == nil:
+			return nil, nil
+		case within.Kind() == reflect.Map && k.Kind() == reflect.String:
+			if member := within.MapIndex(reflect.ValueOf(k.String())); member.IsValid() {
+				v = member.Interface()
+			} else {
+				v = nil
+			}
+		case within.Kind() == reflect.Slice && k.CanInt():
+			if v = nil; k.Int() >= 0 && k.Int() < int64(within.Len()) {
+				v = within.Index(int(k.Int())).Interface()
+			}
+		default:
+			return nil, errors.New("an object is indexed by a string, and a list by a whole number")
+		}
+	}
+	return v, nil
 }
 
 // decimal is a number as it was written.

@@ -16,17 +16,25 @@ import (
 
 var errAbsent = errors.New("an argument is absent or null")
 
-// functions replaces the built-ins that would print "<nil>" or could not
-// compare a [decimal], and adds those that catalogs need.
+// functions replaces the built-ins that would print "<nil>", could not test absent
+// data or could not compare a [decimal], and adds those that catalogs need.
 func functions(tag language.Tag) template.FuncMap {
 	return template.FuncMap{
 		"_printed": func(action string, v any) (any, error) {
-			if v == nil {
+			if absent(v) {
 				return nil, fmt.Errorf("%s prints data that is absent or null", action)
 			}
 			return v, nil
 		},
+		"_ranged": func(action string, v any) (any, error) {
+			if _, ok := v.(int64); ok { // a large one would hold the dispatcher for ever
+				return nil, fmt.Errorf("%s ranges over a number from the data, not a list", action)
+			}
+			return v, nil
+		},
 		"_tested": tested,
+		"len":     length,
+		"index":   index,
 		"not":     func(v any) bool { truth, _ := template.IsTrue(tested(v)); return !truth },
 
 		"print":      strict(fmt.Sprint),
@@ -70,7 +78,7 @@ func tested(v any) any {
 
 func strict(format func(...any) string) func(...any) (string, error) {
 	return func(args ...any) (string, error) {
-		if slices.Contains(args, nil) {
+		if slices.ContainsFunc(args, absent) {
 			return "", errAbsent
 		}
 		return format(args...), nil

@@ -1,7 +1,10 @@
 package render
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/language"
 )
@@ -15,7 +18,10 @@ type Locale []string
 // cannot be read asks for the default.
 func LocaleOf(preferred string, base language.Tag) Locale {
 	const longest = 255
-	if preferred == "" || len(preferred) > longest {
+	if len(preferred) > longest {
+		preferred = preferred[:max(strings.LastIndexByte(preferred[:longest], ','), 0)]
+	}
+	if preferred == "" {
 		return nil
 	}
 	tags, _, _ := language.ParseAcceptLanguage(preferred)
@@ -23,11 +29,15 @@ func LocaleOf(preferred string, base language.Tag) Locale {
 	var locale Locale
 	for _, tag := range tags {
 		lang, _ := tag.Base()
+		script, _ := tag.Script()
 		for ; !tag.IsRoot(); tag = tag.Parent() {
 			locale = append(locale, tag.String())
 		}
-		if !slices.Contains(locale, lang.String()) {
-			locale = append(locale, lang.String())
+		// No parent of zh-CN is zh-Hans, and no parent of zh-TW is zh.
+		for _, wider := range []string{lang.String() + "-" + script.String(), lang.String()} {
+			if !slices.Contains(locale, wider) {
+				locale = append(locale, wider)
+			}
 		}
 		if lang == baseLanguage {
 			break
@@ -44,6 +54,24 @@ func Pick[T any](translations map[string]T, locale Locale) T {
 		}
 	}
 	return translations[""]
+}
+
+// EachLanguage calls use with each translation and its tag. It returns a mistake
+// for each key that is no tag, or that spells another key's tag.
+func EachLanguage[T any](translations map[string]T, use func(language.Tag, T)) (mistakes []error) {
+	seen := make(map[string]bool)
+	for _, name := range slices.Sorted(maps.Keys(translations)) {
+		switch tag, err := language.Parse(name); {
+		case err != nil:
+			mistakes = append(mistakes, fmt.Errorf("translation %q is not a language tag", name))
+		case seen[tag.String()]:
+			mistakes = append(mistakes, fmt.Errorf("translation %q repeats the language %s", name, tag))
+		default:
+			seen[tag.String()] = true
+			use(tag, translations[name])
+		}
+	}
+	return mistakes
 }
 
 // Inherit completes each translation from those that it falls back to, nearest

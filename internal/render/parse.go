@@ -43,9 +43,10 @@ func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *syntax.ActionNode:
+			written := n.String()
 			w.pipe(n.Pipe, atRoot)
 			if len(n.Pipe.Decl) == 0 {
-				appendCall(n.Pipe, "_printed", &syntax.StringNode{Quoted: `""`, Text: n.String()})
+				appendCall(n.Pipe, "_printed", label(written))
 			}
 		case *syntax.IfNode:
 			w.branch(&n.BranchNode, atRoot, atRoot)
@@ -55,6 +56,7 @@ func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
 			appendCall(n.Pipe, "_tested")
 		case *syntax.RangeNode:
 			w.branch(&n.BranchNode, atRoot, false)
+			appendCall(n.Pipe, "_ranged", label("{{range "+n.Pipe.String()+"}}"))
 		}
 	}
 }
@@ -66,7 +68,7 @@ func (w *rewriter) branch(n *syntax.BranchNode, atRoot, bodyAtRoot bool) {
 }
 
 func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
-	for _, command := range pipe.Cmds {
+	for place, command := range pipe.Cmds {
 		for _, arg := range command.Args {
 			switch n := arg.(type) {
 			case *syntax.PipeNode:
@@ -77,8 +79,26 @@ func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
 				}
 			}
 		}
+		if name, ok := command.Args[0].(*syntax.IdentifierNode); ok && (name.Ident == "and" || name.Ident == "or") {
+			testOperands(command.Args[1:], place > 0)
+		}
 	}
 }
+
+// testOperands makes 0.0 false to "and" and "or". They return their last operand
+// untested, so it keeps its spelling. If a value is piped in, that is the last.
+func testOperands(operands []syntax.Node, piped bool) {
+	for i, operand := range operands {
+		if piped || i < len(operands)-1 {
+			wrapped := &syntax.PipeNode{NodeType: syntax.NodePipe, Pos: operand.Position()}
+			appendCall(wrapped, "_tested", operand)
+			operands[i] = wrapped
+		}
+	}
+}
+
+// label is an argument that error messages do not repeat.
+func label(text string) syntax.Node { return &syntax.StringNode{Quoted: `""`, Text: text} }
 
 func eventHas(path []string) bool {
 	if path[0] == "Actor" && len(path) > 1 {
@@ -93,7 +113,7 @@ func appendCall(pipe *syntax.PipeNode, function string, args ...syntax.Node) {
 	pipe.Cmds = append(pipe.Cmds, &syntax.CommandNode{NodeType: syntax.NodeCommand, Pos: pipe.Pos, Args: call})
 }
 
-var addedCall = regexp.MustCompile(`executing "[^"]*" at <_printed "">: error calling _printed: `)
+var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |_tested `)
 
 // explain takes the calls that parse added out of an error's text.
 func explain(err error) error {

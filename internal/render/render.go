@@ -5,8 +5,6 @@ package render
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -96,17 +94,12 @@ func Compile(t catalog.EventType, base language.Tag) (Templates, []error) {
 		return fields{one("Title", text.Title), one("Body", text.Body), one("URL", text.URL), one("SourceName", text.SourceName)}
 	}
 	own := Templates{"": compile("", base, catalog.Text{Title: t.Title, Body: t.Body, URL: t.URL, SourceName: t.SourceName})}
-	for _, name := range slices.Sorted(maps.Keys(t.Translations)) {
-		tag, err := language.Parse(name)
-		if err != nil {
-			errs = append(errs, fmt.Errorf("translation %q is not a language tag", name))
-			continue
-		}
-		own[tag.String()] = compile(name+" ", tag, t.Translations[name])
-	}
+	badTags := EachLanguage(t.Translations, func(tag language.Tag, text catalog.Text) {
+		own[tag.String()] = compile(tag.String()+" ", tag, text)
+	})
 	return Inherit(own, base, func(f, next fields) fields {
 		return fields{cmp.Or(f.title, next.title), cmp.Or(f.body, next.body), cmp.Or(f.url, next.url), cmp.Or(f.sourceName, next.sourceName)}
-	}), errs
+	}), append(errs, badTags...)
 }
 
 // Render executes the templates of every language.
