@@ -160,7 +160,12 @@ type waves struct {
 
 	started, answered int
 	// holding is the calls that count against concurrency. One that outlasts patience leaves it.
-	holding []*Question
+	holding []held
+}
+
+type held struct {
+	question *Question
+	until    time.Time
 }
 
 // next returns when every call is answered, or only slow ones are left.
@@ -173,17 +178,23 @@ func (w *waves) next() {
 		for len(w.holding) < concurrency && w.started < len(questions) {
 			q := questions[w.started]
 			w.started++
-			w.holding = append(w.holding, q)
+			w.holding = append(w.holding, held{q, time.Now().Add(patience)})
 			Go(func() error { return q.ask(w.ctx, w.round.host) }, func(err error) { w.replies <- reply{q, err} })
 		}
 		select {
 		case r := <-w.replies:
 			w.take(r)
 		case <-timer.C:
-			if w.holding = nil; w.started == len(questions) || time.Now().After(end) {
+			now := time.Now()
+			w.holding = slices.DeleteFunc(w.holding, func(h held) bool { return !h.until.After(now) })
+			if len(w.holding) == 0 && w.started == len(questions) || now.After(end) {
 				return
 			}
-			timer.Reset(patience)
+			wait := patience
+			if len(w.holding) > 0 {
+				wait = w.holding[0].until.Sub(now)
+			}
+			timer.Reset(wait)
 		case <-w.ctx.Done():
 			for len(w.replies) > 0 {
 				w.take(<-w.replies)
@@ -200,5 +211,5 @@ func (w *waves) next() {
 func (w *waves) take(r reply) {
 	r.question.answered, r.question.err = true, r.err
 	w.answered++
-	w.holding = slices.DeleteFunc(w.holding, func(q *Question) bool { return q == r.question })
+	w.holding = slices.DeleteFunc(w.holding, func(h held) bool { return h.question == r.question })
 }
