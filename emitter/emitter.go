@@ -8,6 +8,7 @@
 package emitter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/validate"
 	"github.com/belfry/belfry/internal/wirejson"
 )
 
@@ -72,6 +74,10 @@ func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Ev
 	var destinations []contract.Destination
 	destinations = append(destinations, event.Destinations...)
 	if e.route != nil {
+		// Route is likely to put these into SQL of its own, where a NUL would abort tx.
+		if err := cmp.Or(validate.Required("eventType", event.Type), validate.Source(event.SourceType, event.SourceID)); err != nil {
+			return contract.LogResult{}, err
+		}
 		routed, err := e.route(ctx, tx, event)
 		if err != nil {
 			return contract.LogResult{}, fmt.Errorf("route %s: %w", event.Type, err)

@@ -4,6 +4,7 @@ package wirejson
 
 import (
 	"bytes"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -32,6 +33,10 @@ var payloadOptions = json.JoinOptions(
 	jsontext.AllowInvalidUTF8(false),
 	jsontext.EscapeForHTML(false),
 	json.Deterministic(false),
+	// The library knows only its own Number, and would quote this one.
+	json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, n stdjson.Number) error {
+		return json.MarshalEncode(enc, jsonv1.Number(n))
+	})),
 )
 
 // MarshalPayload encodes a payload that was built in Go.
@@ -115,14 +120,21 @@ func Refusal(code contract.Code, field string, err error) error {
 	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		at, message = semantic.JSONPointer, describe(semantic)
 	}
-	if name, ok := errors.AsType[missingError](err); ok {
+	if field != "" {
+		at = jsontext.Pointer("").AppendToken(field) + at
+	}
+	holder, inside, inPayload := strings.Cut(string(at)+"/", "/payload/")
+	switch name, missing := errors.AsType[missingError](err); {
+	case missing:
 		code, at, message = contract.CodeMissingRequiredField, at.AppendToken(string(name)), name.Error()
-	} else if errors.Is(err, errTooMany) {
+	case errors.Is(err, errTooMany):
 		code, at, message = contract.CodeLimitExceeded, at.Parent(), errTooMany.Error()
-	} else if strings.Contains(string(at)+"/", "/payload/") {
+	case strings.Count(inside, "/") > contract.MaxNesting: // the library met its own limit, or a cycle, first
+		code, at, message = contract.CodeLimitExceeded, jsontext.Pointer(holder+"/payload"), fmt.Sprintf("is nested more than %d deep", contract.MaxNesting)
+	case inPayload && !errors.Is(err, json.ErrUnknownName):
 		code = contract.CodeInvalidPayload
 	}
-	return contract.Errorf(code, Field(field, at), "%s", message)
+	return contract.Errorf(code, Field("", at), "%s", message)
 }
 
 func describe(err *json.SemanticError) string {
@@ -151,7 +163,9 @@ func describe(err *json.SemanticError) string {
 }
 
 // Field spells the place at, below field, as in "payload.recipients[2].userId".
+// Keys are the caller's own text, so a long place is cut short.
 func Field(field string, at jsontext.Pointer) string {
+	const longest = 255
 	var path strings.Builder
 	path.WriteString(field)
 	for token := range at.Tokens() {
@@ -161,5 +175,9 @@ func Field(field string, at jsontext.Pointer) string {
 			path.WriteString("." + token)
 		}
 	}
-	return strings.ToValidUTF8(strings.TrimPrefix(path.String(), "."), "\uFFFD")
+	place := strings.TrimPrefix(path.String(), ".")
+	if len(place) > longest {
+		place = place[:longest] + "…"
+	}
+	return strings.ToValidUTF8(place, "\uFFFD")
 }
