@@ -31,7 +31,7 @@ var explanations = map[contract.Code]string{
 
 func (*Handlers) getNotificationEvent(ctx context.Context, c caller, in contract.GetEventInput) (out contract.EventTrace, err error) {
 	id, idErr := parseEventID("id", in.ID)
-	page, err := openPage(c, "recipients", in.Page, "")
+	page, err := openPage(c, "recipients\x00"+in.ID+"\x00"+in.UserID, in.Page, "")
 	if err := cmp.Or(idErr, validate.Optional("userId", in.UserID), err); err != nil {
 		return out, err
 	}
@@ -96,9 +96,10 @@ func traceDeliveries(ctx context.Context, c caller, eventID int64, recipients []
 			t.Status, t.DueAt = contract.DeliveryPending, utc(row.DueAt)
 		case row.Status == deliver.Sealed && row.MessageStatus != nil:
 			t.Status, t.Code, t.Explanation = contract.DeliveryStatus(*row.MessageStatus), contract.Code(row.ErrorCode), row.ErrorMessage
-			if t.Status == contract.DeliverySent {
+			switch t.Status {
+			case contract.DeliverySent:
 				t.SentAt = utc(row.MessageDueAt)
-			} else if t.Status == contract.DeliveryPending {
+			case contract.DeliveryPending:
 				t.DueAt = utc(row.MessageDueAt)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func (*Handlers) listNotificationSubscribers(ctx context.Context, c caller, in contract.ListSubscribersInput) (out contract.SubscriptionList, err error) {
-	page, err := openPage(c, "subscribers", in.Page, "")
+	page, err := openPage(c, "subscribers\x00"+in.SourceType+"\x00"+in.SourceID, in.Page, "")
 	if err := cmp.Or(validate.Source(in.SourceType, in.SourceID), err); err != nil {
 		return out, err
 	}

@@ -67,7 +67,7 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 // sampleOf takes the caller's payload, or else the catalog's example, or else the type's latest event.
 func sampleOf(ctx context.Context, c caller, kind *registry.EventType, payload []byte) (sample contract.Envelope, err error) {
 	sample = contract.Envelope{EventType: kind.Key, SourceType: "example", SourceID: "1", Payload: payload}
-	if len(payload) > 0 {
+	if len(payload) > 0 && string(payload) != "null" {
 		return sample, nil
 	}
 	if kind.Example == nil {
@@ -94,7 +94,7 @@ func previewOn(adapter channel.Adapter, m channel.Message) contract.ChannelPrevi
 	}
 	contentType, body, err := previewer.Preview(m)
 	if err != nil {
-		return contract.ChannelPreview{Channel: m.Channel, Body: err.Error()}
+		return contract.ChannelPreview{Channel: m.Channel, Body: render.Clip(err.Error(), contract.MaxPayloadBytes)}
 	}
 	return contract.ChannelPreview{Channel: m.Channel, ContentType: contentType, Body: render.Clip(string(body), contract.MaxPayloadBytes)}
 }

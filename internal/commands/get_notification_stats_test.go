@@ -1,0 +1,71 @@
+package commands_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/testhost"
+)
+
+func TestGetNotificationStats(t *testing.T) {
+	t.Parallel()
+	shared := testhost.New(t, testhost.MultiTenant, testhost.WithEmail(catalog.Timing{Delay: time.Hour}))
+	stats := func(h *testhost.Host, minutes int) contract.Stats {
+		h.T.Helper()
+		return testhost.Call(h, h.System(), h.GetNotificationStats, contract.StatsInput{Minutes: minutes})
+	}
+	routed := testhost.Event("routed", "news", "bob")
+	routed.Destinations = []contract.Destination{{Channel: "chat", Address: "team"}, {Channel: "fax", Address: "1"}}
+
+	t.Run("counts the events that are due, waiting and failed", func(t *testing.T) {
+		h := shared.For(t)
+		reminder := testhost.Event("42", "later")
+		reminder.NotBefore = h.Now().Add(time.Hour)
+		h.Log(reminder)
+		h.Log(testhost.Raw(`{}`))
+		h.Notify("bob", "done")
+		h.Log(testhost.Event("42", "due"))
+		h.Advance(10 * time.Minute)
+		got := stats(h, 0).Events
+		testhost.Equal(t, got, contract.Backlog{Due: 1, Waiting: 1, Failed: 1, OldestSeconds: got.OldestSeconds})
+		testhost.Equal(t, math.Round(got.OldestSeconds/60), 10)
+	})
+
+	t.Run("counts each channel's backlog, even without an adapter", func(t *testing.T) {
+		h := shared.For(t)
+		h.Log(routed)
+		h.Drain()
+		testhost.Equal(t, stats(h, 0).Channels, []contract.ChannelBacklog{
+			{Channel: "chat"}, {Channel: "email", Backlog: contract.Backlog{Waiting: 1}}, {Channel: "fax", Backlog: contract.Backlog{Failed: 1}},
+		})
+	})
+
+	t.Run("spreads traffic over sixty buckets, and leaves out what is older", func(t *testing.T) {
+		h := shared.For(t)
+		noon := time.Date(2040, time.May, 1, 12, 0, 0, 0, time.UTC)
+		h.SetTime(noon.Add(-11 * time.Hour))
+		h.Log(testhost.Event("42", "too old"))
+		h.SetTime(noon.Add(-25 * time.Minute))
+		h.Log(routed)
+		h.Log(testhost.Raw(`{}`))
+		h.Drain()
+		h.SetTime(noon.Add(time.Minute))
+		want := make([]contract.StatsBucket, 60)
+		want[56] = contract.StatsBucket{Events: 2, EventsFailed: 1, MessagesSent: 1, MessagesFailed: 1}
+		for i := range want {
+			want[i].Start = noon.Add(time.Duration(i-59) * 10 * time.Minute)
+		}
+		testhost.Equal(t, stats(h, 600).Buckets, want)
+	})
+
+	t.Run("looks back a day unless told, and a week at most", func(t *testing.T) {
+		h := shared.For(t)
+		testhost.Equal(t, []int{stats(h, 0).BucketSeconds, stats(h, 10_080).BucketSeconds}, []int{1440, 10_080})
+		for _, minutes := range []int{-1, 10_081} {
+			testhost.Refuses(h, h.System(), h.GetNotificationStats, contract.StatsInput{Minutes: minutes}, contract.CodeInvalidField, "minutes")
+		}
+	})
+}
