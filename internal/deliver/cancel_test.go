@@ -26,7 +26,7 @@ func TestAReminderEndsWithTheCallersTransaction(t *testing.T) {
 		r.emit(reminder)
 	}
 	for id, commit := range map[string]bool{"approved": true, "rolled back": false} {
-		tx := r.begin()
+		tx := r.Begin()
 		result, err := notify.Cancel(t.Context(), tx, task(id))
 		if err != nil || result != (contract.CancelResult{Events: 1}) {
 			t.Fatalf("Cancel gave %+v, %v; want one event", result, err)
@@ -100,14 +100,14 @@ func TestT5ACancelIsTooLateForASendUnderWay(t *testing.T) {
 func TestT5AnOpenCancelKeepsSendersOffItsOwnMessagesAlone(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Delay: time.Minute}), limits(channel.Limits{Concurrency: 2}))
-	r.email.fail(errDown)
+	r.email.fail(channel.RetryAfter(errDown, 10*time.Minute))
 	retrying := r.tell("retrying", "bob")
 	r.pass(2 * time.Minute)
 	r.tell("waiting", numbered("u", 10)...)
 	r.emit(testhost.Event("2", "other", "cy"))
 	r.email.fail(nil)
 
-	tx := r.begin()
+	tx := r.Begin()
 	result, err := r.CancelNotificationEvents(r.System(), tx, task("1"))
 	if err != nil || result != (contract.CancelResult{Deliveries: 11}) {
 		t.Fatalf("the cancel gave %+v, %v; want 11 deliveries", result, err)
@@ -126,26 +126,19 @@ func TestARetractionThatWaitedForAClaimStopsItsRetries(t *testing.T) {
 	id := r.tell("a", "bob")
 	r.Advance(time.Hour)
 	r.email.fail(errDown)
-	blocked := func(n int) func() bool {
-		return func() (reached bool) {
-			r.Check(r.Pool.QueryRow(t.Context(),
-				"SELECT count(*) = $1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'", n).Scan(&reached))
-			return reached
-		}
-	}
 
 	// The claim reads preferences once it has locked its deliveries, so this stops it there.
-	gate := r.begin()
+	gate := r.Begin()
 	_, err := gate.Exec(t.Context(), "LOCK belfry.preference")
 	r.Check(err)
 	other, done := r.process(), make(chan error, 2)
 	go func() { done <- other.Module.Drain(t.Context()) }()
-	r.Eventually("the claim holds the delivery", blocked(1))
+	r.AwaitBlocked(1)
 	go func() {
 		_, err := other.RetractNotifications(r.System(), other.Pool, contract.RetractInput{SourceType: "task", SourceID: "1"})
 		done <- err
 	}()
-	r.Eventually("the retraction waits for it", blocked(2))
+	r.AwaitBlocked(2)
 	r.Check(gate.Rollback(t.Context()))
 	r.Check(receive(t, done))
 	r.Check(receive(t, done))

@@ -16,11 +16,6 @@ import (
 	"github.com/belfry/belfry/internal/testhost"
 )
 
-func (r *rig) mute(user, sourceType, sourceID string) {
-	r.T.Helper()
-	testhost.Call(r.Host, r.As(user), r.MuteNotificationSource, contract.MuteInput{SourceType: sourceType, SourceID: sourceID, Muted: true})
-}
-
 func TestD4EverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
 	t.Parallel()
 	for attempts, when := range []string{"between dispatch and send", "between retries"} {
@@ -38,10 +33,10 @@ func TestD4EverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
 			r.prefer("opts-out", choice("tasks", "email", false))
 			r.prefer("switches-off", choice("*", "email", false))
 			r.people.deny("loses-access", "1")
-			r.mute("mutes", "task", "1")
-			r.mute("hinted", "task", "1")
-			r.mute("mutes-parent", "project", "7")
-			r.mute("mutes-only-the-parent", "project", "7")
+			r.Mute("task", "1", "mutes")
+			r.Mute("task", "1", "hinted")
+			r.Mute("project", "7", "mutes-parent")
+			r.Mute("project", "7", "mutes-only-the-parent")
 			r.people.contacts.Store("loses-address", channel.Contact{Addresses: map[string]string{"email": " "}})
 			r.people.contacts.Store("moves", channel.Contact{Addresses: map[string]string{"email": "new@example.com"}})
 			r.email.fail(nil)
@@ -63,7 +58,7 @@ func TestD4EverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
 func TestD5TheSourceOrTheUserIsDeletedWhileAMessageWaits(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.email.fail(errDown)
+	r.email.fail(channel.RetryAfter(errDown, 10*time.Minute))
 	userGone := r.emit(testhost.Event("1", "a", "ada"))
 	sourceGone := r.emit(testhost.Event("2", "b", "bob"))
 	retracted := r.emit(testhost.Event("3", "c", "cy"))

@@ -63,7 +63,7 @@ func TestT1ManyProcessesFillOneWindow(t *testing.T) {
 
 func TestT2DigestsNeverMix(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, manyTenants, timing(catalog.Timing{Window: time.Hour}))
+	r := newRig(t, testhost.MultiTenant, timing(catalog.Timing{Window: time.Hour}))
 	acme, zeta := r.tenant("acme"), r.tenant("zeta")
 	acme.tell("a1", "bob", "cy")
 	zeta.tell("z1", "bob")
@@ -176,7 +176,7 @@ func (r *rig) mark(user, title string, as contract.Mark) {
 	r.T.Helper()
 	items := r.Inbox(user)
 	item := items[slices.IndexFunc(items, func(n contract.Notification) bool { return n.Title == title })]
-	testhost.Call(r.Host, r.As(user), r.MarkNotifications, contract.MarkInput{IDs: []string{item.ID}, As: as})
+	r.Mark(user, as, item.ID)
 }
 
 func TestUnlessReadSendsOnlyWhatIsStillUnread(t *testing.T) {
@@ -194,8 +194,8 @@ func TestUnlessReadSendsOnlyWhatIsStillUnread(t *testing.T) {
 
 	r.requireLeavesAt(at(0, 12, 10), "away: a", "sees: a", "rethinks: a", "no-inbox: a")
 	r.requireTrace(id, "reads", "SUPPRESSED after 0: ALREADY_READ")
-	r.mark("daily", "a", contract.MarkRead)
-	r.requireLeavesAt(at(0, 18, 0), "daily: b")
+	r.mark("daily", "b", contract.MarkRead)
+	r.requireLeavesAt(at(0, 18, 0), "daily: a")
 }
 
 func TestWhatIsOverTheThrottleFoldsIntoADigest(t *testing.T) {

@@ -50,7 +50,7 @@ func TestAnEmailArrivesAndOneClickUnsubscribes(t *testing.T) {
 	mux := http.NewServeMux()
 	site := httptest.NewTLSServer(mux)
 	defer site.Close()
-	r := newRig(t, mail, manyTenants, func(c *belfry.Config) { c.BaseURL = site.URL + "/notifications/" }).tenant("acme")
+	r := newRig(t, mail, testhost.MultiTenant, func(c *belfry.Config) { c.BaseURL = site.URL + "/notifications/" }).tenant("acme")
 	mux.Handle("/notifications/", http.StripPrefix("/notifications", r.Handler()))
 	gmail := site.Client() // it has no cookies
 	gmail.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

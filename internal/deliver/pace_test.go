@@ -88,7 +88,7 @@ func TestASaturatedChannelSealsNoMoreThanItCanSend(t *testing.T) {
 
 func TestTenantsTakeTurns(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, manyTenants, limits(channel.Limits{Concurrency: 4}))
+	r := newRig(t, testhost.MultiTenant, limits(channel.Limits{Concurrency: 4}))
 	r.email.answer(func(ctx context.Context, m channel.Message) error {
 		if p, _ := host.PrincipalFrom(ctx); p.TenantID != m.TenantID {
 			t.Errorf("a message of %q was sent under the tenant %q", m.TenantID, p.TenantID)

@@ -1,14 +1,12 @@
 package deliver_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"go.uber.org/goleak"
 
 	"github.com/belfry/belfry"
@@ -64,8 +62,6 @@ func (r *rig) configure(c *belfry.Config) {
 	c.Limits = make(map[string]channel.Limits)
 	c.Access, c.Directory = r.people.access, r.people.directory
 }
-
-func manyTenants(c *belfry.Config) { c.MultiTenant = true }
 
 func chatByDefault(c *belfry.Config) {
 	c.Catalog[0].Channels, c.Catalog[0].OptIn = []string{catalog.Inbox, "email", "chat"}, nil
@@ -168,23 +164,14 @@ func quiet(from, to string) settings {
 
 func pause(until time.Time) settings { return settings{PausedUntil: new(until.Format(time.RFC3339))} }
 
-func (r *rig) retract(taskID, user string) contract.RetractResult {
+func (r *rig) retract(taskID, user string) {
 	r.T.Helper()
-	return testhost.Call(r.Host, r.System(), r.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: taskID, UserID: user})
+	testhost.Call(r.Host, r.System(), r.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: taskID, UserID: user})
 }
 
 func (r *rig) replay(in contract.ReplayInput) int {
 	r.T.Helper()
 	return testhost.Call(r.Host, r.System(), r.ReplayNotificationFailures, in).Messages
-}
-
-// begin opens a transaction of the application's, which the end of the test rolls back.
-func (r *rig) begin() pgx.Tx {
-	r.T.Helper()
-	tx, err := r.Pool.Begin(r.T.Context())
-	r.Check(err)
-	r.T.Cleanup(func() { _ = tx.Rollback(context.WithoutCancel(r.T.Context())) })
-	return tx
 }
 
 // delivery returns the trace of a user's email.
