@@ -64,7 +64,16 @@ func (r *rig) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQ
 	return ctx
 }
 
-func (*rig) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+func (r *rig) TraceBatchStart(ctx context.Context, conn *pgx.Conn, data pgx.TraceBatchStartData) context.Context {
+	for _, query := range data.Batch.QueuedQueries {
+		ctx = r.TraceQueryStart(ctx, conn, pgx.TraceQueryStartData{Args: query.Arguments})
+	}
+	return ctx
+}
+
+func (*rig) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData)     {}
+func (*rig) TraceBatchQuery(context.Context, *pgx.Conn, pgx.TraceBatchQueryData) {}
+func (*rig) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndData)     {}
 
 func (r *rig) watch(tenant, userID string) *stream.Watcher {
 	r.T.Helper()
