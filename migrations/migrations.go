@@ -42,7 +42,15 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) (err error) {
 	if err != nil {
 		return err
 	}
-	conn := stdlib.OpenDBFromPool(pool)
+	// goose holds one connection while it locks on another, which a small or busy pool may never free.
+	config := pool.Config()
+	config.MaxConns, config.MinConns, config.MinIdleConns = 2, 0, 0
+	own, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	conn := stdlib.OpenDBFromPool(own)
 	defer func() { err = errors.Join(err, conn.Close()) }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, conn, Files,
 		goose.WithTableName("belfry.migration"), goose.WithLocker(locker), goose.WithDisableGlobalRegistry(true))

@@ -114,3 +114,13 @@ WHERE p.ctid = ANY (ARRAY(
     SELECT (SELECT o.ctid FROM belfry.event_parent o WHERE o.tenant_id = @tenant_id
               AND o.source_type = j ->> 'sourceType' AND o.source_id = j ->> 'sourceId' AND o.event_id = g.id)
     FROM gone g, jsonb_array_elements(nullif(g.parents, '')::jsonb) j));
+
+-- name: EndStalledTransactions :execrows
+-- The server's time-outs do not fire while it waits for a client in mid-statement, as in
+-- a COPY. Executors name their transactions, and a role may end its own sessions.
+SELECT pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
+WHERE application_name = 'belfry executor' AND datname = current_database() AND usename = current_user
+  AND xact_start < statement_timestamp() - make_interval(secs => @after_seconds::float);
+
+-- name: GetBackendPID :one
+SELECT pg_backend_pid()::integer;

@@ -28,6 +28,17 @@ func (q *Queries) EndStalledTransactions(ctx context.Context, afterSeconds float
 	return result.RowsAffected(), nil
 }
 
+const getBackendPID = `-- name: GetBackendPID :one
+SELECT pg_backend_pid()::integer
+`
+
+func (q *Queries) GetBackendPID(ctx context.Context) (int32, error) {
+	row := q.db.QueryRow(ctx, getBackendPID)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getBacklogs = `-- name: GetBacklogs :many
 SELECT b.channel::text AS channel, sum(b.due)::bigint AS due,
        coalesce(extract(epoch FROM belfry.now() - min(b.since)), 0)::float AS oldest_seconds

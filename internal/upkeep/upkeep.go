@@ -1,9 +1,11 @@
 // Package upkeep keeps Belfry fit to run for years: it checks the schema,
-// watches the backlog, and purges what is past its retention.
+// watches the backlog, frees the locks of stalled processes, and purges what is
+// past its retention.
 package upkeep
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -27,17 +29,19 @@ type Upkeep struct {
 	looks singleflight.Group `wire:"-"`
 }
 
-// Run reports the backlog as metrics and purges, until ctx ends.
+// Run reports the backlog as metrics, ends stalled transactions and purges, until ctx ends.
 func (u *Upkeep) Run(ctx context.Context) error {
 	gauges, err := u.observeBacklog()
 	if err != nil {
 		return err
 	}
+	var group sync.WaitGroup
+	group.Go(func() { u.endStalled(ctx) })
 	for pause := min(time.Duration(u.Retention)/20, 10*time.Minute); pause > 0 && ctx.Err() == nil; wake.Sleep(ctx, pause) {
 		if err := u.Purge(ctx); err != nil && ctx.Err() == nil {
 			u.Telemetry.Log.ErrorContext(ctx, "cannot purge old events; will try again", "error", err)
 		}
 	}
-	<-ctx.Done()
+	group.Wait()
 	return gauges.Unregister()
 }

@@ -1,0 +1,30 @@
+package upkeep
+
+import (
+	"context"
+	"time"
+
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+const (
+	// stalledAfter is past the time at which a live process gives a transaction up.
+	stalledAfter = executor.Timeout + 5*time.Second
+	stalledEvery = 5 * time.Second
+)
+
+// endStalled frees the locks of executors that froze or were cut off, until ctx ends.
+func (u *Upkeep) endStalled(ctx context.Context) {
+	for wake.Sleep(ctx, stalledEvery) {
+		query, cancel := executor.Detach(ctx)
+		ended, err := db.New(u.Pool).EndStalledTransactions(query, stalledAfter.Seconds())
+		cancel()
+		if err != nil {
+			u.Telemetry.Log.ErrorContext(ctx, "cannot look for stalled transactions; will try again", "error", err)
+		} else if ended > 0 {
+			u.Telemetry.Log.WarnContext(ctx, "ended the transactions of a stalled process", "count", ended)
+		}
+	}
+}
