@@ -103,13 +103,10 @@ func renderExample(ctx context.Context, o *operator, event catalog.EventType) (t
 
 // checkDatabase lets stuck work pass: after an outage, starting a server is the cure for it.
 func (s *session) checkDatabase(ctx context.Context, module *belfry.Module) error {
-	switch err := module.Health(ctx); {
-	case errors.Is(err, upkeep.ErrStuck):
-		s.note("Work has been due for a while, so no server seems to be running on this database.")
+	err := module.Health(ctx)
+	if errors.Is(err, upkeep.ErrStuck) {
+		s.note("Work has been due for a while: no server is running on this database, or none keeps up.")
 		return nil
-	case errors.Is(err, upkeep.ErrSchema):
-		return fmt.Errorf("%w; run `belfry migrate`", upkeep.ErrSchema)
-	default:
-		return err
 	}
+	return err
 }

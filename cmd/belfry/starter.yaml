@@ -1,5 +1,5 @@
 # Belfry's settings. Secrets stay in the environment. Run `belfry check` after a change.
-# A line that starts with "#" and no space is a setting to try.
+# To try a setting that is commented out, delete the "#" before it.
 
 listen: 127.0.0.1:8080
 

@@ -92,7 +92,7 @@ func (b *builder) when(wrong bool, format string, args ...any) {
 var fileTerms = strings.NewReplacer(
 	"Config.Channels", "channels", "Config.Addr", "addr", "Config.From", "from", "Config.InboxURL", "inboxUrl",
 	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl",
-	"Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention",
+	"Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
 	"Secret and each of OldSecrets", string(envLinkSecret+" and each of "+envOldLinkSecrets),
 )
 
@@ -119,7 +119,7 @@ func (b *builder) checkServer() {
 func (b *builder) authority() *auth.Authority {
 	rules := auth.Rules(b.file.Auth)
 	if err := rules.Check(); err != nil {
-		b.when(true, "auth.algorithm is required, and %v", err)
+		b.when(true, "auth.algorithm is %q; it %v", rules.Algorithm, err)
 		return nil
 	}
 	key := b.lookup("", envJWTKey)
@@ -135,7 +135,7 @@ func (b *builder) addCallbacks(config *belfry.Config) {
 	f := b.file
 	asksAccess := webScheme(f.Access) != ""
 	b.when(!asksAccess && f.Access != Everyone,
-		"access is required: the URL at which your application says who may read a record, or %q if no record is private", Everyone)
+		"access is %q; it must be the URL at which your application says who may read a record, or %q if no record is private", f.Access, Everyone)
 	b.when(f.Directory != "" && webScheme(f.Directory) == "", "directory must be an http or https URL")
 	config.Access = belfry.EveryoneMayRead
 	if !asksAccess && f.Directory == "" {

@@ -70,11 +70,14 @@ var rewordings = []struct {
 	{regexp.MustCompile(`^cannot construct !!map into string`), `must be text; put quotes round a template that starts with {{`},
 	{regexp.MustCompile(`^cannot construct .* into string`), `must be text`},
 	{regexp.MustCompile(`^cannot construct .* into bool`), `must be true or false`},
-	{regexp.MustCompile(`^cannot construct .* into int`), `must be a whole number`},
-	{regexp.MustCompile(`^cannot construct .* into float64`), `must be a number`},
+	{regexp.MustCompile(`^cannot construct .* into int`), `must be a whole number, with no quotes`},
+	{regexp.MustCompile(`^cannot construct .* into float64`), `must be a number, with no quotes`},
 	{regexp.MustCompile(`^cannot construct .* into \[\].*`), `must be a list`},
 	{regexp.MustCompile(`^cannot construct .* into .*`), `must be keys and values`},
 	{regexp.MustCompile(`^did not find expected key`), `$0; check the indentation, and put quotes round a template that starts with {{`},
+	{regexp.MustCompile(`^found character that cannot start any token`), "$0; indent with spaces, not tabs, and put quotes round text that starts with @, % or `"},
+	{regexp.MustCompile(`^(mapping values are not allowed|did not find expected <document start>).*`), `$0; check the indentation, and that an ordinary space follows the colon of this key and the one before`},
+	{regexp.MustCompile(`^no documents in stream`), `the file is empty`},
 	{regexp.MustCompile(`.*(UTF-8|Unicode|control characters).*`), `$0; save the file as UTF-8`},
 }
 

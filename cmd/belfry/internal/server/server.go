@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rs/cors"
+	"golang.org/x/sync/errgroup"
 )
 
 // shutdownGrace is under the 30 seconds that Kubernetes allows before it kills.
@@ -40,16 +41,18 @@ func New(handler http.Handler, origins []string, log *slog.Logger) *http.Server 
 
 // Run serves until ctx ends, and then lets the requests in hand finish.
 func Run(ctx context.Context, server *http.Server, listener net.Listener) error {
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
-	select {
-	case err := <-served:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	err := server.Shutdown(grace)
-	<-served
-	return errors.Join(err, server.Close())
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		return errors.Join(server.Shutdown(grace), server.Close())
+	})
+	return group.Wait()
 }
