@@ -10,7 +10,8 @@ import (
 )
 
 const setUpExecutor = `-- name: SetUpExecutor :exec
-SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+SELECT set_config('application_name', 'belfry executor', true),
+       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
        set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
        set_config('enable_material', 'off', true), set_config('enable_memoize', 'off', true),
        set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
@@ -20,7 +21,8 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan'
 
 // For this transaction alone. The queues swing between empty and huge faster than
 // statistics follow, so the planner is held to index lookups and plans each query
-// once. The time-outs free the locks of a process that has stalled.
+// once. The time-outs free the locks of a process that has stalled, and so does
+// EndStalledTransactions, which knows it by its name.
 func (q *Queries) SetUpExecutor(ctx context.Context, durable bool) error {
 	_, err := q.db.Exec(ctx, setUpExecutor, durable)
 	return err

@@ -116,21 +116,22 @@ func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err erro
 			l.putBack(answered)
 			return
 		}
+		fresh, cancel := context.WithTimeout(ctx, checkLasts)
+		defer cancel()
 		cleared, decided := l.check(ctx, b, answered)
 		started := time.Now()
-		sent := l.handOver(ctx, inHand, cleared)
+		sent := l.handOver(fresh, inHand, cleared)
 		l.size.adjust(b.postponed+decided, sent, time.Since(started))
 	})
 	return true, nil
 }
 
 // handOver starts a send for each message as the channel's limits allow. Those
-// whose check goes stale first are put back, to be claimed and checked again.
+// still there when ctx ends, as their check goes stale, are put back to be
+// claimed and checked again.
 func (l *lane) handOver(ctx, inHand context.Context, messages []*message) (sent int) {
 	// Retries go last, so that one dead endpoint cannot take every sender.
 	slices.SortStableFunc(messages, func(a, b *message) int { return cmp.Compare(a.rank(), b.rank()) })
-	ctx, cancel := context.WithTimeout(ctx, checkLasts)
-	defer cancel()
 	for _, m := range messages {
 		if l.slots.Acquire(ctx, 1) != nil {
 			break
