@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/invopop/jsonschema"
@@ -34,79 +32,32 @@ var (
 	}
 )
 
-// schemas writes the two schemas for producers, and one that stands alone for
-// each command's input and output.
+// schemas writes the two schemas that Belfry itself checks events against, and
+// a versioned one that stands alone for each command's input and output.
 func schemas(out files) error {
 	r, err := newReflector()
 	if err != nil {
 		return err
 	}
-	payload := r.open(payloadType)
+	payload := r.payload()
 	payload.Examples = []any{examplePayload}
 	envelope := r.closed(envelopeType, payloadFile)
 	envelope.Examples = []any{exampleEnvelope}
 
 	errs := []error{out.addJSON("contract/schemas/"+payloadFile, payload), out.addJSON("contract/schemas/envelope.schema.json", envelope)}
 	for _, c := range commands.Table {
-		errs = append(errs,
-			out.addJSON("contract/"+c.SchemaPath(commands.InputSchema), r.input(c.Input)),
-			out.addJSON("contract/"+c.SchemaPath(commands.OutputSchema), r.open(c.Output)))
+		for side, s := range map[string]*jsonschema.Schema{commands.InputSchema: r.input(c.Input), commands.OutputSchema: r.open(c.Output)} {
+			s.ID = schemaID(c.SchemaPath(side))
+			errs = append(errs, out.addJSON("contract/"+c.SchemaPath(side), s))
+		}
 	}
 	return errors.Join(errs...)
 }
 
-// reflector describes the contract's types by their tags and comments.
-type reflector struct{ jsonschema.Reflector }
-
-func newReflector() (*reflector, error) {
-	r := &reflector{jsonschema.Reflector{Anonymous: true, ExpandedStruct: true}}
-	if err := r.AddGoComments("github.com/belfry/belfry", "contract", jsonschema.WithFullComment()); err != nil {
-		return nil, err
-	}
-	for name, comment := range r.CommentMap {
-		r.CommentMap[name] = strings.Join(strings.Fields(comment), " ")
-	}
-	return r, nil
-}
-
-// open allows keys that t does not name. A payload keeps them, and a result may gain them.
-func (r reflector) open(t reflect.Type) *jsonschema.Schema {
-	r.AllowAdditionalProperties = true
-	return r.reflect(t, &jsonschema.Schema{Type: "object"})
-}
-
-// closed refuses unknown keys, as commands do, and refers to the payload's schema.
-func (r reflector) closed(t reflect.Type, payloadRef string) *jsonschema.Schema {
-	return r.reflect(t, &jsonschema.Schema{Ref: payloadRef})
-}
-
-// input is closed, with the payload's schema inside it if it needs that.
-func (r reflector) input(t reflect.Type) *jsonschema.Schema {
-	s := r.closed(t, "#/$defs/"+payloadType.Name())
-	if t == envelopeType || s.Definitions[envelopeType.Name()] != nil {
-		payload := r.open(payloadType)
-		maps.Copy(s.Definitions, payload.Definitions)
-		payload.Version, payload.Definitions = "", nil
-		s.Definitions[payloadType.Name()] = payload
-	}
-	return s
-}
-
-func (r reflector) reflect(t reflect.Type, payload *jsonschema.Schema) *jsonschema.Schema {
-	r.Mapper = func(t reflect.Type) *jsonschema.Schema {
-		if t == reflect.TypeFor[json.RawMessage]() { // by default it would allow anything
-			return new(*payload)
-		}
-		return nil
-	}
-	s := r.ReflectFromType(t)
-	s.Title = t.Name()
-	for _, object := range append(slices.Collect(maps.Values(s.Definitions)), s) {
-		if object.Properties != nil && object.Properties.Len() == 0 {
-			object.Properties = nil
-		}
-	}
-	return s
+// schemaID turns "schemas/v1/x.input.schema.json" into "urn:belfry:schemas:v1:x.input".
+// It is no URL, so that no validator tries to fetch it.
+func schemaID(path string) jsonschema.ID {
+	return jsonschema.ID("urn:belfry:" + strings.ReplaceAll(strings.TrimSuffix(path, ".schema.json"), "/", ":"))
 }
 
 func (out files) addJSON(path string, v any) error {
