@@ -22,12 +22,30 @@ func (r *rows) Next() bool { return r.err == nil && r.rows.Next() }
 func (r *rows) Scan(dest ...any) error {
 	targets := make([]any, len(dest))
 	for i, d := range dest {
-		targets[i] = d
-		if t := reflect.TypeOf(d); t != nil && t.Kind() == reflect.Pointer && isArray(t.Elem()) {
-			targets[i] = r.types.SQLScanner(d)
-		}
+		targets[i] = r.target(d)
 	}
 	return r.rows.Scan(targets...)
+}
+
+// target gives database/sql a way to fill the arrays and UUIDs that it cannot.
+func (r *rows) target(dest any) any {
+	if id, ok := dest.(*pgtype.UUID); ok {
+		return uuid{id}
+	}
+	if t := reflect.TypeOf(dest); t != nil && t.Kind() == reflect.Pointer && isArray(t.Elem()) {
+		return r.types.SQLScanner(dest)
+	}
+	return dest
+}
+
+// uuid also scans text that comes as bytes, as it does from drivers other than pgx's.
+type uuid struct{ *pgtype.UUID }
+
+func (u uuid) Scan(src any) error {
+	if text, ok := src.([]byte); ok {
+		src = string(text)
+	}
+	return u.UUID.Scan(src)
 }
 
 func (r *rows) Close() {

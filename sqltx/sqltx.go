@@ -1,10 +1,13 @@
-// Package sqltx lets a host on database/sql, sqlx, GORM, ent or Bun emit in its
+// Package sqltx lets a host on database/sql, sqlx, GORM or Bun emit in its
 // own transaction:
 //
 //	result, err := notify.EmitNotificationEvent(ctx, sqltx.Wrap(tx), event)
 //
-// The wrapped transaction runs the same statements as a [pgx.Tx], with any
-// PostgreSQL driver. It serves the emitter and every command.
+// With GORM, wrap tx.Statement.ConnPool.(sqltx.Tx). With Bun, wrap tx.Tx: a
+// bun.Tx fits [Tx], but knows only "?" placeholders.
+//
+// The wrapped transaction runs the same statements as a [pgx.Tx], over pgx's
+// stdlib driver, lib/pq or Bun's pgdriver. It serves the emitter and every command.
 package sqltx
 
 import (
