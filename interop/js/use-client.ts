@@ -1,0 +1,9 @@
+// Uses the client of docs/interop.md against the handler at the URL that is its argument.
+import assert from "node:assert/strict";
+import { logChange, unreadTitles } from "./client.js";
+
+const url = process.argv[2];
+await assert.rejects(logChange(url, "ingest", " "), /MISSING_ENTITY_REFERENCE: sourceId/);
+await assert.rejects(logChange(url, "inboxSelf", "42"), /FORBIDDEN/);
+const event = await logChange(url, "ingest", "42");
+console.log(event.status, await unreadTitles(url, "inboxSelf"));
