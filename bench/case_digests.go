@@ -25,7 +25,7 @@ func digestsCase(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer db.drop(ctx)
-	if err := cmp.Or(db.exec(ctx, seedDispatched(mailEvent, teams.sources*digestItems, teams.sources), seedDigests), db.settle(ctx)); err != nil {
+	if err := cmp.Or(db.exec(ctx, seedDispatched(mailEvent, teams.sources*digestItems, teams.sources), backdateDigests, seedDigests), db.settle(ctx)); err != nil {
 		return err
 	}
 	b.progress("%s deliveries are due", count(users*digestItems))

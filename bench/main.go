@@ -20,7 +20,7 @@ import (
 )
 
 // caseTimeout ends a case that waits for rows that never come.
-const caseTimeout = 5 * time.Minute
+const caseTimeout = 4 * time.Minute
 
 type benchCase struct {
 	name, summary string

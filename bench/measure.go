@@ -111,7 +111,10 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// until asks done now and then. No figure depends on how soon it notices, unless its case says so.
+// patience outlasts one of Belfry's leases, so that a lost one shows as a slow figure and not as a failure.
+const patience = 40 * time.Second
+
+// until asks done now and then. No figure depends on how soon it notices.
 func until(ctx context.Context, every time.Duration, done func() (bool, error)) error {
 	for {
 		if ok, err := done(); ok || err != nil {

@@ -17,7 +17,6 @@ var discard = channel.AdapterFunc(func(context.Context, channel.Message) error {
 type outbox struct {
 	takes time.Duration
 	items int // in each message
-	full  chan struct{}
 
 	mu          sync.Mutex
 	owed        []int // messages, by user
@@ -28,7 +27,7 @@ type outbox struct {
 
 // newOutbox expects one message for each follower of each of so many events, which take turns among a's sources.
 func newOutbox(a audience, events, items int, takes time.Duration) *outbox {
-	o := &outbox{takes: takes, items: items, full: make(chan struct{}), owed: make([]int, a.users), missing: events * a.each}
+	o := &outbox{takes: takes, items: items, owed: make([]int, a.users), missing: events * a.each}
 	for e := range events {
 		for i := range a.each {
 			o.owed[a.follower(e%a.sources, i)]++
@@ -54,20 +53,21 @@ func (o *outbox) Send(_ context.Context, m channel.Message) error {
 		o.owed[user]--
 	}
 	o.first, o.last = cmp.Or(o.first, started), time.Now()
-	if o.missing--; o.missing == 0 {
-		close(o.full)
-	}
+	o.missing--
 	return nil
 }
 
-// wait returns when as many messages have come as are owed.
+// wait returns when as many messages have come as are owed, and fails if they stop coming.
 func (o *outbox) wait(ctx context.Context) error {
-	select {
-	case <-o.full:
-		return nil
-	case <-ctx.Done():
-		return fmt.Errorf("wait for messages: %w", ctx.Err())
-	}
+	started := time.Now()
+	return until(ctx, 50*time.Millisecond, func() (bool, error) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if time.Since(cmp.Or(o.last, started)) > patience {
+			return false, fmt.Errorf("%d messages never came", o.missing)
+		}
+		return o.missing <= 0, nil
+	})
 }
 
 // span returns when the first send began and the last ended, once the system has stopped.

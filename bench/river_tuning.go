@@ -25,10 +25,10 @@ type riverTuning struct {
 //	   500  20    1 ms  7,400     2,000   8   50 ms  6,900
 //	 2,000   4    1 ms  6,100     2,000  20  100 ms  8,100
 //	 2,000   8    1 ms  6,400     5,000  12  100 ms  7,800
-//	 2,000  20    1 ms  7,000     5,000  20  100 ms  8,500
+//	 2,000  20    1 ms  7,000     5,000  20  100 ms  8,400
 //	 2,000  50    1 ms  6,400    10,000  10  100 ms  7,700
 //	10,000  20    1 ms  7,700    10,000  20  100 ms  8,500
-//	                             10,000  32  100 ms  8,700
+//	                             10,000  32  100 ms  7,800
 //
 // Few large fetches win, and 10,000 is the most workers that River allows. Its
 // batch completer is always on, and has no settings.
@@ -41,6 +41,9 @@ type riverTuning struct {
 //	2,000   8  20 ms  12,900    10,000  20  100 ms  13,200
 //	2,000  20  20 ms  13,400
 //
+// At the full 100,000, three of the best were level: 10,700 with 2,000 workers,
+// 10,200 with 500 and 10,100 with 10,000.
+//
 // Latency at 100 a second, as workers, pool, cooldown and poll interval, with p50 and p99:
 //
 //	 10   8  1 ms   1 ms  1.1  4.8 ms    100  20  1 ms  20 ms  1.0   8.8 ms
@@ -51,8 +54,8 @@ type riverTuning struct {
 // to each poll. Only a poll finds a job whose NOTIFY fell within the cooldown.
 var (
 	riverForEmits    = riverTuning{Cooldown: time.Second}
-	riverForDrain    = riverTuning{Workers: 10_000, Pool: 32, Cooldown: 100 * time.Millisecond, Poll: time.Second}
-	riverForPipeline = riverTuning{Workers: 10_000, Pool: 20, Cooldown: 20 * time.Millisecond, Poll: 100 * time.Millisecond}
+	riverForDrain    = riverTuning{Workers: 5000, Pool: 20, Cooldown: 100 * time.Millisecond, Poll: time.Second}
+	riverForPipeline = riverTuning{Workers: 2000, Pool: 20, Cooldown: 20 * time.Millisecond, Poll: 100 * time.Millisecond}
 	riverForLatency  = riverTuning{Workers: 10, Pool: 8, Cooldown: time.Millisecond, Poll: time.Millisecond}
 	riverForIdle     = riverTuning{Workers: 100}
 )

@@ -158,6 +158,9 @@ func seedInboxes(first, last, events, lightEvery, others int) statement {
 		) audience (u)`, first, last, events, lightEvery, others)
 }
 
+// backdateDigests forgets when the schedules were chosen, which would put off what waited before.
+var backdateDigests = sql(`UPDATE belfry.preference SET settings = settings::jsonb #- '{cadences,` + mailCategory + `,since}'`)
+
 // seedDigests makes every event a delivery to its source's followers, which has waited a day and is due now.
 var seedDigests = sql(`
 	INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, queued_at, due_at, group_key, status, code)

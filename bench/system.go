@@ -161,6 +161,8 @@ func (s *site) stage(ctx context.Context, events []event) error {
 
 // await waits until the system is idle, with at least so many rows in the inboxes.
 func (s *site) await(ctx context.Context, rows int) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	defer cancel()
 	got := 0
 	err := until(ctx, 50*time.Millisecond, func() (bool, error) {
 		idle, err := s.idle(ctx, s.db)
