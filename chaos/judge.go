@@ -1,0 +1,176 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/belfry/belfry/chaos/internal/app"
+	"github.com/belfry/belfry/chaos/internal/model"
+	"github.com/belfry/belfry/chaos/internal/rig"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/wake"
+)
+
+// judge lets the workers finish, stops them, and checks what they did.
+func (s *stage) judge(ctx context.Context, events []model.Event) (model.Verdict, error) {
+	if err := rig.Retry(ctx, 3*time.Minute, s.settle); err != nil {
+		return model.Verdict{}, fmt.Errorf("the workers did not finish: %w", err)
+	}
+	for _, n := range s.workers {
+		if err := n.end(syscall.SIGTERM); err != nil {
+			return model.Verdict{}, err
+		}
+	}
+	var o model.Outcome
+	if err := errors.Join(s.readTables(ctx, &o), s.readInboxes(ctx, &o), s.readJournals(&o)); err != nil {
+		return model.Verdict{}, err
+	}
+	v := model.Check(events, o)
+	log.Printf("found %d events of %d tried, %d inbox items, and %d messages, %d of them digests", len(o.Events), len(events), len(o.Inboxes), v.Messages, v.Digests)
+	log.Printf("%d sends were repeats; %d items were kept back with a reason", v.Repeats, v.Excused)
+	return v, nil
+}
+
+// settle does what an operator and time would: it replays rejected messages, and
+// skips to the next retry when nothing is due. It fails while any work is left.
+func (s *stage) settle(ctx context.Context) error {
+	var due, later int
+	for _, tenant := range s.world.Tenants {
+		ctx := app.As(ctx, tenant.ID, "")
+		stats, err := s.operator.GetNotificationStats(ctx, s.operator.Pool, contract.StatsInput{})
+		if err != nil {
+			return err
+		}
+		due, later = due+stats.Events.Due, later+stats.Events.Waiting
+		for _, c := range stats.Channels {
+			due, later = due+c.Due, later+c.Waiting
+		}
+		replayed, err := s.operator.ReplayNotificationFailures(ctx, s.operator.Pool, contract.ReplayInput{ErrorCode: contract.CodeSendRejected})
+		if err != nil {
+			return err
+		}
+		due += replayed.Messages
+	}
+	if due+later == 0 {
+		return nil
+	}
+	if due == 0 && wake.Sleep(ctx, time.Second) { // sends in flight end first
+		if err := s.jump(ctx, 10*time.Minute); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%d are due and %d wait", due, later)
+}
+
+func (s *stage) readTables(ctx context.Context, o *model.Outcome) error {
+	pool := s.operator.Pool
+	var n int
+	var stopped bool
+	o.Rows = make(map[int]bool)
+	rows, _ := pool.Query(ctx, "SELECT n, stopped FROM app.change")
+	_, rowsErr := pgx.ForEachRow(rows, []any{&n, &stopped}, func() error {
+		o.Rows[n] = stopped
+		return nil
+	})
+
+	var id string
+	ids := make(map[int]string)
+	o.Events = make(map[int]int)
+	rows, _ = pool.Query(ctx, "SELECT (payload::json #>> '{data,n}')::integer, id::text FROM belfry.event")
+	_, eventsErr := pgx.ForEachRow(rows, []any{&n, &id}, func() error {
+		o.Events[n]++
+		ids[n] = id
+		return nil
+	})
+	o.Explain = func(t model.Telling) string { return s.explain(ctx, ids[t.N], t) }
+
+	rows, _ = pool.Query(ctx, "SELECT message_id FROM app.reopened")
+	reopened, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	o.Reopened = reopened
+	return errors.Join(rowsErr, eventsErr, err)
+}
+
+// explain reads an event's trace, as an operator would.
+func (s *stage) explain(ctx context.Context, eventID string, t model.Telling) string {
+	trace, err := s.operator.GetNotificationEvent(app.As(ctx, t.Tenant, ""), s.operator.Pool, contract.GetEventInput{ID: eventID})
+	if err != nil {
+		log.Printf("cannot trace event %d: %v", t.N, err)
+		return ""
+	}
+	var code contract.Code
+	deliveries := trace.Destinations
+	for _, r := range trace.Recipients {
+		if r.UserID == t.To {
+			code, deliveries = r.Code, r.Deliveries
+		}
+	}
+	for _, d := range deliveries {
+		if d.Channel == t.Channel {
+			code = d.Code
+		}
+	}
+	return string(code)
+}
+
+// readInboxes pages through each inbox as its user would.
+func (s *stage) readInboxes(ctx context.Context, o *model.Outcome) error {
+	for _, tenant := range s.world.Tenants {
+		for _, user := range tenant.Users {
+			in := contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}}
+			for more := true; more; more = in.Cursor != "" {
+				page, err := s.operator.ListNotifications(app.As(ctx, tenant.ID, user.ID), s.operator.Pool, in)
+				if err != nil {
+					return err
+				}
+				for _, item := range page.Items {
+					n, err := strconv.Atoi(item.Title)
+					if err != nil {
+						return fmt.Errorf("the title of event %s: %w", item.EventID, err)
+					}
+					o.Inboxes = append(o.Inboxes, model.Telling{N: n, Tenant: tenant.ID, Channel: model.Inbox, To: user.ID, Reason: item.Reason})
+				}
+				in.Cursor = page.NextCursor
+			}
+		}
+	}
+	return nil
+}
+
+func (s *stage) readJournals(o *model.Outcome) error {
+	paths, err := filepath.Glob(filepath.Join(s.postgres.Dir, "*.journal"))
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		sends, err := app.ReadJournal(file)
+		if err := cmp.Or(err, file.Close()); err != nil {
+			return err
+		}
+		o.Sends = append(o.Sends, sends...)
+	}
+	return err
+}
+
+// requireTakeovers fails a run whose faults all missed, since it has shown nothing.
+func (s *stage) requireTakeovers(ctx context.Context) error {
+	var all, ranOut int
+	if err := s.operator.Pool.QueryRow(ctx, "SELECT count(*), count(*) FILTER (WHERE ran_out) FROM app.takeover").Scan(&all, &ranOut); err != nil {
+		return err
+	}
+	log.Printf("%d leases were taken over, %d of them after running out in real time", all, ranOut)
+	if all == 0 {
+		return errors.New("no fault struck a worker that held a lease; use more events or faults")
+	}
+	return nil
+}
