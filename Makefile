@@ -27,7 +27,7 @@ bench:
 
 ## test-faults: kill, freeze, restart, pool and restore
 test-faults:
-	$(TEST) -C chaos test ./...
+	$(TEST) -C chaos test -count=1 ./...
 
 ## chaos: check 100,000 events through 200 faults against a model (CHAOS=-h lists the flags)
 chaos:
@@ -41,7 +41,7 @@ test-browser: web/node_modules
 
 ## test-interop: test other data layers, outside tools on the contract, installing, and the guide
 test-interop: interop/node_modules
-	$(TEST) -C interop test ./...
+	$(TEST) -C interop test -count=1 ./...
 
 ## generate: write every generated file
 generate: web/node_modules

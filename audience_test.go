@@ -141,3 +141,18 @@ func TestAnAudienceLargerThanAChunkIsReachedOnceEach(t *testing.T) {
 		t.Error("the audience fitted one chunk, so this test needs a larger one")
 	}
 }
+
+func TestHintedReadersAreCheckedAndHaveNoFollowers(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.WithTypes(catalog.EventType{Key: "task.due", Title: "due", Audience: catalog.HintedReaders}), func(c *belfry.Config) {
+		c.Access = func(context.Context, contract.Source, []string) ([]string, error) {
+			return []string{"bob", "follower"}, nil
+		}
+	})
+	h.Follow("task", "42", "follower")
+	h.Log(testhost.Envelope("task.due", "42", contract.NotificationEventPayload{Recipients: []contract.Recipient{{UserID: "bob"}, {UserID: "outsider"}}}))
+	h.Drain()
+	h.RequireInbox("bob", "due")
+	h.RequireInbox("follower")
+	h.RequireInbox("outsider")
+}

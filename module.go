@@ -108,9 +108,17 @@ func (m *Module) Drain(ctx context.Context) error {
 	return nil
 }
 
-// Health returns an error if the database cannot be reached, the schema is
-// missing or too old, or work has been due for five minutes with no process
-// taking it. The handler serves the same at GET /healthz.
+// Errors to find with [errors.Is].
+var (
+	// ErrSchema is a database schema that is missing or too old: run [Module.Migrate].
+	ErrSchema = upkeep.ErrSchema
+	// ErrStuck is work that has been due for five minutes with no process taking it.
+	ErrStuck = upkeep.ErrStuck
+)
+
+// Health returns [ErrSchema], [ErrStuck], or why the database cannot be reached.
+// The handler serves the same at GET /healthz. Alert on it, but do not make it
+// a condition of starting: running is what clears stuck work.
 func (m *Module) Health(ctx context.Context) error {
 	if err := m.upkeep.Health(ctx); err != nil {
 		return fmt.Errorf("belfry: %w", err)

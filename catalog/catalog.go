@@ -97,4 +97,7 @@ const (
 	// HintedOnly is the hinted recipients and nobody else. Access is not asked,
 	// so that "you were removed" can arrive.
 	HintedOnly
+	// HintedReaders is the hinted recipients who may read the source, and no
+	// followers, as for a reminder to an assignee.
+	HintedReaders
 )

@@ -56,6 +56,9 @@ const (
 	MaxBodyBytes = 1 << 20
 	// MaxIngestBodyBytes takes its place for the commands of [ScopeIngest].
 	MaxIngestBodyBytes = 80 << 20
+	// MaxSubscriptions bounds the sources that a user can follow or mute by
+	// themselves. The application can still subscribe them to more.
+	MaxSubscriptions = 100_000
 	// MaxStreams bounds the streams that one user has open on one process.
 	MaxStreams = 100
 	// MaxPageSize bounds a list's limit.
@@ -75,3 +78,9 @@ type Page struct {
 
 // Empty is the input or result of a command that has none.
 type Empty struct{}
+
+// Me is whom the host takes a request to be from. It is the answer of GET /v1/me.
+type Me struct {
+	UserID   string `json:"userId"`
+	TenantID string `json:"tenantId"`
+}

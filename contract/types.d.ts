@@ -455,6 +455,12 @@ export interface MarkResult {
   changed: number;
 }
 
+/** Me is whom the host takes a request to be from. It is the answer of GET /v1/me. */
+export interface Me {
+  userId: string;
+  tenantId: string;
+}
+
 /** MuteInput mutes a source for the caller, or lifts the mute. */
 export interface MuteInput {
   sourceType: string;

@@ -34,6 +34,10 @@ var CreateSchema string
 
 // Apply runs the migrations that have not run. Any number of processes may call it at once.
 func Apply(ctx context.Context, pool *pgxpool.Pool) (err error) {
+	// This also leaves alone a schema that the host's own tool keeps up to date.
+	if version, err := db.New(pool).GetSchemaVersion(ctx); err == nil && version >= Version {
+		return nil
+	}
 	if err := ensureSchema(ctx, pool); err != nil {
 		return fmt.Errorf("create the schema: %w", err)
 	}

@@ -20,6 +20,14 @@ ON CONFLICT (tenant_id, source_type, source_id, user_id)
 DO UPDATE SET subscribed_at = coalesce(s.subscribed_at, excluded.subscribed_at)
 RETURNING subscribed_at, muted;
 
+-- name: HasRoomForSubscription :one
+-- There is always room for a row that exists.
+SELECT (EXISTS (SELECT FROM belfry.subscription s WHERE s.tenant_id = @tenant_id AND s.source_type = @source_type
+                  AND s.source_id = @source_id AND s.user_id = @user_id)
+        OR NOT EXISTS (SELECT FROM belfry.subscription s
+                       WHERE s.tenant_id = @tenant_id AND s.user_id = @user_id AND (s.subscribed_at IS NOT NULL OR s.muted)
+                       OFFSET sqlc.arg(max_rows)::integer - 1))::boolean;
+
 -- name: GetSubscription :one
 SELECT subscribed_at, muted FROM belfry.subscription
 WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id AND user_id = @user_id;

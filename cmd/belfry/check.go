@@ -12,7 +12,6 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/cmd/belfry/internal/config"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/internal/wirejson"
 )
 
@@ -104,7 +103,7 @@ func renderExample(ctx context.Context, o *operator, event catalog.EventType) (t
 // checkDatabase lets stuck work pass: after an outage, starting a server is the cure for it.
 func (s *session) checkDatabase(ctx context.Context, module *belfry.Module) error {
 	err := module.Health(ctx)
-	if errors.Is(err, upkeep.ErrStuck) {
+	if errors.Is(err, belfry.ErrStuck) {
 		s.note("Work has been due for a while: no server is running on this database, or none keeps up.")
 		return nil
 	}

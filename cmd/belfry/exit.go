@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/cmd/belfry/internal/config"
 	"github.com/belfry/belfry/cmd/belfry/internal/eventfile"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/upkeep"
 )
 
 const (
@@ -50,7 +50,7 @@ func (s *session) exit(err error) int {
 		f.ExitCode = exitConfig
 	} else if refusal, ok := errors.AsType[*contract.Error](err); ok {
 		f.ExitCode, f.Code, f.Field = exitRefused, refusal.Code, refusal.Field
-	} else if errors.Is(err, upkeep.ErrSchema) {
+	} else if errors.Is(err, belfry.ErrSchema) {
 		f.Message = "the database has no Belfry schema, or one that is too old; run `belfry migrate`"
 	}
 	if at, ok := errors.AsType[*eventfile.LineError](err); ok {

@@ -14,6 +14,9 @@ func (*Handlers) createNotificationSubscription(ctx context.Context, c caller, i
 	if err := cmp.Or(validate.Required("userId", in.UserID), err); err != nil {
 		return out, err
 	}
+	if err := requireRoom(ctx, c, key); err != nil {
+		return out, err
+	}
 	row, err := c.Subscribe(ctx, db.SubscribeParams(key))
 	out.Subscription = contract.Subscription{
 		UserID: in.UserID, SourceType: in.SourceType, SourceID: in.SourceID, SubscribedAt: utc(row.SubscribedAt), Muted: row.Muted,

@@ -9,6 +9,9 @@ import (
 
 func (*Handlers) muteNotificationSource(ctx context.Context, c caller, in contract.MuteInput) (out contract.SubscriptionState, err error) {
 	key, err := c.ownSubscription("", in.SourceType, in.SourceID)
+	if err == nil && in.Muted {
+		err = requireRoom(ctx, c, key)
+	}
 	if err != nil {
 		return out, err
 	}

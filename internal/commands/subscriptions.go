@@ -18,6 +18,18 @@ func (c caller) ownSubscription(userID, sourceType, sourceID string) (db.GetSubs
 	return db.GetSubscriptionParams{TenantID: c.tenant, SourceType: sourceType, SourceID: sourceID, UserID: c.user}, validate.Source(sourceType, sourceID)
 }
 
+// requireRoom refuses a user's own new row once they have too many. It takes no
+// lock, so calls that race may pass the limit by a few.
+func requireRoom(ctx context.Context, c caller, key db.GetSubscriptionParams) error {
+	room, err := c.HasRoomForSubscription(ctx, db.HasRoomForSubscriptionParams{
+		TenantID: key.TenantID, SourceType: key.SourceType, SourceID: key.SourceID, UserID: key.UserID, MaxRows: contract.MaxSubscriptions,
+	})
+	if err == nil && !room {
+		return contract.Errorf(contract.CodeLimitExceeded, "", "this user follows or has muted %d sources already", contract.MaxSubscriptions)
+	}
+	return err
+}
+
 // settle deletes a row that no longer follows or mutes, and passes its state through.
 func settle(ctx context.Context, c caller, key db.GetSubscriptionParams, state contract.SubscriptionState) (_ contract.SubscriptionState, err error) {
 	if !state.Subscribed && !state.Muted {

@@ -117,6 +117,36 @@ func (q *Queries) GetSubscription(ctx context.Context, arg GetSubscriptionParams
 	return i, err
 }
 
+const hasRoomForSubscription = `-- name: HasRoomForSubscription :one
+SELECT (EXISTS (SELECT FROM belfry.subscription s WHERE s.tenant_id = $1 AND s.source_type = $2
+                  AND s.source_id = $3 AND s.user_id = $4)
+        OR NOT EXISTS (SELECT FROM belfry.subscription s
+                       WHERE s.tenant_id = $1 AND s.user_id = $4 AND (s.subscribed_at IS NOT NULL OR s.muted)
+                       OFFSET $5::integer - 1))::boolean
+`
+
+type HasRoomForSubscriptionParams struct {
+	TenantID   string
+	SourceType string
+	SourceID   string
+	UserID     string
+	MaxRows    int32
+}
+
+// There is always room for a row that exists.
+func (q *Queries) HasRoomForSubscription(ctx context.Context, arg HasRoomForSubscriptionParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasRoomForSubscription,
+		arg.TenantID,
+		arg.SourceType,
+		arg.SourceID,
+		arg.UserID,
+		arg.MaxRows,
+	)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const insertSubscriptions = `-- name: InsertSubscriptions :execrows
 INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, subscribed_at)
 SELECT DISTINCT $1::text, i.source_type COLLATE "C", i.source_id COLLATE "C", i.user_id COLLATE "C", belfry.now()

@@ -6,6 +6,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -33,7 +34,7 @@ const (
 	requeueFirstBack = 7 * 24 * time.Hour
 	requeueBack      = 5 * time.Minute
 
-	maxWorkers = 4
+	minWorkers, maxWorkers = 2, 4
 )
 
 // Dispatcher holds what dispatching needs. Any number may run on one database.
@@ -70,8 +71,8 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	defer cancel()
 
 	var group sync.WaitGroup
-	// The pool is the host's: leave it half.
-	for range min(max(d.Pool.Stat().MaxConns()/2, 1), maxWorkers) {
+	// The pool is the host's: leave it half. More workers than cores only contend.
+	for range min(max(int(d.Pool.Stat().MaxConns())/2, 1), max(runtime.GOMAXPROCS(0), minWorkers), maxWorkers) {
 		group.Go(func() { r.work(ctx, inHand, &r.fresh) })
 		group.Go(func() { r.work(ctx, inHand, &r.due) })
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/callback"
 	"github.com/belfry/belfry/internal/db"
@@ -90,7 +89,7 @@ func (e *event) retry(code contract.Code, err error) {
 
 // followed returns the sources whose followers hear of the event.
 func (e *event) followed() []contract.Source {
-	if !e.going() || e.kind.Audience == catalog.HintedOnly {
+	if !e.going() || !policy.ReachesFollowers(e.kind.Audience) {
 		return nil
 	}
 	return e.sources

@@ -74,7 +74,7 @@ func Canonical(payload []byte) ([]byte, error) {
 	if len(payload) > contract.MaxPayloadBytes {
 		return nil, contract.Errorf(contract.CodeLimitExceeded, "payload", "is %d bytes long; the limit is %d", len(payload), contract.MaxPayloadBytes)
 	}
-	payload = bytes.TrimSpace(payload)
+	payload = bytes.Trim(payload, " \t\r\n")
 	if len(payload) == 0 || string(payload) == "null" {
 		return nil, contract.Errorf(contract.CodeMissingRequiredField, "payload", "is required; send {} if there is nothing to say")
 	}

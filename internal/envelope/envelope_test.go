@@ -136,7 +136,7 @@ func TestEverySpellingOfAPayloadIsSealedAlike(t *testing.T) {
 
 func FuzzSeal(f *testing.F) {
 	for _, payload := range []string{
-		`{}`, `null`, `[`, `{"a":1,"a":2}`, `{"occurrence":1e9999999}`, `{"data":{"n":-0,"s":"\u0000\ud83d\ude00","l":[null,{}]}}`,
+		"\v{}", `{}`, `null`, `[`, `{"a":1,"a":2}`, `{"occurrence":1e9999999}`, `{"data":{"n":-0,"s":"\u0000\ud83d\ude00","l":[null,{}]}}`,
 		`{"actor":{"id":"ada","name":"Ada"},"recipients":[{"userId":"bob","reason":"cc"}],"parents":[{"sourceType":"p","sourceId":"7"}]}`,
 	} {
 		f.Add("task.changed", "42", []byte(payload))

@@ -33,6 +33,7 @@ func components() (jsonschema.Definitions, error) {
 		add(r.open(c.Output))
 	}
 	add(r.open(reflect.TypeFor[contract.Problem]()))
+	add(r.open(reflect.TypeFor[contract.Me]()))
 	return all, nil
 }
 
@@ -54,6 +55,10 @@ func openAPI(out files) error {
 			"default": refusal,
 		},
 	}}}
+	paths["/v1/me"] = object{"get": object{
+		"operationId": "getMe", "summary": "Says whom the host takes the caller for.", "security": []object{{"bearer": []string{}}},
+		"responses": object{"200": object{"description": "The caller.", "content": content("application/json", "Me")}, "default": refusal},
+	}}
 	for _, c := range commands.Table {
 		paths["/v1/"+c.Name] = object{"post": object{
 			"operationId": c.Name, "tags": []string{c.Scope}, "summary": exported(c.Summary) + ".",

@@ -38,6 +38,7 @@ func NewHandler(a *API) http.Handler {
 			return a.serveCommand(w, r, command)
 		}))
 	}
+	mux.HandleFunc("GET /v1/me", a.orProblem(serveMe))
 	mux.HandleFunc("GET /v1/stream", a.orProblem(a.serveStream))
 	mux.HandleFunc("/v1/", a.orProblem(func(http.ResponseWriter, *http.Request) error {
 		return contract.Errorf(contract.CodeNotFound, "", "there is no such command")
@@ -48,7 +49,7 @@ func NewHandler(a *API) http.Handler {
 		respond(w, http.StatusOK, "application/json", []byte(contract.OpenAPI))
 	})
 	mux.HandleFunc("GET /healthz", a.serveHealth)
-	a.routeAssets(mux)
+	routeAssets(mux)
 	return mux
 }
 

@@ -10,9 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/wirejson"
 	"github.com/belfry/belfry/web"
 )
 
@@ -39,7 +36,7 @@ var assets = map[string]http.Handler{
 }
 
 // routeAssets serves the web components and the console.
-func (a *API) routeAssets(mux *http.ServeMux) {
+func routeAssets(mux *http.ServeMux) {
 	for path, handler := range assets {
 		mux.Handle("GET "+path, handler)
 	}
@@ -48,25 +45,6 @@ func (a *API) routeAssets(mux *http.ServeMux) {
 		w.Header().Set("Location", "console/")
 		w.WriteHeader(http.StatusTemporaryRedirect)
 	})
-	mux.HandleFunc("GET /v1/me", a.orProblem(serveMe))
-}
-
-// serveMe tells a page whom the host takes it for. The components need that to
-// follow a source, and to share a stream among the tabs of one user.
-func serveMe(w http.ResponseWriter, r *http.Request) error {
-	principal, ok := host.PrincipalFrom(r.Context())
-	if !ok {
-		return contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in")
-	}
-	body, err := wirejson.Marshal(struct {
-		UserID   string `json:"userId"`
-		TenantID string `json:"tenantId"`
-	}{principal.ActorID, principal.TenantID})
-	if err != nil {
-		return err
-	}
-	respond(w, http.StatusOK, "application/json", body)
-	return nil
 }
 
 // acceptsGzip matches an Accept-Encoding that names gzip with a weight above zero.

@@ -95,6 +95,11 @@ func follower(userID string, muted bool, distance int) Candidate {
 	return c
 }
 
+// ReachesFollowers reports whether an audience is more than the hinted recipients.
+func ReachesFollowers(audience catalog.Audience) bool {
+	return audience != catalog.HintedOnly && audience != catalog.HintedReaders
+}
+
 // Guarded returns the source that a user must be able to read to hear of an
 // event, given the event's source and then its parents. With no parent to ask
 // about, ParentReaders falls back on the source, which errs towards silence.

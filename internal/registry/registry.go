@@ -149,7 +149,7 @@ func (r *Registry) compileType(t catalog.EventType, category *Category) (*EventT
 	if strings.TrimSpace(t.Title) == "" {
 		errs = append(errs, errors.New("it has no Title"))
 	}
-	if t.Audience < catalog.SourceReaders || t.Audience > catalog.HintedOnly {
+	if t.Audience < catalog.SourceReaders || t.Audience > catalog.HintedReaders {
 		errs = append(errs, fmt.Errorf("its Audience, %d, is unknown", t.Audience))
 	}
 	byReason := make(map[string]*Category)

@@ -13,7 +13,7 @@ import (
 
 // parse compiles one template. It ends each action that prints with a check
 // for absent data: missingkey=error would miss null, and would fail a test too.
-func parse(name, source string, tag language.Tag) (*template.Template, error) {
+func parse(name, source string, tag language.Tag) (*compiled, error) {
 	if source == "" {
 		return nil, nil
 	}
@@ -21,6 +21,7 @@ func parse(name, source string, tag language.Tag) (*template.Template, error) {
 	if err != nil {
 		return nil, err
 	}
+	c := &compiled{Template: tmpl, plain: plainPieces(tmpl.Root)}
 	var w rewriter
 	for _, t := range tmpl.Templates() {
 		w.list(t.Root, t == tmpl)
@@ -28,7 +29,7 @@ func parse(name, source string, tag language.Tag) (*template.Template, error) {
 	if w.unknown != "" {
 		return nil, fmt.Errorf("template: %s: there is no %s; templates see .Actor.ID, .Actor.Name, .EventType, .SourceType, .SourceID, .Parents and .Data", name, w.unknown)
 	}
-	return tmpl, nil
+	return c, nil
 }
 
 // rewriter walks a template. Its methods' atRoot says that dot is the [Event].

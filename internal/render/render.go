@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"text/template"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -77,14 +76,14 @@ func (p Payload) Event(eventType string, source contract.Source, parents []contr
 type Templates map[string]fields
 
 // fields holds nil for a template that is empty.
-type fields struct{ title, body, url, sourceName *template.Template }
+type fields struct{ title, body, url, sourceName *compiled }
 
 // Compile parses an event type's templates, whose default language is base. It
 // returns every mistake.
 func Compile(t catalog.EventType, base language.Tag) (Templates, []error) {
 	var errs []error
 	compile := func(prefix string, tag language.Tag, text catalog.Text) fields {
-		one := func(name, source string) *template.Template {
+		one := func(name, source string) *compiled {
 			parsed, err := parse(prefix+name, source, tag)
 			if err != nil {
 				errs = append(errs, err)
@@ -105,12 +104,13 @@ func Compile(t catalog.EventType, base language.Tag) (Templates, []error) {
 // Render executes the templates of every language.
 func (t Templates) Render(event *Event) (Texts, error) {
 	var failure error
-	execute := func(tmpl *template.Template, limit int) string {
+	out := boundedWriter{text: make([]byte, 0, 128)}
+	execute := func(tmpl *compiled, limit int) string {
 		if tmpl == nil || failure != nil {
 			return ""
 		}
-		out := boundedWriter{limit: limit}
-		if err := tmpl.Execute(&out, event); !errors.Is(err, errFull) {
+		out.text, out.limit = out.text[:0], limit
+		if err := tmpl.run(&out, event); !errors.Is(err, errFull) {
 			failure = err
 		}
 		return Clip(strings.TrimSpace(string(out.text)), limit)

@@ -12,7 +12,7 @@ import (
 const (
 	// stalledAfter is past the time at which a live process gives a transaction up.
 	stalledAfter = executor.Timeout + 5*time.Second
-	stalledEvery = 5 * time.Second
+	stalledEvery = 10 * time.Second
 )
 
 // endStalled frees the locks of executors that froze or were cut off, until ctx ends.

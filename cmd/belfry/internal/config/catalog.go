@@ -47,7 +47,8 @@ type audience catalog.Audience
 
 func (a *audience) UnmarshalYAML(node *yaml.Node) error {
 	chosen, err := choose(node, map[string]catalog.Audience{
-		"sourceReaders": catalog.SourceReaders, "parentReaders": catalog.ParentReaders, "hintedOnly": catalog.HintedOnly,
+		"sourceReaders": catalog.SourceReaders, "parentReaders": catalog.ParentReaders,
+		"hintedReaders": catalog.HintedReaders, "hintedOnly": catalog.HintedOnly,
 	})
 	*a = audience(chosen)
 	return err
