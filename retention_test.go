@@ -35,6 +35,7 @@ func TestRetentionLeavesNoRowOfAFinishedEvent(t *testing.T) {
 	h.Log(testhost.Raw(`{}`))                           // fails in its template
 	other.Notify("bob", testhost.Numbered("t", 600)...) // more than one page of the purge
 
+	h.Drain()
 	h.Advance(59 * time.Minute)
 	h.Drain()
 	h.RequireInbox("bob", "t")
@@ -68,4 +69,13 @@ func TestRetentionSparesWhatIsStillPending(t *testing.T) {
 	testhost.Equal(t, strings.Join(h.Sent(), " "), "bob@example.com cy@example.com")
 	h.RequireInbox("bob")
 	h.RequireInbox("cy", "snoozed")
+}
+
+func TestRetentionCountsFromALateDispatch(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, keepAnHour)
+	h.Log(testhost.Event("1", "late", "bob"))
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	h.RequireInbox("bob", "late")
 }

@@ -87,11 +87,11 @@ WHERE m.tenant_id = @tenant_id AND m.id = ANY (@ids::uuid[]) AND NOT EXISTS (
       AND d.channel = m.channel AND d.address = m.address OFFSET 0);
 
 -- name: PurgeNotifications :execrows
--- An item stays while it is snoozed or newly back, and while a delivery may ask whether it was read.
+-- An item stays while it is snoozed or came late, and while a delivery may ask whether it was read.
 DELETE FROM belfry.notification n
 WHERE n.ctid = ANY (ARRAY(
     SELECT o.ctid FROM belfry.notification o
-    WHERE o.tenant_id = @tenant_id AND o.event_id = ANY (@event_ids::bigint[]) AND o.arrived_at < @cutoff::timestamptz
+    WHERE o.tenant_id = @tenant_id AND o.event_id = ANY (@event_ids::bigint[]) AND greatest(o.arrived_at, o.written_at) < @cutoff::timestamptz
       AND NOT EXISTS (SELECT FROM belfry.delivery d
                       WHERE d.tenant_id = o.tenant_id AND d.event_id = o.event_id AND d.user_id = o.user_id OFFSET 0)
     LIMIT @max_rows::integer FOR UPDATE SKIP LOCKED

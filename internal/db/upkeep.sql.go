@@ -248,7 +248,7 @@ const purgeNotifications = `-- name: PurgeNotifications :execrows
 DELETE FROM belfry.notification n
 WHERE n.ctid = ANY (ARRAY(
     SELECT o.ctid FROM belfry.notification o
-    WHERE o.tenant_id = $1 AND o.event_id = ANY ($2::bigint[]) AND o.arrived_at < $3::timestamptz
+    WHERE o.tenant_id = $1 AND o.event_id = ANY ($2::bigint[]) AND greatest(o.arrived_at, o.written_at) < $3::timestamptz
       AND NOT EXISTS (SELECT FROM belfry.delivery d
                       WHERE d.tenant_id = o.tenant_id AND d.event_id = o.event_id AND d.user_id = o.user_id OFFSET 0)
     LIMIT $4::integer FOR UPDATE SKIP LOCKED
@@ -262,7 +262,7 @@ type PurgeNotificationsParams struct {
 	MaxRows  int32
 }
 
-// An item stays while it is snoozed or newly back, and while a delivery may ask whether it was read.
+// An item stays while it is snoozed or came late, and while a delivery may ask whether it was read.
 func (q *Queries) PurgeNotifications(ctx context.Context, arg PurgeNotificationsParams) (int64, error) {
 	result, err := q.db.Exec(ctx, purgeNotifications,
 		arg.TenantID,
