@@ -33,6 +33,7 @@ func functions(tag language.Tag) template.FuncMap {
 			return v, nil
 		},
 		"_tested": tested,
+		"_object": object,
 		"len":     length,
 		"index":   index,
 		"not":     func(v any) bool { truth, _ := template.IsTrue(tested(v)); return !truth },
@@ -65,6 +66,16 @@ func functions(tag language.Tag) template.FuncMap {
 			return v
 		},
 		"plural": func(count any, forms ...string) (string, error) { return pluralize(tag, count, forms) },
+	}
+}
+
+// object returns v if it can have fields, and otherwise an object with none.
+func object(v any, _ string) any {
+	switch reflect.ValueOf(v).Kind() {
+	case reflect.Map, reflect.Struct, reflect.Pointer:
+		return v
+	default:
+		return Data(nil)
 	}
 }
 

@@ -39,6 +39,9 @@ func LocaleOf(preferred string, base language.Tag) Locale {
 				locale = append(locale, wider)
 			}
 		}
+		if at := slices.Index(locale, base.String()); at >= 0 {
+			return locale[:at+1] // base itself stays, since a translation may have that tag
+		}
 		if lang == baseLanguage {
 			break
 		}

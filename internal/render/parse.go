@@ -58,6 +58,10 @@ func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
 		case *syntax.RangeNode:
 			w.branch(&n.BranchNode, atRoot, false)
 			appendCall(n.Pipe, "_ranged", label("{{range "+n.Pipe.String()+"}}"))
+		case *syntax.TemplateNode:
+			if n.Pipe != nil {
+				w.pipe(n.Pipe, atRoot)
+			}
 		}
 	}
 }
@@ -70,20 +74,45 @@ func (w *rewriter) branch(n *syntax.BranchNode, atRoot, bodyAtRoot bool) {
 
 func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
 	for place, command := range pipe.Cmds {
-		for _, arg := range command.Args {
-			switch n := arg.(type) {
-			case *syntax.PipeNode:
-				w.pipe(n, atRoot)
-			case *syntax.FieldNode:
-				if atRoot && !eventHas(n.Ident) {
-					w.unknown = n.String()
-				}
-			}
+		for i, arg := range command.Args {
+			command.Args[i] = w.operand(arg, atRoot)
 		}
 		if name, ok := command.Args[0].(*syntax.IdentifierNode); ok && (name.Ident == "and" || name.Ident == "or") {
 			testOperands(command.Args[1:], place > 0)
 		}
 	}
+}
+
+func (w *rewriter) operand(node syntax.Node, atRoot bool) syntax.Node {
+	switch n := node.(type) {
+	case *syntax.PipeNode:
+		w.pipe(n, atRoot)
+	case *syntax.ChainNode:
+		return forgiving(w.operand(n.Node, atRoot), n.Field)
+	case *syntax.VariableNode:
+		return forgiving(&syntax.VariableNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:1]}, n.Ident[1:])
+	case *syntax.FieldNode:
+		if !atRoot {
+			return forgiving(&syntax.DotNode{NodeType: syntax.NodeDot, Pos: n.Pos}, n.Ident)
+		}
+		if !eventHas(n.Ident) {
+			w.unknown = n.String()
+		}
+		sure := min(len(n.Ident), 2) // .Data and .Actor are always objects
+		return forgiving(&syntax.FieldNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:sure]}, n.Ident[sure:])
+	}
+	return node
+}
+
+// forgiving reads fields from node, such that a field of null, a string, a number
+// or a list is absent. The argument _end shows [explain] where the call ends.
+func forgiving(node syntax.Node, fields []string) syntax.Node {
+	for _, field := range fields {
+		call := &syntax.PipeNode{NodeType: syntax.NodePipe, Pos: node.Position()}
+		appendCall(call, "_object", node, &syntax.StringNode{Pos: call.Pos, Quoted: "_end"})
+		node = &syntax.ChainNode{NodeType: syntax.NodeChain, Pos: call.Pos, Node: call, Field: []string{field}}
+	}
+	return node
 }
 
 // testOperands makes 0.0 false to "and" and "or". They return their last operand
@@ -114,7 +143,7 @@ func appendCall(pipe *syntax.PipeNode, function string, args ...syntax.Node) {
 	pipe.Cmds = append(pipe.Cmds, &syntax.CommandNode{NodeType: syntax.NodeCommand, Pos: pipe.Pos, Args: call})
 }
 
-var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |_tested `)
+var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |_tested |\(_object (\. _end\))?| _end\)| at <_end>`)
 
 // explain takes the calls that parse added out of an error's text.
 func explain(err error) error {

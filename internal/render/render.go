@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -156,8 +157,18 @@ func Clip(text string, limit int) string {
 	return text[:end] + "…"
 }
 
-// safeURL keeps a link that is relative, http or https.
+var percent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
+
+// safeURL keeps a link that is relative, http or https. A % that starts no escape stands for itself.
 func safeURL(link string) string {
+	if strings.Contains(link, "%") {
+		link = percent.ReplaceAllStringFunc(link, func(escape string) string {
+			if escape == "%" {
+				return "%25"
+			}
+			return escape
+		})
+	}
 	u, err := url.Parse(link)
 	if err != nil || len(link) > maxURLBytes || !slices.Contains([]string{"", "http", "https"}, u.Scheme) {
 		return ""

@@ -26,17 +26,21 @@ func rendered(t *testing.T, lang string, kind catalog.EventType, payload string)
 }
 
 const sample = `{"data":{"s":"<a> & b/c","empty":"","null":null,"yes":true,"no":false,"n":5,"zero":0,"zeroes":0.00,"minus":-0,"price":1.50,
-	"id":9007199254740993,"big":99999999999999999999,"list":["a","b"],"gaps":["a",null],"o":{"k":"v","null":null},"with-dash":"d"}}`
+	"id":9007199254740993,"big":99999999999999999999,"list":["a","b"],"gaps":["a",null],"mixed":[null,{"name":"x"},"s",1.5,[]],"o":{"k":"v","null":null},"with-dash":"d"}}`
 
 func TestWhatATemplatePrints(t *testing.T) {
 	t.Parallel()
 	for template, want := range map[string]string{
 		`{{.EventType}} {{.SourceType}} {{.SourceID}} {{(index .Parents 0).ID}}`: "task.changed task 42 7",
 		` {{.Data.s}} `: "<a> & b/c",
-		`{{.Data.no}} {{.Data.zero}} [{{.Data.empty}}] {{.Data.o.k}}`:          "false 0 [] v",
-		`{{.Data.id}} {{.Data.big}} {{.Data.price}} {{.Data.minus}}`:           "9007199254740993 99999999999999999999 1.50 -0",
-		`{{printf "%.2f %.1f %03d %d" .Data.n .Data.price .Data.n .Data.big}}`: "5.00 1.5 005 99999999999999999999",
-		`{{range $i, $x := .Data.list}}{{if $i}}, {{end}}{{$x}}{{end}}`:        "a, b",
+		`{{.Data.no}} {{.Data.zero}} [{{.Data.empty}}] {{.Data.o.k}}`:           "false 0 [] v",
+		`{{.Data.id}} {{.Data.big}} {{.Data.price}} {{.Data.minus}}`:            "9007199254740993 99999999999999999999 1.50 -0",
+		`{{printf "%.2f %.1f %03d %d" .Data.n .Data.price .Data.n .Data.big}}`:  "5.00 1.5 005 99999999999999999999",
+		`{{range $i, $x := .Data.list}}{{if $i}}, {{end}}{{$x}}{{end}}`:         "a, b",
+		`{{range .Data.mixed}}{{if .name}}{{.name}}{{else}}-{{end}}{{end}}`:     "-x---",
+		`{{range $m := .Data.mixed}}{{default "-" $m.name}}{{end}}`:             "-x---",
+		`{{range .Parents}}{{.Type}} {{$.Data.o.k}} {{$.SourceID}}{{end}}`:      "project v 42",
+		`{{define "d"}}{{default "-" .}}{{end}}{{template "d" .Data.s.deeper}}`: "-",
 		`{{range 2}}x{{end}}`: "xx",
 		`{{len .Data.list}} {{len .Data.o}} {{len .Data.empty}} {{len .Parents}}`: "2 1 0 1",
 		`{{index .Data "with-dash"}} {{index .Data "list" .Data.zero}}`:           "d a",
@@ -62,6 +66,7 @@ func TestWhatATemplateTests(t *testing.T) {
 			`.Data.absent`, `.Data.null`, `.Data.absent.deeper`, `.Data.null.deeper`, `.Data.o.null`, `.Actor`, `.Actor.Name`,
 			`.Data.zero`, `.Data.zeroes`, `.Data.minus`, `and .Data.zeroes .Data.yes`, `eq .Data.absent "x"`, `gt .Data.absent 0`, `le .Data.null 0`,
 			`len .Data.absent`, `gt (len .Data.null) 0`, `index .Data.absent "k"`, `index .Data "absent" "k"`, `index .Data.list 2`, `index .Data.gaps 1`,
+			`.Data.s.deeper`, `.Data.n.deeper.still`, `.Data.list.deeper`, `$.Data.s.deeper`, `(index .Data.list 0).deeper`,
 			`eq .Data.id 9007199254740992`, `eq .Data.n "5"`,
 		},
 		"true": {
@@ -88,13 +93,17 @@ func TestWhatFailsATemplate(t *testing.T) {
 		`{{$x := .Data.null}}{{$x}}`: absent, `{{if .Data.no}}{{else}}{{.Data.null}}{{end}}`: absent, `{{index .Data.list 2}}`: absent,
 		`{{len .Data.absent}}`: absent, `{{define "x"}}{{.null}}{{end}}{{template "x" .Data}}`: absent,
 		`{{printf "%s" .Data.null}}`: absent, `{{print .Data.gaps}}`: absent, `{{.Data.null | urlquery}}`: absent, `{{pathescape .Data.null}}`: absent,
-		`{{plural .Data.null "other" "x"}}`: absent,
-		`{{plural .Data.s "other" "x"}}`:    "not a number",
-		`{{plural .Data.n "one" "x"}}`:      `"other"`,
-		`{{if lt .Data.s 1}}{{end}}`:        "compared",
-		`{{len .Data.n}}`:                   "no length",
-		`{{index .Data.list "k"}}`:          "index",
-		`{{range .Data.n}}{{end}}`:          "ranges over a number", // a large one would never end
+		`{{plural .Data.null "other" "x"}}`:          absent,
+		`{{plural .Data.s "other" "x"}}`:             "not a number",
+		`{{plural .Data.n "one" "x"}}`:               `"other"`,
+		`{{if lt .Data.s 1}}{{end}}`:                 "compared",
+		`{{.Data.s.deeper}}`:                         "{{.Data.s.deeper}} prints data that is absent or null",
+		`{{with .Data}}{{lt .o.k 1}}{{end}}`:         "at <lt .o.k 1>",
+		`{{with .Data}}{{range .n}}{{end}}{{end}}`:   "{{range .n}} ranges over",
+		`{{range .Parents}}{{if .Id}}{{end}}{{end}}`: "can't evaluate field Id",
+		`{{len .Data.n}}`:                            "no length",
+		`{{index .Data.list "k"}}`:                   "index",
+		`{{range .Data.n}}{{end}}`:                   "ranges over a number", // a large one would never end
 	} {
 		t.Run(template, func(t *testing.T) {
 			got, err := rendered(t, "en", catalog.EventType{Title: "ok", Translations: map[string]catalog.Text{"de": {Body: template}}}, sample)
@@ -134,6 +143,7 @@ func TestOnlyASafeLinkIsKept(t *testing.T) {
 	t.Parallel()
 	for link, want := range map[string]string{
 		"/tasks/42?tab=a b#c": "/tasks/42?tab=a%20b#c", "HTTPS://example.com/é": "https://example.com/%C3%A9", `/\example.com`: "/%5Cexample.com",
+		"/tasks/50%": "/tasks/50%25", "/a%2Fb/%%41%4?q=5%#%z": "/a%2Fb/%25%41%254?q=5%25#%25z",
 		"javascript:void(0)": "", " JavaScript:void(0)": "", "java\nscript:void(0)": "", "data:text/html,x": "", "/" + strings.Repeat("x", 4096): "",
 	} {
 		if got, err := rendered(t, "en", catalog.EventType{URL: "{{.Data.link}}"}, fmt.Sprintf(`{"data":{"link":%q}}`, link)); err != nil || got[""].URL != want {
@@ -180,4 +190,22 @@ func TestAReaderGetsTheNearestLanguage(t *testing.T) {
 			t.Errorf("%q got %s, want %s", preferred, got, want)
 		}
 	}
+}
+
+func TestAReaderOfTheDefaultLanguageGetsNoWiderTranslation(t *testing.T) {
+	t.Parallel()
+	kind := catalog.EventType{Title: "default", Body: "default", Translations: map[string]catalog.Text{"pt": {Title: "pt", Body: "pt"}}}
+	check := func(preferred string, want render.Text) {
+		t.Helper()
+		texts, err := rendered(t, "pt-BR", kind, `{}`)
+		if got := render.Pick(texts, render.LocaleOf(preferred, language.BrazilianPortuguese)); err != nil || got != want {
+			t.Errorf("%q got %+v, %v; want %+v", preferred, got, err, want)
+		}
+	}
+	check("pt-BR", render.Text{Title: "default", Body: "default"})
+	check("ja, pt-BR, pt", render.Text{Title: "default", Body: "default"})
+	check("pt-PT", render.Text{Title: "pt", Body: "pt"})
+
+	kind.Translations["pt-BR"] = catalog.Text{Title: "pt-BR"}
+	check("pt-BR", render.Text{Title: "pt-BR", Body: "default"})
 }
