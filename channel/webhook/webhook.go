@@ -9,15 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
-
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
 	"github.com/belfry/belfry/channel/internal/post"
+	"github.com/belfry/belfry/internal/signature"
 )
 
 // Config configures an [Adapter].
@@ -33,8 +29,8 @@ type Config struct {
 // Endpoint is where a message goes, and what signs it.
 type Endpoint struct {
 	URL string
-	// Secrets holds at least one secret: "whsec_" and a key in base64. Each
-	// signs the message, so list the new and the old while you rotate.
+	// Secrets holds at least one secret: "whsec_" and a key of 24 to 64 bytes in
+	// base64. Each signs the message, so list the new and the old while you rotate.
 	Secrets []string
 }
 
@@ -71,35 +67,13 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err != nil {
 		return fmt.Errorf("look up the endpoint: %w", err)
 	}
-	header, err := sign(m.ID, body, endpoint.Secrets)
+	header, err := signature.Header(m.ID, body, endpoint.Secrets)
 	if err != nil {
-		return channel.Permanent(err)
+		return channel.Permanent(fmt.Errorf("the endpoint's Secrets: %w", err))
 	}
 	reply, err := a.client.JSON(ctx, endpoint.URL, header, body)
 	if err != nil {
 		return err
 	}
 	return reply.Err("", http.StatusGone)
-}
-
-func sign(id string, body []byte, secrets []string) (http.Header, error) {
-	if len(secrets) == 0 {
-		return nil, errors.New("the endpoint has no Secrets")
-	}
-	now := time.Now()
-	signatures := make([]string, len(secrets))
-	for i, secret := range secrets {
-		signer, err := standardwebhooks.NewWebhook(secret)
-		if err != nil {
-			return nil, fmt.Errorf(`the endpoint's Secrets[%d] must be "whsec_" and a key in base64`, i)
-		}
-		if signatures[i], err = signer.Sign(id, now, body); err != nil {
-			return nil, fmt.Errorf("sign: %w", err)
-		}
-	}
-	header := http.Header{}
-	header.Set(standardwebhooks.HeaderWebhookID, id)
-	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
-	return header, nil
 }

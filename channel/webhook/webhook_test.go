@@ -73,7 +73,7 @@ func TestNothingIsSentUnsigned(t *testing.T) {
 	t.Parallel()
 	server := adaptertest.Serve(t, service.OK)
 	lookup := func(context.Context, string, string) (string, error) { return server.URL, nil }
-	for _, secrets := range [][]string{nil, {""}, {newSecret, "s3cret!"}} {
+	for _, secrets := range [][]string{nil, {""}, {newSecret, "s3cret!"}, {"whsec_c2hvcnQ="}, {strings.TrimPrefix(newSecret, "whsec_")}} {
 		adapter, err := signedWith(secrets...).New(adaptertest.Setup{Lookup: lookup, AllowPrivate: true})
 		if err != nil {
 			t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/wirejson"
 )
 
 type callCommand struct {
@@ -41,7 +42,8 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 	case c.Input != "" && c.File != "":
 		return usagef("give the input as an argument or with --file, not both")
 	}
-	o, err := s.operate(ctx, c.tenantFlag)
+	erases := c.Command == "eraseNotificationUser"
+	o, err := s.operate(ctx, c.tenantFlag, needs{directory: erases})
 	if err != nil {
 		return err
 	}
@@ -59,6 +61,11 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 			return err
 		}
 	}
+	if erases && o.file == nil {
+		if err := requireAliases(input); err != nil {
+			return err
+		}
+	}
 	all := o.Commands()
 	command := all[slices.IndexFunc(all, func(command host.Command) bool { return command.Name == c.Command })]
 	output, err := command.Call(o.as(ctx, command.Scope, c.User), o.pool, input)
@@ -66,6 +73,18 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	return s.print(jsontext.Value(output), indent(output))
+}
+
+// requireAliases keeps an erasure that has no directory to ask from seeming complete.
+func requireAliases(input []byte) error {
+	var in contract.EraseUserInput
+	if err := wirejson.Unmarshal(input, &in); err != nil || in.Aliases != nil {
+		return err
+	}
+	return &contract.Error{
+		Code: contract.CodeMissingRequiredField, Field: "aliases",
+		Message: "is required with no " + defaultConfig + ", since no directory can be asked: list the user's names and addresses, or give [] if there are none",
+	}
 }
 
 func findCommand(name string) (commands.Command, bool) {

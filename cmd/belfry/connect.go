@@ -54,8 +54,8 @@ func (t tenantFlag) check(file *config.File) error {
 	return nil
 }
 
-// operator runs commands straight on the database. It sends nothing, so it needs
-// no secret but DATABASE_URL: the host's own processes do the work that it queues.
+// operator runs commands straight on the database. It sends no message, so it needs
+// no channel's secret: the host's own processes do the work that it queues.
 type operator struct {
 	*belfry.Module
 	pool   *pgxpool.Pool
@@ -64,9 +64,15 @@ type operator struct {
 	file *config.File
 }
 
-// operate connects an operator, whose pool the caller closes. With no file, it
-// takes it on trust that the host has the channels that are named.
-func (s *session) operate(ctx context.Context, t tenantFlag, channels ...string) (o *operator, err error) {
+// needs is what a command uses beside the database.
+type needs struct {
+	directory bool
+	// channel is taken on trust to be one of the host's, if there is no file.
+	channel string
+}
+
+// operate connects an operator, whose pool the caller closes.
+func (s *session) operate(ctx context.Context, t tenantFlag, n needs) (o *operator, err error) {
 	o = &operator{tenant: t.Tenant}
 	if _, err := os.Stat(defaultConfig); s.configPath != "" || !errors.Is(err, fs.ErrNotExist) {
 		if o.file, err = config.Load(s.path()); err != nil {
@@ -79,26 +85,30 @@ func (s *session) operate(ctx context.Context, t tenantFlag, channels ...string)
 	if o.pool, err = s.pool(ctx); err != nil {
 		return nil, err
 	}
-	if o.Module, err = s.module(o, channels); err != nil {
+	if o.Module, err = s.module(o, n); err != nil {
 		o.pool.Close()
 		return nil, err
 	}
 	return o, nil
 }
 
-func (s *session) module(o *operator, channels []string) (*belfry.Module, error) {
+func (s *session) module(o *operator, n needs) (*belfry.Module, error) {
 	if o.file != nil {
-		built, err := o.file.Build(o.pool, nil, s.logger())
+		var built *config.Host
+		var err error
+		if n.directory {
+			built, err = o.file.BuildWithDirectory(o.pool, s.getenv, s.logger())
+		} else {
+			built, err = o.file.Build(o.pool, nil, s.logger())
+		}
 		if err != nil {
 			return nil, err
 		}
 		return built.Module, nil
 	}
 	bare := belfry.Config{Access: belfry.EveryoneMayRead, MultiTenant: o.tenant != "", Channels: map[string]channel.Adapter{}, Logger: s.logger()}
-	for _, name := range channels {
-		if name != "" {
-			bare.Channels[name] = config.Elsewhere
-		}
+	if n.channel != "" {
+		bare.Channels[n.channel] = config.Elsewhere
 	}
 	module, err := belfry.New(o.pool, bare)
 	if err != nil {

@@ -35,7 +35,7 @@ func (emitCommand) Help() string {
 }
 
 func (c emitCommand) Run(ctx context.Context, s *session) error {
-	o, err := s.operate(ctx, c.tenantFlag)
+	o, err := s.operate(ctx, c.tenantFlag, needs{})
 	if err != nil {
 		return err
 	}

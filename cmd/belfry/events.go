@@ -44,7 +44,7 @@ type listCommand struct {
 }
 
 func (c listCommand) Run(ctx context.Context, s *session) error {
-	o, err := s.operate(ctx, c.tenantFlag)
+	o, err := s.operate(ctx, c.tenantFlag, needs{})
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ type explainCommand struct {
 }
 
 func (c explainCommand) Run(ctx context.Context, s *session) error {
-	o, err := s.operate(ctx, c.tenantFlag)
+	o, err := s.operate(ctx, c.tenantFlag, needs{})
 	if err != nil {
 		return err
 	}

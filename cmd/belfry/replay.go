@@ -34,7 +34,7 @@ func (c replayCommand) Run(ctx context.Context, s *session) error {
 	if c.All != (in == contract.ReplayInput{}) {
 		return usagef("give either --all, or any of an id, --type, --code and --channel")
 	}
-	o, err := s.operate(ctx, c.tenantFlag, c.Channel)
+	o, err := s.operate(ctx, c.tenantFlag, needs{channel: c.Channel})
 	if err != nil {
 		return err
 	}

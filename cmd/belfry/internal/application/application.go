@@ -13,17 +13,15 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/signature"
 	"github.com/belfry/belfry/internal/wirejson"
 )
 
@@ -40,6 +38,7 @@ type Client struct {
 }
 
 // New returns a client that signs with each of secrets, so that one can be rotated.
+// With none, it refuses to send.
 func New(secrets []string) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
@@ -149,22 +148,11 @@ func (c *Client) signedRequest(ctx context.Context, endpoint string, q question)
 	if err != nil {
 		return nil, err
 	}
-	id, now := rand.Text(), time.Now()
-	signatures := make([]string, len(c.secrets))
-	for i, secret := range c.secrets {
-		signer, err := standardwebhooks.NewWebhook(secret)
-		if err != nil {
-			return nil, err
-		}
-		if signatures[i], err = signer.Sign(id, now, body); err != nil {
-			return nil, err
-		}
+	if request.Header, err = signature.Header(rand.Text(), body, c.secrets); err != nil {
+		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Belfry")
-	request.Header.Set(standardwebhooks.HeaderWebhookID, id)
-	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
 	// A question changes nothing. This sends no header, and lets net/http ask again
 	// if the application has just closed the idle connection.
 	request.Header["Idempotency-Key"] = nil

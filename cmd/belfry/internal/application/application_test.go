@@ -93,3 +93,12 @@ func TestOnlyAClearAnswerCounts(t *testing.T) {
 		})
 	}
 }
+
+func TestAClientWithNoSecretSendsNothing(t *testing.T) {
+	t.Parallel()
+	app := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the application was asked") }))
+	defer app.Close()
+	if _, err := application.New(nil).Directory(app.URL)(t.Context(), []string{"bob"}); err == nil || !strings.Contains(err.Error(), "no secret") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}

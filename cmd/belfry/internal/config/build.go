@@ -43,9 +43,22 @@ func (h *Host) Close() {
 
 // Build checks the file and the secrets that it needs, and does no I/O. Its error
 // is an [*Error]. With a nil getenv no secret is read: the module then answers
-// commands, but must not be run.
+// commands, but cannot ask the application and must not be run.
 func (f *File) Build(pool *pgxpool.Pool, getenv func(string) string, log *slog.Logger) (*Host, error) {
-	b := &builder{file: f, getenv: getenv}
+	return (&builder{file: f, getenv: getenv}).build(pool, log)
+}
+
+// BuildWithDirectory is for a command that asks the directory. It reads only the
+// secret that signs the question, so the module must not be run.
+func (f *File) BuildWithDirectory(pool *pgxpool.Pool, getenv func(string) string, log *slog.Logger) (*Host, error) {
+	if f.Directory == "" {
+		return f.Build(pool, nil, log)
+	}
+	return (&builder{file: f, getenv: getenv, only: envCallbackSecret}).build(pool, log)
+}
+
+func (b *builder) build(pool *pgxpool.Pool, log *slog.Logger) (*Host, error) {
+	f := b.file
 	b.checkServer()
 	b.host.Authority = b.authority()
 	config := belfry.Config{
@@ -76,7 +89,9 @@ func (f *File) Authority(getenv func(string) string) (*auth.Authority, error) {
 type builder struct {
 	file   *File
 	getenv func(string) string
-	host   Host
+	// only, if set, is the one variable that is read.
+	only variable
+	host Host
 	// within leads each mistake while a channel is built.
 	within   string
 	mistakes []string
@@ -149,7 +164,7 @@ func (b *builder) addCallbacks(config *belfry.Config) {
 	}
 	if f.Directory != "" {
 		config.Directory, config.Secret = client.Directory(f.Directory), []byte(b.secret("", envLinkSecret))
-		if b.getenv != nil {
+		if b.reads(envOldLinkSecrets) {
 			config.OldSecrets = bytes.Fields([]byte(b.getenv(string(envOldLinkSecrets))))
 		}
 	}

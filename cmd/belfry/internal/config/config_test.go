@@ -14,6 +14,7 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/internal/testdb"
 )
 
@@ -107,6 +108,7 @@ func TestMistakes(t *testing.T) {
 		"channels: {a: {type: webhook, endpoints: [{address: x, urlEnv: PLAIN, secretEnv: WEAK}, {address: x, urlEnv: WEAK}]}}" + valid: {
 			"PLAIN holds an http URL", `WEAK must hold "whsec_"`, "WEAK must hold an https URL", "secretEnv is required", "listed twice",
 		},
+		"channels: {a: {type: email, strings: {french!: {}}}}" + valid:                                     {`strings: translation "french!" is not a language tag`},
 		"multiTenant: true\nchannels: {a: {type: teams, endpoints: [{address: x, urlEnv: HOOK}]}}" + valid: {"must have a tenant"},
 
 		"auth: {algorithm: none}\naccess: yes":                             {`auth.algorithm is "none"`, `access is "yes"`},
@@ -141,5 +143,20 @@ func TestAnEndpointServesOneTenant(t *testing.T) {
 	}
 	if url, err := book.find(t.Context(), "globex", "crm"); err == nil {
 		t.Errorf("another tenant found %q", url)
+	}
+}
+
+func TestEmailStringsFallBackAsTheCatalogDoes(t *testing.T) {
+	t.Parallel()
+	settings := emailSettings{Addr: "localhost:25", From: "app@example.com", Strings: map[string]emailStrings{"fr": {Open: "Voir"}, "zh-Hans": {Open: "查看"}}}
+	adapter, err := settings.adapter(&builder{file: &File{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for locale, want := range map[string]string{"fr-CA": "Voir", "ja, fr": "Voir", "zh-CN": "查看", "en-GB, fr": "View details", "": "View details"} {
+		_, body, err := adapter.(*email.Adapter).Preview(channel.Message{Locale: locale, Items: []channel.Item{{Title: "Hello", URL: "https://example.com"}}})
+		if err != nil || !strings.Contains(string(body), want) {
+			t.Errorf("%q: no %q in %s, %v", locale, want, body, err)
+		}
 	}
 }

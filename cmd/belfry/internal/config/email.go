@@ -2,7 +2,6 @@ package config
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
+	"github.com/belfry/belfry/internal/render"
 )
 
 type emailSettings struct {
@@ -50,24 +50,18 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 		config.Credentials = func(context.Context, string, string) (email.Credentials, error) { return login, nil }
 	}
 
-	byLanguage := make(map[language.Tag]email.Strings)
-	for name, t := range s.Strings {
-		tag, err := language.Parse(name)
-		if err != nil {
-			return nil, fmt.Errorf("strings: %q is not a language tag", name)
-		}
-		byLanguage[tag] = email.Strings{
+	byLanguage := make(map[string]email.Strings)
+	for _, mistake := range render.EachLanguage(s.Strings, func(tag language.Tag, t emailStrings) {
+		byLanguage[tag.String()] = email.Strings{
 			Open: t.Open, OpenInbox: t.OpenInbox, Unsubscribe: t.Unsubscribe,
 			Summary: counting(t.Summary), More: counting(t.More), Omitted: counting(t.Omitted),
 		}
+	}) {
+		b.when(true, "strings: %v", mistake)
 	}
 	config.Strings = func(locale string) email.Strings {
-		for tag := language.Make(locale); !tag.IsRoot(); tag = tag.Parent() {
-			if found, ok := byLanguage[tag]; ok {
-				return found
-			}
-		}
-		return email.Strings{}
+		// The layout's own texts are English, whatever the catalog's language is.
+		return render.Pick(byLanguage, render.LocaleOf(locale, language.English))
 	}
 	return email.New(config)
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/belfry/belfry/internal/signature"
 )
 
 // The secrets that belong to no channel have fixed names.
@@ -19,9 +21,9 @@ const (
 	envOldLinkSecrets variable = "BELFRY_OLD_LINK_SECRETS"
 )
 
-// standIn has the form of any secret. It takes the place of one that is missing
-// or not asked for, so that checking can go on. No host that holds it ever sends.
-const standIn = "whsec_AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+// standIn takes the place of a secret that is missing or not asked for, so that
+// checking can go on. A host that holds it is never run, and it signs no request.
+const standIn = "a stand-in, which is no secret"
 
 // variable is the name of an environment variable.
 type variable string
@@ -36,10 +38,14 @@ func (v *variable) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+func (b *builder) reads(name variable) bool {
+	return b.getenv != nil && (b.only == "" || b.only == name)
+}
+
 // lookup returns the value of the variable that key names, or "" if there is none to check.
 func (b *builder) lookup(key string, name variable) string {
 	b.when(name == "", "%s is required", key)
-	if name == "" || b.getenv == nil {
+	if name == "" || !b.reads(name) {
 		return ""
 	}
 	value := b.getenv(string(name))
@@ -59,16 +65,13 @@ func (b *builder) secretURL(name variable, allowPrivate bool) string {
 	return value
 }
 
-// signingSecrets returns Standard Webhooks secrets. There are two while one is rotated.
+// signingSecrets returns Standard Webhooks secrets. There are two while one is
+// rotated, and none if the variable is not read: nothing can then be sent.
 func (b *builder) signingSecrets(key string, name variable) []string {
-	const shortest = len("whsec_") + 32 // 24 bytes in base64, as the standard asks
-	secrets := strings.Fields(b.secret(key, name))
-	wrong := len(secrets) == 0
-	for _, secret := range secrets {
-		_, err := standardwebhooks.NewWebhook(secret)
-		wrong = wrong || err != nil || len(secret) < shortest || !strings.HasPrefix(secret, "whsec_")
-	}
-	b.when(wrong, `%s must hold "whsec_" and at least 24 bytes in base64`, name)
+	value := b.lookup(key, name)
+	secrets := strings.Fields(value)
+	wrong := len(secrets) == 0 || slices.ContainsFunc(secrets, func(secret string) bool { return !signature.Valid(secret) })
+	b.when(value != "" && wrong, "%s must hold %s", name, signature.SecretForm)
 	return secrets
 }
 
