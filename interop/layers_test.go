@@ -6,6 +6,8 @@ import (
 	"errors"
 	"testing"
 
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5/pgconn"
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/jmoiron/sqlx"
@@ -28,6 +30,7 @@ func TestDataLayers(t *testing.T) {
 		"sqlx on pq":       {Open: driver("postgres"), Transact: inSqlx, SQLState: pqState},
 		"GORM":             {Open: driver("pgx"), Transact: inGORM(gorm.Config{}), SQLState: pgxState},
 		"GORM PrepareStmt": {Open: driver("pgx"), Transact: inGORM(gorm.Config{PrepareStmt: true}), SQLState: pgxState},
+		"ent":              {Open: driver("pgx"), Transact: inEnt, SQLState: pgxState},
 		"Bun on pgdriver":  {Open: driver("pg"), Transact: inBun, SQLState: pgdriverState},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,6 +71,17 @@ func inBun(ctx context.Context, db *sql.DB, work func(sqltx.Tx) error) error {
 	return bun.NewDB(db, pgdialect.New()).RunInTx(ctx, nil, func(_ context.Context, tx bun.Tx) error {
 		return work(tx.Tx) // tx itself knows only "?" placeholders
 	})
+}
+
+func inEnt(ctx context.Context, db *sql.DB, work func(sqltx.Tx) error) error {
+	tx, err := entsql.OpenDB(dialect.Postgres, db).Tx(ctx)
+	if err != nil {
+		return err
+	}
+	if err := work(tx.(sqltx.Tx)); err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	return tx.Commit()
 }
 
 func pgdriverState(err error) string {
