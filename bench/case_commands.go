@@ -35,7 +35,7 @@ var worldSetup = setup{multiTenant: true, adapter: discard, logger: logFrom(slog
 
 func tenantID(n int) string { return "tenant-" + strconv.Itoa(n) }
 
-// commandsCase shows every figure as progress, and keeps for the table the world in which each command grew most.
+// commandsCase shows every figure as progress, and keeps for the table the world in which each command came nearest to its bound.
 func commandsCase(ctx context.Context, b *bench) error {
 	type finding struct {
 		world   string
@@ -66,7 +66,7 @@ func commandsCase(ctx context.Context, b *bench) error {
 				changes = append(changes, change{transport, small.took[transport][command.Name], large.took[transport][command.Name]})
 			}
 			b.progress("%s, %s: %v", w.name, command.Name, changes)
-			if worstRatio(changes) > worstRatio(worst[command.Name].changes) {
+			if allowed := allowanceOf(command.Name); allowed.used(changes) > allowed.used(worst[command.Name].changes) {
 				worst[command.Name] = finding{w.name, changes}
 			}
 		}
@@ -76,9 +76,36 @@ func commandsCase(ctx context.Context, b *bench) error {
 		if !called {
 			return fmt.Errorf("probes has no input for %s", command.Name)
 		}
-		b.reportChange(command.Name+": "+found.world, found.changes, inProportion, goal{})
+		b.add(row{measure: command.Name + ": " + found.world, belfry: describe(found.changes), must: allowanceOf(command.Name).judge(found.changes)})
 	}
 	return nil
+}
+
+// allowance is how long a command may take on the larger data: so many times as
+// long as on the smaller, and some seconds of noise.
+type allowance struct{ times, noise float64 }
+
+func allowanceOf(command string) allowance {
+	if slices.Contains(workIsTheData, command) {
+		return allowance{times: inProportion.bound}
+	}
+	return allowance{times: 3, noise: 100e-6} // the quickest calls take no longer than a thread takes to wake
+}
+
+// used returns the largest share of the allowance that one of changes took.
+func (a allowance) used(changes []change) (share float64) {
+	for _, c := range changes {
+		share = max(share, c.after/(a.times*c.before+a.noise))
+	}
+	return share
+}
+
+func (a allowance) judge(changes []change) verdict {
+	target := "≤ " + factor(a.times)
+	if a.noise > 0 {
+		target += " + " + seconds(a.noise)
+	}
+	return verdict{target, outcome(a.used(changes) <= 1)}
 }
 
 // timings is the seconds that one world took at one size.

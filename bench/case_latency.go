@@ -31,6 +31,7 @@ func latencyCase(ctx context.Context, b *bench) error {
 	}
 
 	const hold = 200 * time.Millisecond
+	few := max(b.size(15), 2)
 	ahead, near := atMost(1).times(riverVariant), atMost(2).times(riverVariant)
 	two := []string{belfryVariant, riverVariant}
 	for _, c := range []struct {
@@ -39,9 +40,9 @@ func latencyCase(ctx context.Context, b *bench) error {
 		p50, p99 []goal
 	}{
 		{traffic{Name: "100 a second", Events: b.size(300), Gap: 10 * time.Millisecond}, variantNames, []goal{near, ahead}, []goal{atMost(0.5).times(riverVariant)}},
-		{traffic{Name: "sparse", Events: max(b.size(5), 2), Gap: 400 * time.Millisecond, Steady: true}, variantNames, []goal{near, ahead}, nil},
-		{traffic{Name: "committed 200 ms after the emit", Events: max(b.size(6), 2), Steady: true, Hold: hold}, two, []goal{near, ahead}, nil},
-		{traffic{Name: "the same, just after a burst", Events: max(b.size(6), 2), Steady: true, Hold: hold, Burst: 5}, two, []goal{{}, near}, nil},
+		{traffic{Name: "sparse", Events: few, Gap: 300 * time.Millisecond, Steady: true}, variantNames, []goal{near, ahead}, nil},
+		{traffic{Name: "committed 200 ms after the emit", Events: few, Steady: true, Hold: hold}, two, []goal{near, ahead}, nil},
+		{traffic{Name: "the same, just after a burst", Events: few, Steady: true, Hold: hold, Burst: 5}, two, []goal{{}, near}, nil},
 		{traffic{Name: "100 a second from another process", Events: b.size(200), Gap: 10 * time.Millisecond, FromChild: true}, two, []goal{near, ahead}, []goal{{}, ahead}},
 	} {
 		measured, err := b.compare(c.Name, c.variants, func(variant string) (figures, error) {

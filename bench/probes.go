@@ -20,6 +20,17 @@ type probe struct {
 	once bool
 }
 
+// workIsTheData names the commands that may take longer in proportion to a [world].
+// Every other reads or writes one row or one page.
+var workIsTheData = []string{
+	"cancelNotificationEvents", "retractNotifications", "markAllNotifications", "listNotificationGroups",
+	"getNotificationStats", "exportNotificationUser", "eraseNotificationUser", "replayNotificationFailures",
+	"countNotifications",                                       // up to its cap
+	"setNotificationPreferences",                               // moves the mail that waits
+	"createNotificationSubscription", "muteNotificationSource", // count the user's subscriptions
+	"listNotificationEvents", // searches for a user's events
+}
+
 // probes has an entry for each command, in an order that leaves each its data.
 func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
 	same := func(input any) func(int) any { return func(int) any { return input } }

@@ -121,12 +121,16 @@ func (c change) String() string {
 
 // reportChange adds a row whose goals bound the worst ratio of after to before.
 func (b *bench) reportChange(measure string, changes []change, must, aim goal) {
+	worst := belfryAlone(worstRatio(changes))
+	b.add(row{measure: measure, belfry: describe(changes), must: must.judge(worst, factor), aim: aim.judge(worst, factor)})
+}
+
+func describe(changes []change) string {
 	var texts []string
 	for _, c := range changes {
 		texts = append(texts, c.String())
 	}
-	worst := belfryAlone(worstRatio(changes))
-	b.add(row{measure: measure, belfry: strings.Join(texts, "; "), must: must.judge(worst, factor), aim: aim.judge(worst, factor)})
+	return strings.Join(texts, "; ")
 }
 
 func worstRatio(changes []change) (worst float64) {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+func TestEachStatementOfAPipelineCounts(t *testing.T) {
+	t.Parallel()
+	for want, messages := range [][]pgproto3.FrontendMessage{
+		0: {&pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersionNumber, Parameters: map[string]string{"user": "ada"}}},
+		1: {&pgproto3.Query{String: "BEGIN"}},
+		2: {&pgproto3.Parse{Query: "SELECT 1"}, &pgproto3.Bind{}, &pgproto3.Execute{}, &pgproto3.Bind{}, &pgproto3.Execute{}, &pgproto3.Sync{}},
+	} {
+		var sent []byte
+		for _, message := range messages {
+			sent, _ = message.Encode(sent)
+		}
+		if got := statementsIn(sent); got != int64(want) {
+			t.Errorf("counted %d in %q, want %d", got, sent, want)
+		}
+	}
+}
+
+func TestOnlyACommandWhoseWorkIsTheDataMayGrowWithIt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		command       string
+		before, after float64
+		want          string
+	}{
+		{"listNotifications", 100e-6, 350e-6, met},
+		{"listNotifications", 1e-3, 3.5e-3, missed},
+		{"retractNotifications", 1e-3, 14e-3, met},
+		{"retractNotifications", 1e-3, 16e-3, missed},
+	} {
+		if got := allowanceOf(c.command).judge([]change{{before: c.before, after: c.after}}); got.outcome != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
