@@ -17,7 +17,7 @@ import (
 
 // The database's clock moves, which leaves the process's an hour off. Every wait
 // here is under an hour, so one that went by the process would end at once or not in time.
-func TestO8ProcessClockIsAnHourOff(t *testing.T) {
+func TestAProcessClockThatIsAnHourOffChangesNothing(t *testing.T) {
 	t.Parallel()
 	const wait = 20 * time.Minute
 	for _, skew := range []time.Duration{time.Hour, -time.Hour} {

@@ -22,7 +22,7 @@ import (
 	"github.com/belfry/belfry/internal/testdb"
 )
 
-func TestO1KillsUnderLoad(t *testing.T) {
+func TestKillsUnderLoadLoseNothing(t *testing.T) {
 	t.Parallel()
 	const commits, workers, span = 3000, 2, 10 * time.Second
 	world := model.NewWorld(1, commits)
@@ -49,7 +49,7 @@ func TestO1KillsUnderLoad(t *testing.T) {
 	must(t, errors.Join(err, verdict.Err(), s.requireTakeovers(t.Context())))
 }
 
-func TestE11MillionFollowersAndAKill(t *testing.T) {
+func TestAFanOutToAMillionSurvivesAKill(t *testing.T) {
 	const followers, maxMegabytes = 1_000_000, 100
 	url := testdb.New(t).URL
 	a, err := app.Open(t.Context(), url, app.Journal{})

@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/migrations"
 )
 
-func TestO4TenProcessesMigrateAtOnce(t *testing.T) {
+func TestTenProcessesMigrateAtOnce(t *testing.T) {
 	t.Parallel()
 	postgres := newPostgres(t)
 	for name, url := range map[string]string{
@@ -43,7 +43,7 @@ func TestO4TenProcessesMigrateAtOnce(t *testing.T) {
 	}
 }
 
-func TestO4MigrateOnAPoolOfOne(t *testing.T) {
+func TestMigrateOnAPoolOfOne(t *testing.T) {
 	t.Parallel()
 	h := hostAt(t, testdb.New(t).URL, func(c *pgxpool.Config) { c.MaxConns = 1 })
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)

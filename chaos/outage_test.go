@@ -33,7 +33,7 @@ func (o *outage) reroute(t *testing.T) {
 	o.proxy.Store(proxy)
 }
 
-func TestO2ExecutorsAndStreamsRecover(t *testing.T) {
+func TestExecutorsAndStreamsRecover(t *testing.T) {
 	t.Parallel()
 	for name, harm := range map[string]func(*testing.T, *outage) error{
 		"restart": func(t *testing.T, o *outage) error { t.Helper(); return o.Restart(t.Context()) },
@@ -123,7 +123,7 @@ func (c stallingConn) Close() error {
 }
 
 // No time-out of the server ends a COPY that waits for its client, and its transaction holds locks.
-func TestO2ProcessStallsInMidStatement(t *testing.T) {
+func TestWorkGoesOnWhenAProcessStallsInMidStatement(t *testing.T) {
 	t.Parallel()
 	for _, table := range []string{"delivery", "message"} {
 		t.Run(table, func(t *testing.T) {

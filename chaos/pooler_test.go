@@ -63,7 +63,7 @@ default_pool_size = %d
 	return url
 }
 
-func TestO3TransactionPooler(t *testing.T) {
+func TestWorkFlowsThroughATransactionPooler(t *testing.T) {
 	t.Parallel()
 	// These are pgx's modes that leave no prepared statement on a server connection.
 	for _, mode := range []string{"exec", "cache_describe", "simple_protocol"} {
@@ -133,7 +133,7 @@ func TestO3TransactionPooler(t *testing.T) {
 }
 
 // Polling slows down while nothing happens, so the worst case is the first event after a lull.
-func TestO3PollingAloneIsSoonEnough(t *testing.T) {
+func TestPollingAloneIsSoonEnough(t *testing.T) {
 	t.Parallel()
 	h := hostAt(t, newPooler(t, newPostgres(t))+"&default_query_exec_mode=exec")
 	h.Check(h.Migrate(t.Context()))

@@ -42,7 +42,7 @@ func spendTransactions(t *testing.T, h *testhost.Host, count int) (last int) {
 	return last
 }
 
-func TestO6PendingWorkSurvivesARestore(t *testing.T) {
+func TestPendingWorkSurvivesARestore(t *testing.T) {
 	t.Parallel()
 	inFlight := make(chan string, 1)
 	source := newPostgres(t)
@@ -86,7 +86,7 @@ func TestO6PendingWorkSurvivesARestore(t *testing.T) {
 }
 
 // A list's asOf is made of transaction ids, and a new cluster hands the same ids out again.
-func TestO6MarkAllReadIsExactAfterARestore(t *testing.T) {
+func TestMarkAllReadIsExactAfterARestore(t *testing.T) {
 	t.Parallel()
 	const items = 5
 	source := newPostgres(t)

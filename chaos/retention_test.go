@@ -22,7 +22,7 @@ const retention = time.Hour
 
 func withRetention(c *belfry.Config) { c.Retention = retention }
 
-func TestO7RetentionUnderLoad(t *testing.T) {
+func TestRetentionIsSafeUnderLoad(t *testing.T) {
 	t.Parallel()
 	const oldEvents, later = 5000, 5 * retention
 	var mailIsDown atomic.Bool

@@ -14,7 +14,7 @@ import (
 
 // An old snapshot keeps every finished row of the queue alive. What that costs
 // depends on the rows and not on the time, so five minutes' load comes in half a minute.
-func TestO5DispatchKeepsUpBesideAnOldSnapshot(t *testing.T) {
+func TestDispatchKeepsUpBesideAnOldSnapshot(t *testing.T) {
 	const rounds, perRound, roundTakes = 300, 500, 100 * time.Millisecond
 	h := testhost.New(t)
 	h.Follow("task", "many", "bob")

@@ -46,7 +46,7 @@ func TestAReminderEndsWithTheCallersTransaction(t *testing.T) {
 	}
 }
 
-func TestT5ACancelRacesTheSend(t *testing.T) {
+func TestACancelRacesTheSend(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Delay: time.Minute}))
 	processes := []*rig{r, r.process(), r.process()}
@@ -82,7 +82,7 @@ func TestT5ACancelRacesTheSend(t *testing.T) {
 	}
 }
 
-func TestT5ACancelIsTooLateForASendUnderWay(t *testing.T) {
+func TestACancelIsTooLateForASendUnderWay(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	entered, result := r.email.stall()
@@ -97,7 +97,7 @@ func TestT5ACancelIsTooLateForASendUnderWay(t *testing.T) {
 	r.requireTrace(id, "bob", "SENT after 1")
 }
 
-func TestT5AnOpenCancelKeepsSendersOffItsOwnMessagesAlone(t *testing.T) {
+func TestAnOpenCancelKeepsSendersOffItsOwnMessagesAlone(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Delay: time.Minute}), limits(channel.Limits{Concurrency: 2}))
 	r.email.fail(channel.RetryAfter(errDown, 10*time.Minute))

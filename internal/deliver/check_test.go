@@ -16,7 +16,7 @@ import (
 	"github.com/belfry/belfry/internal/testhost"
 )
 
-func TestD4EverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
+func TestEverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
 	t.Parallel()
 	for attempts, when := range []string{"between dispatch and send", "between retries"} {
 		t.Run(when, func(t *testing.T) {
@@ -55,7 +55,7 @@ func TestD4EverythingIsCheckedAgainBeforeEachSend(t *testing.T) {
 	}
 }
 
-func TestD5TheSourceOrTheUserIsDeletedWhileAMessageWaits(t *testing.T) {
+func TestTheSourceOrTheUserIsDeletedWhileAMessageWaits(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.email.fail(channel.RetryAfter(errDown, 10*time.Minute))
@@ -185,7 +185,7 @@ func TestAMessageIsInItsContactsLanguage(t *testing.T) {
 	r.requireSent(r.email, "de-CH: Grüezi", "de_CH: Grüezi", "de-AT: Grüße", "fr: Hello", "???: Hello")
 }
 
-func TestD2AnEventIsPostedToADestinationOnce(t *testing.T) {
+func TestAnEventIsPostedToADestinationOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Window: time.Hour}))
 	r.Follow("task", "1", numbered("u", 40)...)

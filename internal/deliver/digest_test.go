@@ -27,7 +27,7 @@ func together(t *testing.T, processes []*rig, work func(i int, p *rig) error) {
 	group.Wait()
 }
 
-func TestT1ManyProcessesFillOneWindow(t *testing.T) {
+func TestManyProcessesFillOneWindow(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Window: time.Hour}))
 	processes := []*rig{r, r.process(), r.process(), r.process()}
@@ -61,7 +61,7 @@ func TestT1ManyProcessesFillOneWindow(t *testing.T) {
 	}
 }
 
-func TestT2DigestsNeverMix(t *testing.T) {
+func TestDigestsNeverMix(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testhost.MultiTenant, timing(catalog.Timing{Window: time.Hour}))
 	acme, zeta := r.tenant("acme"), r.tenant("zeta")
@@ -75,7 +75,7 @@ func TestT2DigestsNeverMix(t *testing.T) {
 	r.requireSent(r.chat, "acme/bob: a2, a3")
 }
 
-func TestT3ADelayedEventThatFallsIntoADigestIsSentOnce(t *testing.T) {
+func TestADelayedEventThatFallsIntoADigestIsSentOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Delay: 10 * time.Minute, Window: 30 * time.Minute}))
 	r.prefer("cy", digest(contract.FrequencyDaily, "18:00"))
@@ -93,7 +93,7 @@ func TestT3ADelayedEventThatFallsIntoADigestIsSentOnce(t *testing.T) {
 	r.requireLeavesAt(at(2, 0, 0))
 }
 
-func TestT6ARetriedDigestTakesNoNewItem(t *testing.T) {
+func TestARetriedDigestTakesNoNewItem(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, timing(catalog.Timing{Window: 10 * time.Minute}))
 	r.tell("a", "bob")

@@ -9,7 +9,7 @@ import (
 	"github.com/belfry/belfry/internal/testhost"
 )
 
-func TestD8TheOutcomeOfAWorkerThatWasTakenOverIsIgnored(t *testing.T) {
+func TestTheOutcomeOfAWorkerThatWasTakenOverIsIgnored(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		stale, fresh error

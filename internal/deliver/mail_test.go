@@ -117,7 +117,7 @@ func TestADigestEmailReadsWellWithTwoItemsAndWithTwoThousand(t *testing.T) {
 	}
 }
 
-func TestD6TextStaysTextInEachMedium(t *testing.T) {
+func TestTextStaysTextInEachMedium(t *testing.T) {
 	t.Parallel()
 	posts := make(chan []byte, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -178,7 +178,7 @@ func (r *rig) link(title string) string {
 
 const oneClick, undo = "List-Unsubscribe=One-Click", "undo=yes"
 
-func TestD7AScannerThatFollowsTheLinkChangesNothing(t *testing.T) {
+func TestAScannerThatFollowsTheLinkChangesNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, func(c *belfry.Config) { c.Catalog[0].Name = "<b>Tasks</b>" })
 	link := r.link("a")

@@ -11,7 +11,7 @@ import (
 	"github.com/belfry/belfry/contract"
 )
 
-func TestT4OneDigestADayWhenTheClocksChange(t *testing.T) {
+func TestOneDigestADayWhenTheClocksChange(t *testing.T) {
 	t.Parallel()
 	zurich, err := time.LoadLocation("Europe/Zurich")
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/belfry/belfry/internal/testhost"
 )
 
-func TestD1OnlyTheChannelThatFailedIsRetried(t *testing.T) {
+func TestOnlyTheChannelThatFailedIsRetried(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, chatByDefault)
 	r.email.fail(errDown)
@@ -38,7 +38,7 @@ func TestD1OnlyTheChannelThatFailedIsRetried(t *testing.T) {
 	}
 }
 
-func TestD3TheServiceAnswers503Then429Then200(t *testing.T) {
+func TestTheServiceAnswers503Then429Then200(t *testing.T) {
 	t.Parallel()
 	statuses, ids := make(chan int, 3), make(chan string, 10)
 	statuses <- http.StatusServiceUnavailable
@@ -188,7 +188,7 @@ func TestABrokenAdapterCostsOneAttempt(t *testing.T) {
 	r.requireSent(r.email, "panics: a", "exits: a", "hangs: a", "typed-nil: a")
 }
 
-func TestD9AMailServerThatIsDownLosesNothingAndDelaysNoChat(t *testing.T) {
+func TestAMailServerThatIsDownLosesNothingAndDelaysNoChat(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, chatByDefault, limits(channel.Limits{Concurrency: 2}))
 	users := numbered("u", 10)

@@ -20,7 +20,6 @@ func (s *site) awaitStreams(n int32) {
 	s.Eventually(fmt.Sprint(n, " streams are open"), func() bool { return s.streams.Load() == n })
 }
 
-// Scenario I5.
 func TestBurstWhileTheStreamDropsAndReconnects(t *testing.T) {
 	s := newSite(t)
 	burst := func(from, to int) {
