@@ -51,6 +51,7 @@ func New(pool *pgxpool.Pool, config Config) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("belfry: invalid configuration:\n%w", err)
 	}
+	s.Host.PoolSize = int(pool.Stat().MaxConns())
 	return assemble(pool, s), nil
 }
 
@@ -100,7 +101,7 @@ func (m *Module) Run(ctx context.Context) error {
 // Drain dispatches, delivers and purges all that is due now, and returns. It suits
 // tests and short-lived jobs. It does not wait for work that another process holds.
 func (m *Module) Drain(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{m.upkeep.CheckSchema, m.dispatcher.Drain, m.deliverer.Drain, m.upkeep.Purge} {
+	for _, step := range []func(context.Context) error{m.upkeep.CheckSchema, m.dispatcher.Drain, m.deliverer.Drain, m.upkeep.Tidy} {
 		if err := step(ctx); err != nil {
 			return fmt.Errorf("belfry: drain: %w", err)
 		}

@@ -59,7 +59,7 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 	retention := s.Retention
 	upkeepUpkeep := &upkeep.Upkeep{
 		Pool:      pool,
-		Channels:  channels,
+		Deliverer: deliverer,
 		Retention: retention,
 		Telemetry: telemetry,
 	}

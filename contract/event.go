@@ -138,7 +138,7 @@ type CancelResult struct {
 	Events int `json:"events"`
 	// Deliveries that will not be sent.
 	Deliveries int `json:"deliveries"`
-	// Deliveries that were sent already, or that a sender holds.
+	// Deliveries that were sent already, or that a sender holds. Those get no further attempt.
 	TooLate int `json:"tooLate"`
 }
 

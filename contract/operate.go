@@ -62,7 +62,7 @@ type DeliveryTrace struct {
 	Status  DeliveryStatus `json:"status" jsonschema:"enum=PENDING,enum=SENT,enum=SUPPRESSED,enum=CANCELLED,enum=FAILED"`
 	// Why it was held back, or what went wrong in the latest failed attempt.
 	Code Code `json:"code,omitzero"`
-	// The same as a sentence, or the error itself.
+	// The same as a sentence, the error itself, or what it is waiting for.
 	Explanation string `json:"explanation,omitzero"`
 	// The id that every attempt carries. Deliveries in one digest share it.
 	MessageID string `json:"messageId,omitzero"`

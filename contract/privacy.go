@@ -20,14 +20,14 @@ type UserExport struct {
 	NextCursor string `json:"nextCursor,omitzero"`
 }
 
-// ExportedEvent is one event as it concerns one user. It has a text only if
-// they caused it or may be told of it, and never a payload, which names others.
+// ExportedEvent is one event as it concerns one user. It is described only if
+// they caused it or may be told of it, and has no payload, which names others.
 type ExportedEvent struct {
 	EventID    string    `json:"eventId"`
-	EventType  string    `json:"eventType"`
-	SourceType string    `json:"sourceType"`
-	SourceID   string    `json:"sourceId"`
-	CreatedAt  time.Time `json:"createdAt"`
+	EventType  string    `json:"eventType,omitzero"`
+	SourceType string    `json:"sourceType,omitzero"`
+	SourceID   string    `json:"sourceId,omitzero"`
+	CreatedAt  time.Time `json:"createdAt,omitzero"`
 	Title      string    `json:"title,omitzero"`
 	Body       string    `json:"body,omitzero"`
 	// Whether the user is its actor.
@@ -41,6 +41,8 @@ type EraseUserInput struct {
 	UserID string `json:"userId"`
 	// Names and addresses to erase beside those that the directory and the user's own events give.
 	Aliases []string `json:"aliases,omitzero" jsonschema:"maxItems=100"`
+	// The source types whose ids are made from user ids, such as "profile". It is ["user"] unless set.
+	SourceTypes []string `json:"sourceTypes,omitzero" jsonschema:"maxItems=100"`
 }
 
 // EraseUserResult counts what an erasure touched.

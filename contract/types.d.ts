@@ -103,7 +103,7 @@ export interface CancelResult {
   events: number;
   /** Deliveries that will not be sent. */
   deliveries: number;
-  /** Deliveries that were sent already, or that a sender holds. */
+  /** Deliveries that were sent already, or that a sender holds. Those get no further attempt. */
   tooLate: number;
 }
 
@@ -209,7 +209,7 @@ export interface DeliveryTrace {
   status: "PENDING" | "SENT" | "SUPPRESSED" | "CANCELLED" | "FAILED";
   /** Why it was held back, or what went wrong in the latest failed attempt. */
   code?: string;
-  /** The same as a sentence, or the error itself. */
+  /** The same as a sentence, the error itself, or what it is waiting for. */
   explanation?: string;
   /** The id that every attempt carries. Deliveries in one digest share it. */
   messageId?: string;
@@ -261,6 +261,8 @@ export interface EraseUserInput {
   userId: string;
   /** Names and addresses to erase beside those that the directory and the user's own events give. */
   aliases?: string[];
+  /** The source types whose ids are made from user ids, such as "profile". It is ["user"] unless set. */
+  sourceTypes?: string[];
 }
 
 /** EraseUserResult counts what an erasure touched. */
@@ -333,13 +335,13 @@ export interface ExportUserInput {
   cursor?: string;
 }
 
-/** ExportedEvent is one event as it concerns one user. It has a text only if they caused it or may be told of it, and never a payload, which names others. */
+/** ExportedEvent is one event as it concerns one user. It is described only if they caused it or may be told of it, and has no payload, which names others. */
 export interface ExportedEvent {
   eventId: string;
-  eventType: string;
-  sourceType: string;
-  sourceId: string;
-  createdAt: string;
+  eventType?: string;
+  sourceType?: string;
+  sourceId?: string;
+  createdAt?: string;
   title?: string;
   body?: string;
   /** Whether the user is its actor. */

@@ -33,7 +33,8 @@ WITH RECURSIVE tenant AS (
             ORDER BY n.tenant_id LIMIT 1)
     FROM tenant t WHERE t.tenant_id IS NOT NULL
 ), turn AS (
-    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL LIMIT @max_tenants::integer
+    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL AND tenant_id <> ALL (@stalled_tenants::text[])
+    LIMIT @max_tenants::integer
 )
 SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
@@ -55,6 +56,7 @@ FROM (
     SELECT h.tenant_id, h.user_id, h.group_key, count(*) AS heads
     FROM (SELECT o.tenant_id, o.user_id, o.group_key FROM belfry.delivery o
           WHERE o.channel = @channel AND o.status = 'WAITING' AND o.due_at <= @now::timestamptz
+            AND o.tenant_id <> ALL (@stalled_tenants::text[])
           ORDER BY o.due_at LIMIT @max_groups::integer FOR UPDATE SKIP LOCKED) h
     GROUP BY h.tenant_id, h.user_id, h.group_key
 ) g
@@ -79,7 +81,7 @@ WHERE d.ctid = i.ctid;
 
 -- name: GetMembers :many
 -- The members that their messages still have. position counts the input from 1.
-SELECT i.position::integer AS position, d.category, d.reason, d.hinted,
+SELECT i.position::integer AS position, d.category, d.reason, d.hinted, (d.code <> '')::boolean AS recalled,
        (CASE WHEN d.category = ANY (@unless_read::text[]) THEN coalesce((
             SELECT n.state BETWEEN 2 AND 7 FROM belfry.notification n
             WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id
@@ -96,12 +98,12 @@ CROSS JOIN LATERAL (
 
 -- name: SuppressDeliveries :exec
 -- Fenced by the lease of each delivery's message.
-UPDATE belfry.delivery d SET status = 'SUPPRESSED', code = i.code
+UPDATE belfry.delivery d SET status = CASE i.code WHEN 'CANCELLED' THEN 'CANCELLED' ELSE 'SUPPRESSED' END, code = i.code
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
-             unnest(@user_ids::text[]) AS user_id, unnest(@codes::text[]) AS code) i
+             unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address, unnest(@codes::text[]) AS code) i
 WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
                 WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
-                  AND o.channel = @channel AND o.address = '' AND o.status = 'SEALED')
+                  AND o.channel = @channel AND o.address = i.address AND o.status = 'SEALED')
   AND (SELECT m.lease FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) = @lease::bigint;
 
 -- name: CancelDeliveries :execrows
@@ -117,9 +119,28 @@ WHERE d.tenant_id = @tenant_id AND d.event_id = ANY (@event_ids::bigint[])
         OR @even_if_held::boolean AND (SELECT h.status FROM belfry.message h
                                        WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id) IS DISTINCT FROM 'SENT'));
 
--- name: CountSealedDeliveries :one
-SELECT count(*) FROM belfry.delivery
-WHERE tenant_id = @tenant_id AND event_id = ANY (@event_ids::bigint[]) AND status = 'SEALED';
+-- name: RecallDeliveries :one
+-- Counts the deliveries that were sent or are held by a sender, and keeps the latter from being retried.
+WITH recalled AS (
+    UPDATE belfry.delivery d SET code = 'CANCELLED'
+    WHERE d.tenant_id = @tenant_id AND d.event_id = ANY (@event_ids::bigint[]) AND d.status = 'SEALED' AND d.code = ''
+      AND (SELECT m.status FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) <> 'SENT'
+)
+SELECT count(*) FROM belfry.delivery s
+WHERE s.tenant_id = @tenant_id AND s.event_id = ANY (@event_ids::bigint[]) AND s.status = 'SEALED';
+
+-- name: ListWaitingChannels :many
+-- Every channel that something waits for, whether or not it has an adapter.
+WITH RECURSIVE c AS (
+    SELECT ''::text COLLATE "C" AS channel
+    UNION ALL
+    SELECT least(
+        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NULL AND d.channel > p.channel),
+        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NOT NULL AND d.channel > p.channel),
+        (SELECT min(m.channel) FROM belfry.message m WHERE m.status = 'PENDING' AND m.channel > p.channel))
+    FROM c p WHERE p.channel IS NOT NULL
+)
+SELECT channel::text FROM c WHERE channel <> '';
 
 -- name: ReplanDeliveries :exec
 -- Makes everything that waits for a user due, so that it is planned afresh.

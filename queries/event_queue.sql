@@ -27,10 +27,20 @@ FROM turn CROSS JOIN LATERAL (
 ) q;
 
 -- name: LockDueEvents :many
-SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
-WHERE status = 'PENDING' AND due_at <= belfry.now() AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
-ORDER BY due_at LIMIT @max_events::integer
-FOR UPDATE SKIP LOCKED;
+-- Claims take the two ends in turn, so that what has just fallen due, such as the next
+-- chunk of a new event, need not wait for another tenant's million reminders.
+WITH oldest AS (
+    SELECT o.ctid::tid AS ctid, o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
+    WHERE NOT @newest_first::boolean AND o.status = 'PENDING' AND o.due_at <= belfry.now()
+      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(o.tenant_id))
+    ORDER BY o.due_at LIMIT @max_events::integer FOR UPDATE SKIP LOCKED
+), newest AS (
+    SELECT n.ctid::tid AS ctid, n.tenant_id, n.event_id, n.payload_bytes FROM belfry.event_queue n
+    WHERE @newest_first::boolean AND n.status = 'PENDING' AND n.due_at <= belfry.now()
+      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(n.tenant_id))
+    ORDER BY n.due_at DESC LIMIT @max_events::integer FOR UPDATE SKIP LOCKED
+)
+SELECT * FROM oldest UNION ALL SELECT * FROM newest;
 
 -- name: LeaseEvents :many
 -- The caller has locked these rows. On their first claim it also indexes them by parent.

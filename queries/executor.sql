@@ -10,3 +10,8 @@ SELECT set_config('application_name', 'belfry executor', true),
        set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
        set_config('statement_timeout', '15s', true), set_config('idle_in_transaction_session_timeout', '15s', true),
        CASE WHEN NOT @durable::boolean THEN set_config('synchronous_commit', 'off', true) END;
+
+-- name: YieldToHosts :exec
+-- For a transaction that writes rows which a caller may have locked. It gives up
+-- before the server would look for a deadlock, and perhaps abort the caller.
+SELECT set_config('lock_timeout', '200ms', true);

@@ -11,6 +11,7 @@ FROM (
     SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) - l.members AS ahead
     FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = @channel AND o.status = 'PENDING' AND o.due_at <= belfry.now()
+            AND o.tenant_id <> ALL (@stalled_tenants::text[])
           ORDER BY o.due_at LIMIT @max_messages::integer FOR UPDATE SKIP LOCKED) l
 ) due
 WHERE m.ctid = due.ctid AND due.ahead < @max_members::integer

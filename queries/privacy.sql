@@ -11,7 +11,7 @@ WHERE e.tenant_id = @tenant_id AND (
 ORDER BY e.id;
 
 -- name: GetEventsToErase :many
-SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
+SELECT e.id, e.source_type, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
        coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
 FROM (SELECT unnest(@ids::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = i.id OFFSET 0) e;
@@ -91,8 +91,8 @@ UPDATE belfry.notification n SET reason = 'direct'
 WHERE n.tenant_id = @tenant_id AND n.event_id = @event_id AND n.reason = ANY (@reasons::text[]);
 
 -- name: FindSourcesContaining :many
-SELECT DISTINCT source_id FROM belfry.subscription WHERE tenant_id = @tenant_id AND source_id LIKE ANY (@patterns::text[]);
+SELECT DISTINCT source_type, source_id FROM belfry.subscription WHERE tenant_id = @tenant_id AND source_id LIKE ANY (@patterns::text[]);
 
 -- name: EraseSubscriptions :execrows
 DELETE FROM belfry.subscription
-WHERE tenant_id = @tenant_id AND (user_id = @user_id OR source_id = ANY (@source_ids::text[]));
+WHERE tenant_id = @tenant_id AND user_id = @user_id AND (subscribed_at IS NOT NULL OR muted);

@@ -5,7 +5,7 @@ WHERE tenant_id = @tenant_id AND event_id = @event_id
 ORDER BY user_id LIMIT @max_rows::integer;
 
 -- name: TraceDeliveries :many
-SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.message_id,
+SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.group_key, d.message_id, coalesce(m.quiet, false)::boolean AS quiet,
        m.status AS message_status, m.due_at AS message_due_at, coalesce(m.attempts, 0)::integer AS attempts,
        coalesce(m.error_code, '')::text AS error_code, coalesce(m.error_message, '')::text AS error_message
 FROM belfry.delivery d

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/belfry/belfry/channel"
@@ -12,21 +11,12 @@ import (
 	"github.com/belfry/belfry/host"
 )
 
-const (
-	// deadline is how long the host has to answer a round. It is well inside a lease.
-	deadline = 10 * time.Second
-	// patience is how long a call may hold up the others of its round.
-	patience = 100 * time.Millisecond
-	// longestWave is how long answers wait for a round that is slow all over.
-	longestWave = time.Second
-	concurrency = 8
-)
-
-var errNoAnswer = errors.New("gave no answer in time")
-
 // Round gathers the questions of one batch, so that the host is asked once for
 // each source and once for each tenant's contacts.
 type Round struct {
+	// Within, if set, is how long new calls start. Questions that are left get [ErrNotAsked].
+	Within time.Duration
+
 	host      *Host
 	questions []*Question
 	byTopic   map[topic]*Question
@@ -113,103 +103,4 @@ func (q *Question) ask(ctx context.Context, h *Host) (err error) {
 		q.allowed = slices.Sorted(slices.Values(q.allowed)) // a copy: the host may share its slice
 	}
 	return err
-}
-
-// Resolve asks the round's questions, and gives handle each item once its own
-// are answered. It returns after the first wave. Items whose questions are slow
-// wait alone and follow in later waves, on a goroutine that stragglers owns.
-func Resolve[T interface{ Answered() bool }](ctx context.Context, r *Round, items []T, stragglers *sync.WaitGroup, handle func([]T)) {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
-	w := &waves{ctx: ctx, round: r, replies: make(chan reply, len(r.questions))}
-	wave := func() {
-		w.next()
-		var ready, waiting []T
-		for _, item := range items {
-			if item.Answered() {
-				ready = append(ready, item)
-			} else {
-				waiting = append(waiting, item)
-			}
-		}
-		if items = waiting; len(ready) > 0 {
-			handle(ready)
-		}
-	}
-	if wave(); len(items) == 0 {
-		cancel()
-		return
-	}
-	stragglers.Go(func() {
-		defer cancel()
-		for len(items) > 0 {
-			wave()
-		}
-	})
-}
-
-type reply struct {
-	question *Question
-	err      error
-}
-
-// waves starts a round's calls a few at a time, and collects the replies.
-type waves struct {
-	ctx     context.Context
-	round   *Round
-	replies chan reply
-
-	started, answered int
-	// holding is the calls that count against concurrency. One that outlasts patience leaves it.
-	holding []held
-}
-
-type held struct {
-	question *Question
-	until    time.Time
-}
-
-// next returns when every call is answered, or only slow ones are left.
-func (w *waves) next() {
-	questions := w.round.questions
-	end := time.Now().Add(longestWave)
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
-	for w.answered < len(questions) {
-		for len(w.holding) < concurrency && w.started < len(questions) {
-			q := questions[w.started]
-			w.started++
-			w.holding = append(w.holding, held{q, time.Now().Add(patience)})
-			Go(func() error { return q.ask(w.ctx, w.round.host) }, func(err error) { w.replies <- reply{q, err} })
-		}
-		select {
-		case r := <-w.replies:
-			w.take(r)
-		case <-timer.C:
-			now := time.Now()
-			w.holding = slices.DeleteFunc(w.holding, func(h held) bool { return !h.until.After(now) })
-			if len(w.holding) == 0 && w.started == len(questions) || now.After(end) {
-				return
-			}
-			wait := patience
-			if len(w.holding) > 0 {
-				wait = w.holding[0].until.Sub(now)
-			}
-			timer.Reset(wait)
-		case <-w.ctx.Done():
-			for len(w.replies) > 0 {
-				w.take(<-w.replies)
-			}
-			for _, q := range questions {
-				if !q.answered {
-					w.take(reply{q, errNoAnswer})
-				}
-			}
-		}
-	}
-}
-
-func (w *waves) take(r reply) {
-	r.question.answered, r.question.err = true, r.err
-	w.answered++
-	w.holding = slices.DeleteFunc(w.holding, func(h held) bool { return h.question == r.question })
 }

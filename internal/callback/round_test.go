@@ -89,7 +89,7 @@ func TestATroubledCallHoldsUpNoOther(t *testing.T) {
 		{"a panic", func() error { panic("is broken") }, "panic: is broken", 0},
 		{"Goexit", func() error { runtime.Goexit(); return nil }, "called runtime.Goexit", 0},
 		{"a slow answer", func() error { time.Sleep(3 * time.Second); return nil }, "<nil>", 3 * time.Second},
-		{"a hang that ignores its context", func() error { time.Sleep(time.Hour); return nil }, "gave no answer in time", 10 * time.Second},
+		{"a hang that ignores its context", func() error { time.Sleep(time.Hour); return nil }, "gave no answer in 10s", 10 * time.Second},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -151,4 +151,42 @@ func TestAMissingDirectoryIsAnError(t *testing.T) {
 	if resolve(t, round, q); fmt.Sprint(q.Err()) != "is not configured" {
 		t.Fatalf("got %v", q.Err())
 	}
+}
+
+func TestASlowHostIsAskedEverythingButNotAllAtOnce(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		var running, most int
+		count := func(change int) {
+			mu.Lock()
+			defer mu.Unlock()
+			running += change
+			most = max(most, running)
+		}
+		slow := &callback.Host{Access: func(_ context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+			count(+1)
+			defer count(-1)
+			time.Sleep(500 * time.Millisecond)
+			return userIDs, nil
+		}}
+		var rounds sync.WaitGroup
+		for _, within := range []time.Duration{0, 0, 0, 5 * time.Second} {
+			rounds.Go(func() {
+				round := slow.NewRound()
+				round.Within = within
+				var questions []*callback.Question
+				for i := range 500 { // far more than one deadline's worth
+					questions = append(questions, round.Readers("", task(strconv.Itoa(i)), "bob"))
+				}
+				resolve(t, round, questions...)
+				if last := questions[499]; within == 0 && !last.Allows("bob") || within > 0 && !errors.Is(last.Err(), callback.ErrNotAsked) {
+					t.Errorf("within %v, the last question gave %v", within, last.Err())
+				}
+			})
+		}
+		if rounds.Wait(); most != 32 {
+			t.Errorf("%d calls ran at once, want 32", most)
+		}
+	})
 }

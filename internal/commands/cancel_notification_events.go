@@ -30,6 +30,6 @@ func (*Handlers) cancelNotificationEvents(ctx context.Context, c caller, in cont
 	if err != nil {
 		return out, err
 	}
-	tooLate, err := c.CountSealedDeliveries(ctx, db.CountSealedDeliveriesParams{TenantID: c.tenant, EventIDs: ids})
+	tooLate, err := c.RecallDeliveries(ctx, db.RecallDeliveriesParams{TenantID: c.tenant, EventIDs: ids})
 	return contract.CancelResult{Events: int(events), Deliveries: int(deliveries), TooLate: int(tooLate)}, err
 }

@@ -57,11 +57,24 @@ type callFunc[In, Out any] func(context.Context, *Handlers, host.DB, In) (Out, e
 // caller is who a handler works for, and its way to the database.
 type caller struct {
 	*db.Queries
+	conn         host.DB
 	tenant, user string
 }
 
-// A handler that writes in more than one statement runs inTx: in the caller's
-// transaction if there is one, or else in its own.
+func (c caller) as(userID string) caller {
+	c.user = userID
+	return c
+}
+
+// atomically runs work in the caller's transaction if there is one, or else in one of its own.
+func (c caller) atomically(ctx context.Context, work func(caller) error) error {
+	if _, joined := c.conn.(pgx.Tx); joined {
+		return work(c)
+	}
+	return pgx.BeginFunc(ctx, c.conn, func(tx pgx.Tx) error { return work(caller{db.New(tx), tx, c.tenant, c.user}) })
+}
+
+// A handler that writes in more than one statement runs inTx: see [caller.atomically].
 const direct, inTx = false, true
 
 func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, context.Context, caller, In) (Out, error), summary string) Command {
@@ -74,14 +87,17 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 		if err != nil {
 			return out, err
 		}
-		on := func(conn db.DBTX) (err error) {
-			out, err = handle(h, ctx, caller{db.New(conn), principal.TenantID, principal.ActorID}, in)
+		if conn == nil {
+			return out, fmt.Errorf("belfry: %s: the transaction or pool is nil", name)
+		}
+		work := func(c caller) (err error) {
+			out, err = handle(h, ctx, c, in)
 			return err
 		}
-		if _, joined := conn.(pgx.Tx); joined || !needsTx {
-			err = on(conn)
+		if c := (caller{db.New(conn), conn, principal.TenantID, principal.ActorID}); needsTx {
+			err = c.atomically(ctx, work)
 		} else {
-			err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return on(tx) })
+			err = work(c)
 		}
 		if err != nil {
 			return *new(Out), explain(name, err)
@@ -125,7 +141,7 @@ func (h *Handlers) Authorize(ctx context.Context, scope string) (host.Principal,
 	var err error
 	switch {
 	case !ok:
-		err = contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in: the context has no principal")
+		err = contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in: the request has no credentials that the host accepts, or the context has no principal")
 	case !p.HasScope(scope):
 		err = contract.Errorf(contract.CodeForbidden, "", "the caller lacks the scope %q", scope)
 	case strings.HasSuffix(scope, "Self") && validate.Required("", p.ActorID) != nil:

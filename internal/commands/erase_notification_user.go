@@ -20,36 +20,55 @@ import (
 )
 
 const (
-	maxAliases = 100
+	maxTerms = 100
 	// erasePage bounds the payloads that are in memory at once.
 	erasePage = 50
 )
 
 func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contract.EraseUserInput) (out contract.EraseUserResult, err error) {
-	err = cmp.Or(validate.Required("userId", in.UserID), validate.Count("aliases", len(in.Aliases), maxAliases))
-	for i := 0; err == nil && i < len(in.Aliases); i++ {
-		err = validate.Item("aliases", i, validate.Required("", in.Aliases[i]))
-	}
-	if err != nil {
+	if err := cmp.Or(validate.Required("userId", in.UserID), checkTerms("aliases", in.Aliases), checkTerms("sourceTypes", in.SourceTypes)); err != nil {
 		return out, err
 	}
 
-	// The long reads come first, while the tenant's events still flow.
+	// The directory and the long reads come first, while the tenant's events still flow.
 	person, err := h.identify(ctx, c, in)
 	if err != nil {
 		return out, err
 	}
-	patterns := person.Patterns()
-	eventIDs, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: patterns})
+	person.SourceTypes = in.SourceTypes
+	if in.SourceTypes == nil {
+		person.SourceTypes = []string{"user"}
+	}
+	eventIDs, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: person.Patterns()})
 	if err != nil {
 		return out, err
 	}
-	sourceIDs, err := c.FindSourcesContaining(ctx, db.FindSourcesContainingParams{TenantID: c.tenant, Patterns: patterns})
+	rows, err := c.FindSourcesContaining(ctx, db.FindSourcesContainingParams{TenantID: c.tenant, Patterns: person.Patterns()})
 	if err != nil {
 		return out, err
 	}
-	sourceIDs = slices.DeleteFunc(sourceIDs, func(id string) bool { return !person.Mentions(id) })
+	var sources []contract.Source
+	for _, row := range rows {
+		if source := (contract.Source{Type: row.SourceType, ID: row.SourceID}); person.Source(source) != source {
+			sources = append(sources, source)
+		}
+	}
+	err = c.atomically(ctx, func(c caller) (err error) {
+		out, err = erase(ctx, c, in.UserID, person, eventIDs, sources)
+		return err
+	})
+	return out, err
+}
 
+func checkTerms(field string, terms []string) error {
+	err := validate.Count(field, len(terms), maxTerms)
+	for i := 0; err == nil && i < len(terms); i++ {
+		err = validate.Item(field, i, validate.Required("", terms[i]))
+	}
+	return err
+}
+
+func erase(ctx context.Context, c caller, userID string, person scrub.Person, eventIDs []int64, sources []contract.Source) (out contract.EraseUserResult, _ error) {
 	// From here to the commit, no dispatcher can write what it knew of the user.
 	if err := c.LockTenant(ctx, c.tenant); err != nil {
 		return out, err
@@ -66,22 +85,28 @@ func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contr
 	}); err != nil {
 		return out, err
 	}
-	subscriptions, err := c.EraseSubscriptions(ctx, db.EraseSubscriptionsParams{TenantID: c.tenant, UserID: in.UserID, SourceIDs: sourceIDs})
+	subscriptions, err := c.EraseSubscriptions(ctx, db.EraseSubscriptionsParams{TenantID: c.tenant, UserID: userID})
 	if err != nil {
 		return out, err
 	}
-	notifications, err := c.EraseNotifications(ctx, db.EraseNotificationsParams{TenantID: c.tenant, UserID: in.UserID})
+	for _, source := range sources {
+		n, err := c.DeleteSubscriptions(ctx, db.DeleteSubscriptionsParams{TenantID: c.tenant, SourceType: source.Type, SourceID: source.ID, LastUser: afterAllUsers})
+		if subscriptions += n; err != nil {
+			return out, err
+		}
+	}
+	notifications, err := c.EraseNotifications(ctx, db.EraseNotificationsParams{TenantID: c.tenant, UserID: userID})
 	if err != nil {
 		return out, err
 	}
 	out.Subscriptions, out.Notifications = int(subscriptions), int(notifications)
-	if err := c.EraseUserRows(ctx, db.EraseUserRowsParams{TenantID: c.tenant, UserID: in.UserID}); err != nil {
+	if err := c.EraseUserRows(ctx, db.EraseUserRowsParams{TenantID: c.tenant, UserID: userID}); err != nil {
 		return out, err
 	}
-	if err := c.EraseErrorTexts(ctx, db.EraseErrorTextsParams{TenantID: c.tenant, Patterns: patterns}); err != nil {
+	if err := c.EraseErrorTexts(ctx, db.EraseErrorTextsParams{TenantID: c.tenant, Patterns: person.Patterns()}); err != nil {
 		return out, err
 	}
-	return out, c.AnnounceInboxes(ctx, wake.Announcement(c.tenant, in.UserID))
+	return out, c.AnnounceInboxes(ctx, wake.Announcement(c.tenant, userID))
 }
 
 // identify gathers what the user is called: by the caller, by the directory, and in their own events.
@@ -137,17 +162,19 @@ func eraseFromEvent(ctx context.Context, c caller, person scrub.Person, row db.G
 	if err := cmp.Or(parentsErr, destinationsErr, textsErr); err != nil {
 		return false, err
 	}
-	e, err := person.Event(scrub.Event{SourceID: row.SourceID, Payload: []byte(row.Payload), Parents: parents, Destinations: destinations, Texts: texts})
-	if err != nil || string(e.Payload) == row.Payload && e.SourceID == row.SourceID && len(e.DroppedAddresses) == 0 {
+	e, err := person.Event(scrub.Event{
+		Source: contract.Source{Type: row.SourceType, ID: row.SourceID}, Payload: []byte(row.Payload), Parents: parents, Destinations: destinations, Texts: texts,
+	})
+	if err != nil || string(e.Payload) == row.Payload && e.Source.ID == row.SourceID && len(e.DroppedAddresses) == 0 {
 		return false, err
 	}
 
 	erase := db.EraseEventParams{
-		TenantID: c.tenant, ID: row.ID, SourceID: e.SourceID, PayloadHash: row.PayloadHash, Payload: string(e.Payload),
+		TenantID: c.tenant, ID: row.ID, SourceID: e.Source.ID, PayloadHash: row.PayloadHash, Payload: string(e.Payload),
 		Parents: envelope.EncodeList(e.Parents), Destinations: envelope.EncodeList(e.Destinations), Addresses: e.DroppedAddresses,
 		Texts: e.Texts.Encode(), ActorID: e.Actor.ID, ActorName: render.Clip(e.Actor.Name, contract.MaxIDBytes),
 	}
-	if e.SourceID != row.SourceID { // two sources may have become one, and their events must stay distinct
+	if e.Source.ID != row.SourceID { // two sources may have become one, and their events must stay distinct
 		hash := sha256.Sum256(fmt.Appendf(nil, "%d", row.ID))
 		erase.PayloadHash = hash[:]
 	}

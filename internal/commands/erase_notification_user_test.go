@@ -35,7 +35,7 @@ func TestEraseNotificationUser(t *testing.T) {
 	shared := testhost.New(t, testhost.MultiTenant, testhost.WithEmail(catalog.Timing{Delay: time.Hour}), withBob)
 	erase := func(h *testhost.Host, userID string, aliases ...string) contract.EraseUserResult {
 		h.T.Helper()
-		return testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: userID, Aliases: aliases})
+		return testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: userID, Aliases: aliases, SourceTypes: []string{"user", "profile"}})
 	}
 	said := func(actor contract.Actor, title string, to ...contract.Recipient) contract.Envelope {
 		return testhost.Envelope("task.said", "42", contract.NotificationEventPayload{
@@ -156,6 +156,31 @@ func TestEraseNotificationUser(t *testing.T) {
 		event := h.Trace(id, "").Event
 		testhost.Equal(t, event.SourceID, "42")
 		testhost.Equal(t, string(event.Payload), `{"actor":{"id":"erased-user","name":"erased-user"},"data":{"title":"task 42"},"recipients":[{"userId":"cy"}]}`)
+	})
+
+	t.Run("leaves alone a record whose id only looks like the user's", func(t *testing.T) {
+		h := shared.For(t)
+		for _, id := range []string{"1000042", "website"} {
+			h.Follow("task", id, "cy")
+			h.Follow("user", id, "cy")
+			h.Log(testhost.Event(id, "about it"))
+			h.Drain()
+			testhost.Equal(t, testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: id}).Subscriptions, 1)
+			testhost.Equal(t, testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: id}),
+				contract.RetractResult{Subscriptions: 1, Notifications: 1, Deliveries: 1})
+		}
+	})
+
+	t.Run("holds no connection while it asks the directory", func(t *testing.T) {
+		h := shared.For(t)
+		h.Notify(bob, "gone")
+		var small *testhost.Host
+		small = h.Process(1, testhost.MultiTenant, func(c *belfry.Config) {
+			c.Directory = func(ctx context.Context, _ []string) (map[string]channel.Contact, error) {
+				return nil, small.Pool.Ping(ctx)
+			}
+		})
+		testhost.Equal(t, erase(small, bob).Notifications, 1)
 	})
 
 	t.Run("writes nothing when the directory fails", func(t *testing.T) {

@@ -18,7 +18,7 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 		return out, err
 	}
 	if in.Cursor == "" {
-		if err := h.exportChoices(ctx, caller{c.Queries, c.tenant, in.UserID}, &out); err != nil {
+		if err := h.exportChoices(ctx, c.as(in.UserID), &out); err != nil {
 			return out, err
 		}
 	}
@@ -40,11 +40,11 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 	}
 
 	for _, id := range ids {
-		event := contents[id]
-		item := contract.ExportedEvent{
-			EventID: formatEventID(id), EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
-			CreatedAt: event.HappenedAt.UTC(), Caused: event.ActorID == in.UserID,
+		event, exists := contents[id]
+		if !exists {
+			continue // purged meanwhile
 		}
+		item := contract.ExportedEvent{EventID: formatEventID(id), Caused: event.ActorID == in.UserID}
 		if slices.Contains(considered, id) {
 			trace, err := h.getNotificationEvent(ctx, c, contract.GetEventInput{ID: item.EventID, UserID: in.UserID})
 			if err != nil {
@@ -54,7 +54,10 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 		}
 		// An export goes to the user, so it must not tell what Belfry would not.
 		if item.Caused || slices.Contains([]contract.Code{"", contract.CodeOptedOut, contract.CodeChannelOff}, item.Recipient.Code) {
-			item.Title, item.Body = event.text.Title, event.text.Body
+			item.EventType, item.SourceType, item.SourceID = event.EventType, event.SourceType, event.SourceID
+			item.CreatedAt, item.Title, item.Body = event.HappenedAt.UTC(), event.text.Title, event.text.Body
+		} else if item.Recipient.Code == contract.CodeNoAccess {
+			item.Recipient.Reason, item.Recipient.Category = "", ""
 		}
 		out.Items = append(out.Items, item)
 	}

@@ -45,7 +45,7 @@ func TestExportNotificationUser(t *testing.T) {
 		h := shared.For(t)
 		h.Notify("bob", "secret")
 		item := testhost.Call(h, h.System(), h.ExportNotificationUser, contract.ExportUserInput{UserID: "bob"}).Items[0]
-		testhost.Equal(t, []any{item.Title, item.Recipient.Code}, []any{"", contract.CodeNoAccess})
+		testhost.Equal(t, []any{item.Title, item.SourceID, item.EventType, item.Recipient.Code}, []any{"", "", "", contract.CodeNoAccess})
 	})
 
 	t.Run("refuses bad input", func(t *testing.T) {

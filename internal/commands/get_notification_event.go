@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
@@ -94,13 +95,20 @@ func traceDeliveries(ctx context.Context, c caller, eventID int64, recipients []
 		switch {
 		case row.Status == deliver.Waiting:
 			t.Status, t.DueAt = contract.DeliveryPending, utc(row.DueAt)
+			if row.DueAt != nil {
+				t.Explanation = policy.ExplainWait(row.GroupKey)
+			}
 		case row.Status == deliver.Sealed && row.MessageStatus != nil:
 			t.Status, t.Code, t.Explanation = contract.DeliveryStatus(*row.MessageStatus), contract.Code(row.ErrorCode), row.ErrorMessage
 			switch t.Status {
 			case contract.DeliverySent:
-				t.SentAt = utc(row.MessageDueAt)
+				if t.SentAt = utc(row.MessageDueAt); t.Code != "" {
+					t.Explanation = "An earlier attempt failed: " + cmp.Or(t.Explanation, explanations[t.Code])
+				}
 			case contract.DeliveryPending:
-				t.DueAt = utc(row.MessageDueAt)
+				if t.DueAt = utc(row.MessageDueAt); row.Quiet {
+					t.Explanation = strings.TrimSpace("It waits for the end of their quiet hours or pause. " + t.Explanation)
+				}
 			}
 		}
 		t.Explanation = cmp.Or(t.Explanation, explanations[t.Code])

@@ -32,15 +32,22 @@ func (h *Handlers) getNotificationStats(ctx context.Context, c caller, in contra
 	}
 	out.Events = backlogOf(events)
 
-	// A channel with no adapter has failures too.
+	// A channel with no adapter can have a backlog too.
 	channels, err := c.ListFailedChannels(ctx, c.tenant)
 	if err != nil {
 		return out, err
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(channels, h.Channels.Names()...)))) {
+	waiting, err := c.ListWaitingChannels(ctx)
+	if err != nil {
+		return out, err
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(channels, waiting, h.Channels.Names())))) {
 		row, err := c.GetChannelBacklog(ctx, db.GetChannelBacklogParams{TenantID: c.tenant, Channel: name, MaxRows: maxBacklogCount})
 		if err != nil {
 			return out, err
+		}
+		if _, configured := h.Channels[name]; !configured && row == (db.GetChannelBacklogRow{}) {
+			continue // it is another tenant's
 		}
 		out.Channels = append(out.Channels, contract.ChannelBacklog{Channel: name, Backlog: backlogOf(db.GetEventBacklogRow(row))})
 	}

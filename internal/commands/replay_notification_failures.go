@@ -3,17 +3,26 @@ package commands
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/validate"
 )
 
+var failureCodes = []contract.Code{
+	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeDirectoryFailed,
+	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeInternal,
+}
+
 func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in contract.ReplayInput) (out contract.ReplayResult, err error) {
 	if err := cmp.Or(
 		validate.Optional("eventType", in.EventType), validate.Optional("errorCode", string(in.ErrorCode)), validate.Optional("channel", in.Channel),
 	); err != nil {
 		return out, err
+	}
+	if in.ErrorCode != "" && !slices.Contains(failureCodes, in.ErrorCode) {
+		return out, contract.Errorf(contract.CodeInvalidField, "errorCode", "must be one of %s", failureCodes)
 	}
 	channels := h.Channels.Names()
 	if in.Channel != "" {

@@ -61,6 +61,6 @@ var Table = []Command{
 		"renders an event type as the inbox and each channel would show it"),
 	row("exportNotificationUser", contract.ScopeOperate, direct, (*Handlers).exportNotificationUser,
 		"returns what is stored about a user"),
-	row("eraseNotificationUser", contract.ScopeOperate, inTx, (*Handlers).eraseNotificationUser,
+	row("eraseNotificationUser", contract.ScopeOperate, direct, (*Handlers).eraseNotificationUser,
 		"removes a user's id, name and addresses from every row of the tenant"),
 }

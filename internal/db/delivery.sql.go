@@ -50,25 +50,8 @@ func (q *Queries) CancelDeliveries(ctx context.Context, arg CancelDeliveriesPara
 	return result.RowsAffected(), nil
 }
 
-const countSealedDeliveries = `-- name: CountSealedDeliveries :one
-SELECT count(*) FROM belfry.delivery
-WHERE tenant_id = $1 AND event_id = ANY ($2::bigint[]) AND status = 'SEALED'
-`
-
-type CountSealedDeliveriesParams struct {
-	TenantID string
-	EventIDs []int64
-}
-
-func (q *Queries) CountSealedDeliveries(ctx context.Context, arg CountSealedDeliveriesParams) (int64, error) {
-	row := q.db.QueryRow(ctx, countSealedDeliveries, arg.TenantID, arg.EventIDs)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
 const getMembers = `-- name: GetMembers :many
-SELECT i.position::integer AS position, d.category, d.reason, d.hinted,
+SELECT i.position::integer AS position, d.category, d.reason, d.hinted, (d.code <> '')::boolean AS recalled,
        (CASE WHEN d.category = ANY ($1::text[]) THEN coalesce((
             SELECT n.state BETWEEN 2 AND 7 FROM belfry.notification n
             WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id
@@ -98,6 +81,7 @@ type GetMembersRow struct {
 	Category    string
 	Reason      string
 	Hinted      bool
+	Recalled    bool
 	AlreadyRead bool
 }
 
@@ -123,6 +107,7 @@ func (q *Queries) GetMembers(ctx context.Context, arg GetMembersParams) ([]GetMe
 			&i.Category,
 			&i.Reason,
 			&i.Hinted,
+			&i.Recalled,
 			&i.AlreadyRead,
 		); err != nil {
 			return nil, err
@@ -152,6 +137,40 @@ type InsertDeliveriesParams struct {
 	MessageID pgtype.UUID
 }
 
+const listWaitingChannels = `-- name: ListWaitingChannels :many
+WITH RECURSIVE c AS (
+    SELECT ''::text COLLATE "C" AS channel
+    UNION ALL
+    SELECT least(
+        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NULL AND d.channel > p.channel),
+        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NOT NULL AND d.channel > p.channel),
+        (SELECT min(m.channel) FROM belfry.message m WHERE m.status = 'PENDING' AND m.channel > p.channel))
+    FROM c p WHERE p.channel IS NOT NULL
+)
+SELECT channel::text FROM c WHERE channel <> ''
+`
+
+// Every channel that something waits for, whether or not it has an adapter.
+func (q *Queries) ListWaitingChannels(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listWaitingChannels)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var channel string
+		if err := rows.Scan(&channel); err != nil {
+			return nil, err
+		}
+		items = append(items, channel)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockChannel = `-- name: LockChannel :exec
 SELECT pg_advisory_xact_lock(hashtext('belfry.channel'), hashtext($1::text))
 `
@@ -171,25 +190,27 @@ FROM (
     SELECT h.tenant_id, h.user_id, h.group_key, count(*) AS heads
     FROM (SELECT o.tenant_id, o.user_id, o.group_key FROM belfry.delivery o
           WHERE o.channel = $1 AND o.status = 'WAITING' AND o.due_at <= $2::timestamptz
-          ORDER BY o.due_at LIMIT $3::integer FOR UPDATE SKIP LOCKED) h
+            AND o.tenant_id <> ALL ($3::text[])
+          ORDER BY o.due_at LIMIT $4::integer FOR UPDATE SKIP LOCKED) h
     GROUP BY h.tenant_id, h.user_id, h.group_key
 ) g
 CROSS JOIN LATERAL (
     SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
     WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = $1 AND group_key = g.group_key
       AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE $2::timestamptz END
-    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE $4::integer END
+    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE $5::integer END
     FOR UPDATE SKIP LOCKED
 ) d
-LIMIT $5::integer
+LIMIT $6::integer
 `
 
 type LockDueDeliveriesParams struct {
-	Channel      string
-	Now          time.Time
-	MaxGroups    int32
-	MaxGroupRows int32
-	MaxRows      int32
+	Channel        string
+	Now            time.Time
+	StalledTenants []string
+	MaxGroups      int32
+	MaxGroupRows   int32
+	MaxRows        int32
 }
 
 type LockDueDeliveriesRow struct {
@@ -209,6 +230,7 @@ func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesPa
 	rows, err := q.db.Query(ctx, lockDueDeliveries,
 		arg.Channel,
 		arg.Now,
+		arg.StalledTenants,
 		arg.MaxGroups,
 		arg.MaxGroupRows,
 		arg.MaxRows,
@@ -251,7 +273,8 @@ WITH RECURSIVE tenant AS (
             ORDER BY n.tenant_id LIMIT 1)
     FROM tenant t WHERE t.tenant_id IS NOT NULL
 ), turn AS (
-    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL LIMIT $4::integer
+    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL AND tenant_id <> ALL ($4::text[])
+    LIMIT $5::integer
 )
 SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
        d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
@@ -265,10 +288,11 @@ FROM turn CROSS JOIN LATERAL (
 `
 
 type LockImmediateDeliveriesParams struct {
-	Channel    string
-	MaxRows    int32
-	FromTenant string
-	MaxTenants int32
+	Channel        string
+	MaxRows        int32
+	FromTenant     string
+	StalledTenants []string
+	MaxTenants     int32
 }
 
 type LockImmediateDeliveriesRow struct {
@@ -288,6 +312,7 @@ func (q *Queries) LockImmediateDeliveries(ctx context.Context, arg LockImmediate
 		arg.Channel,
 		arg.MaxRows,
 		arg.FromTenant,
+		arg.StalledTenants,
 		arg.MaxTenants,
 	)
 	if err != nil {
@@ -376,6 +401,29 @@ func (q *Queries) ProbeChannels(ctx context.Context, channels []string) ([]strin
 	return items, nil
 }
 
+const recallDeliveries = `-- name: RecallDeliveries :one
+WITH recalled AS (
+    UPDATE belfry.delivery d SET code = 'CANCELLED'
+    WHERE d.tenant_id = $1 AND d.event_id = ANY ($2::bigint[]) AND d.status = 'SEALED' AND d.code = ''
+      AND (SELECT m.status FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) <> 'SENT'
+)
+SELECT count(*) FROM belfry.delivery s
+WHERE s.tenant_id = $1 AND s.event_id = ANY ($2::bigint[]) AND s.status = 'SEALED'
+`
+
+type RecallDeliveriesParams struct {
+	TenantID string
+	EventIDs []int64
+}
+
+// Counts the deliveries that were sent or are held by a sender, and keeps the latter from being retried.
+func (q *Queries) RecallDeliveries(ctx context.Context, arg RecallDeliveriesParams) (int64, error) {
+	row := q.db.QueryRow(ctx, recallDeliveries, arg.TenantID, arg.EventIDs)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const replanDeliveries = `-- name: ReplanDeliveries :exec
 WITH messages AS (
     UPDATE belfry.message m SET due_at = belfry.now(), quiet = false
@@ -413,12 +461,12 @@ func (q *Queries) SealDeliveries(ctx context.Context, arg SealDeliveriesParams) 
 }
 
 const suppressDeliveries = `-- name: SuppressDeliveries :exec
-UPDATE belfry.delivery d SET status = 'SUPPRESSED', code = i.code
+UPDATE belfry.delivery d SET status = CASE i.code WHEN 'CANCELLED' THEN 'CANCELLED' ELSE 'SUPPRESSED' END, code = i.code
 FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id,
-             unnest($5::text[]) AS user_id, unnest($6::text[]) AS code) i
+             unnest($5::text[]) AS user_id, unnest($6::text[]) AS address, unnest($7::text[]) AS code) i
 WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
                 WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
-                  AND o.channel = $1 AND o.address = '' AND o.status = 'SEALED')
+                  AND o.channel = $1 AND o.address = i.address AND o.status = 'SEALED')
   AND (SELECT m.lease FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) = $2::bigint
 `
 
@@ -428,6 +476,7 @@ type SuppressDeliveriesParams struct {
 	TenantIDs []string
 	EventIDs  []int64
 	UserIDs   []string
+	Addresses []string
 	Codes     []string
 }
 
@@ -439,6 +488,7 @@ func (q *Queries) SuppressDeliveries(ctx context.Context, arg SuppressDeliveries
 		arg.TenantIDs,
 		arg.EventIDs,
 		arg.UserIDs,
+		arg.Addresses,
 		arg.Codes,
 	)
 	return err

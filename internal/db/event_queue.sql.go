@@ -183,11 +183,24 @@ func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]Lea
 }
 
 const lockDueEvents = `-- name: LockDueEvents :many
-SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
-WHERE status = 'PENDING' AND due_at <= belfry.now() AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
-ORDER BY due_at LIMIT $1::integer
-FOR UPDATE SKIP LOCKED
+WITH oldest AS (
+    SELECT o.ctid::tid AS ctid, o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
+    WHERE NOT $1::boolean AND o.status = 'PENDING' AND o.due_at <= belfry.now()
+      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(o.tenant_id))
+    ORDER BY o.due_at LIMIT $2::integer FOR UPDATE SKIP LOCKED
+), newest AS (
+    SELECT n.ctid::tid AS ctid, n.tenant_id, n.event_id, n.payload_bytes FROM belfry.event_queue n
+    WHERE $1::boolean AND n.status = 'PENDING' AND n.due_at <= belfry.now()
+      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(n.tenant_id))
+    ORDER BY n.due_at DESC LIMIT $2::integer FOR UPDATE SKIP LOCKED
+)
+SELECT ctid, tenant_id, event_id, payload_bytes FROM oldest UNION ALL SELECT ctid, tenant_id, event_id, payload_bytes FROM newest
 `
+
+type LockDueEventsParams struct {
+	NewestFirst bool
+	MaxEvents   int32
+}
 
 type LockDueEventsRow struct {
 	Ctid         pgtype.TID
@@ -196,8 +209,10 @@ type LockDueEventsRow struct {
 	PayloadBytes int32
 }
 
-func (q *Queries) LockDueEvents(ctx context.Context, maxEvents int32) ([]LockDueEventsRow, error) {
-	rows, err := q.db.Query(ctx, lockDueEvents, maxEvents)
+// Claims take the two ends in turn, so that what has just fallen due, such as the next
+// chunk of a new event, need not wait for another tenant's million reminders.
+func (q *Queries) LockDueEvents(ctx context.Context, arg LockDueEventsParams) ([]LockDueEventsRow, error) {
+	rows, err := q.db.Query(ctx, lockDueEvents, arg.NewestFirst, arg.MaxEvents)
 	if err != nil {
 		return nil, err
 	}

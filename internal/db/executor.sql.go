@@ -27,3 +27,14 @@ func (q *Queries) SetUpExecutor(ctx context.Context, durable bool) error {
 	_, err := q.db.Exec(ctx, setUpExecutor, durable)
 	return err
 }
+
+const yieldToHosts = `-- name: YieldToHosts :exec
+SELECT set_config('lock_timeout', '200ms', true)
+`
+
+// For a transaction that writes rows which a caller may have locked. It gives up
+// before the server would look for a deadlock, and perhaps abort the caller.
+func (q *Queries) YieldToHosts(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, yieldToHosts)
+	return err
+}

@@ -33,18 +33,20 @@ FROM (
     SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) - l.members AS ahead
     FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
           WHERE o.channel = $4 AND o.status = 'PENDING' AND o.due_at <= belfry.now()
-          ORDER BY o.due_at LIMIT $5::integer FOR UPDATE SKIP LOCKED) l
+            AND o.tenant_id <> ALL ($5::text[])
+          ORDER BY o.due_at LIMIT $6::integer FOR UPDATE SKIP LOCKED) l
 ) due
 WHERE m.ctid = due.ctid AND due.ahead < $3::integer
 RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, (m.error_code <> '')::boolean AS has_failed
 `
 
 type LeaseDueMessagesParams struct {
-	Lease        int64
-	LeaseSeconds float64
-	MaxMembers   int32
-	Channel      string
-	MaxMessages  int32
+	Lease          int64
+	LeaseSeconds   float64
+	MaxMembers     int32
+	Channel        string
+	StalledTenants []string
+	MaxMessages    int32
 }
 
 type LeaseDueMessagesRow struct {
@@ -65,6 +67,7 @@ func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesPara
 		arg.LeaseSeconds,
 		arg.MaxMembers,
 		arg.Channel,
+		arg.StalledTenants,
 		arg.MaxMessages,
 	)
 	if err != nil {

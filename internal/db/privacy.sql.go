@@ -135,17 +135,16 @@ func (q *Queries) EraseReasons(ctx context.Context, arg EraseReasonsParams) erro
 
 const eraseSubscriptions = `-- name: EraseSubscriptions :execrows
 DELETE FROM belfry.subscription
-WHERE tenant_id = $1 AND (user_id = $2 OR source_id = ANY ($3::text[]))
+WHERE tenant_id = $1 AND user_id = $2 AND (subscribed_at IS NOT NULL OR muted)
 `
 
 type EraseSubscriptionsParams struct {
-	TenantID  string
-	UserID    string
-	SourceIDs []string
+	TenantID string
+	UserID   string
 }
 
 func (q *Queries) EraseSubscriptions(ctx context.Context, arg EraseSubscriptionsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, eraseSubscriptions, arg.TenantID, arg.UserID, arg.SourceIDs)
+	result, err := q.db.Exec(ctx, eraseSubscriptions, arg.TenantID, arg.UserID)
 	if err != nil {
 		return 0, err
 	}
@@ -211,7 +210,7 @@ func (q *Queries) FindEventIDsContaining(ctx context.Context, arg FindEventIDsCo
 }
 
 const findSourcesContaining = `-- name: FindSourcesContaining :many
-SELECT DISTINCT source_id FROM belfry.subscription WHERE tenant_id = $1 AND source_id LIKE ANY ($2::text[])
+SELECT DISTINCT source_type, source_id FROM belfry.subscription WHERE tenant_id = $1 AND source_id LIKE ANY ($2::text[])
 `
 
 type FindSourcesContainingParams struct {
@@ -219,19 +218,24 @@ type FindSourcesContainingParams struct {
 	Patterns []string
 }
 
-func (q *Queries) FindSourcesContaining(ctx context.Context, arg FindSourcesContainingParams) ([]string, error) {
+type FindSourcesContainingRow struct {
+	SourceType string
+	SourceID   string
+}
+
+func (q *Queries) FindSourcesContaining(ctx context.Context, arg FindSourcesContainingParams) ([]FindSourcesContainingRow, error) {
 	rows, err := q.db.Query(ctx, findSourcesContaining, arg.TenantID, arg.Patterns)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []FindSourcesContainingRow
 	for rows.Next() {
-		var source_id string
-		if err := rows.Scan(&source_id); err != nil {
+		var i FindSourcesContainingRow
+		if err := rows.Scan(&i.SourceType, &i.SourceID); err != nil {
 			return nil, err
 		}
-		items = append(items, source_id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -240,7 +244,7 @@ func (q *Queries) FindSourcesContaining(ctx context.Context, arg FindSourcesCont
 }
 
 const getEventsToErase = `-- name: GetEventsToErase :many
-SELECT e.id, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
+SELECT e.id, e.source_type, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
        coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
 FROM (SELECT unnest($1::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
@@ -253,6 +257,7 @@ type GetEventsToEraseParams struct {
 
 type GetEventsToEraseRow struct {
 	ID           int64
+	SourceType   string
 	SourceID     string
 	PayloadHash  []byte
 	Payload      string
@@ -272,6 +277,7 @@ func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToErasePara
 		var i GetEventsToEraseRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.SourceType,
 			&i.SourceID,
 			&i.PayloadHash,
 			&i.Payload,

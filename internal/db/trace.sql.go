@@ -191,7 +191,7 @@ func (q *Queries) SearchEventsByUser(ctx context.Context, arg SearchEventsByUser
 }
 
 const traceDeliveries = `-- name: TraceDeliveries :many
-SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.message_id,
+SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.group_key, d.message_id, coalesce(m.quiet, false)::boolean AS quiet,
        m.status AS message_status, m.due_at AS message_due_at, coalesce(m.attempts, 0)::integer AS attempts,
        coalesce(m.error_code, '')::text AS error_code, coalesce(m.error_message, '')::text AS error_message
 FROM belfry.delivery d
@@ -213,7 +213,9 @@ type TraceDeliveriesRow struct {
 	Status        string
 	Code          string
 	DueAt         *time.Time
+	GroupKey      string
 	MessageID     pgtype.UUID
+	Quiet         bool
 	MessageStatus *string
 	MessageDueAt  *time.Time
 	Attempts      int32
@@ -237,7 +239,9 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 			&i.Status,
 			&i.Code,
 			&i.DueAt,
+			&i.GroupKey,
 			&i.MessageID,
+			&i.Quiet,
 			&i.MessageStatus,
 			&i.MessageDueAt,
 			&i.Attempts,

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 // counts the deliveries for which the host gave its answers.
 func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleared []*message, decided int) {
 	var settled []outcome
+	shrunk := make(map[*message]bool)
 	suppress := db.SuppressDeliveriesParams{Channel: l.name, Lease: b.lease}
 	for _, m := range messages {
 		if code, err := m.applyAnswers(l.name); err != nil {
@@ -26,7 +28,8 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 		m.members = slices.DeleteFunc(m.members, func(member *member) bool {
 			if member.withheld != "" {
 				suppress.TenantIDs, suppress.EventIDs = append(suppress.TenantIDs, m.TenantID), append(suppress.EventIDs, member.EventID)
-				suppress.UserIDs, suppress.Codes = append(suppress.UserIDs, m.UserID), append(suppress.Codes, string(member.withheld))
+				suppress.UserIDs, suppress.Addresses = append(suppress.UserIDs, m.UserID), append(suppress.Addresses, m.Address)
+				suppress.Codes, shrunk[m] = append(suppress.Codes, string(member.withheld)), true
 			}
 			return member.withheld != ""
 		})
@@ -45,11 +48,15 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 
 	if len(suppress.EventIDs) > 0 {
 		if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
-			return q.SuppressDeliveries(ctx, suppress)
+			return cmp.Or(q.YieldToHosts(ctx), q.SuppressDeliveries(ctx, suppress))
 		}); err != nil {
 			l.logError(ctx, err)
-			l.putBack(messages)
-			return nil, 0
+			// Only the messages that lost a member need to come round again.
+			cleared = slices.DeleteFunc(cleared, func(m *message) bool { return shrunk[m] })
+			settled = slices.DeleteFunc(settled, func(o outcome) bool { return shrunk[o.message] })
+			for m := range shrunk {
+				l.ledger.record(m.waits(executor.ErrorPause))
+			}
 		}
 	}
 	for _, o := range settled {

@@ -36,7 +36,7 @@ type delivery = db.LockDueDeliveriesRow
 // is durable before anything is sent, so that a message's id survives a crash.
 func (l *lane) claim(ctx context.Context) (*batch, error) {
 	b := &batch{lease: executor.NewLease()}
-	size := l.size.get()
+	size, stalled := l.size.get(), l.slots.stalled()
 	return b, executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
 		if err := q.LockChannel(ctx, l.name); err != nil {
 			return err
@@ -46,6 +46,7 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 		}
 		retries, err := q.LeaseDueMessages(ctx, db.LeaseDueMessagesParams{
 			Channel: l.name, Lease: b.lease, LeaseSeconds: executor.Lease.Seconds(), MaxMessages: size, MaxMembers: maxClaimRows,
+			StalledTenants: stalled,
 		})
 		if err != nil {
 			return err
@@ -60,7 +61,7 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 			b.messages = append(b.messages, &message{LeaseDueMessagesRow: row, lease: b.lease})
 			b.settings.Want(row.TenantID, row.UserID)
 		}
-		deliveries, err := l.lockDeliveries(ctx, q, b.now, room)
+		deliveries, err := l.lockDeliveries(ctx, q, b.now, room, stalled)
 		if err != nil {
 			return err
 		}
@@ -74,13 +75,13 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 	})
 }
 
-func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time, size int32) (all []delivery, err error) {
+func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time, size int32, stalled []string) (all []delivery, err error) {
 	if size == 0 {
 		return nil, nil
 	}
 	if err := l.turns.Take(func(from string) (last string, n int, err error) {
 		rows, err := q.LockImmediateDeliveries(ctx, db.LockImmediateDeliveriesParams{
-			Channel: l.name, MaxRows: size, FromTenant: from, MaxTenants: min(size, executor.MaxTenants),
+			Channel: l.name, MaxRows: size, FromTenant: from, MaxTenants: min(size, executor.MaxTenants), StalledTenants: stalled,
 		})
 		for _, row := range rows {
 			all, last = append(all, delivery(row)), row.TenantID
@@ -91,7 +92,7 @@ func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time,
 	}
 
 	due, err := q.LockDueDeliveries(ctx, db.LockDueDeliveriesParams{
-		Channel: l.name, Now: now, MaxGroups: size, MaxGroupRows: maxDigestItems, MaxRows: maxClaimRows,
+		Channel: l.name, Now: now, MaxGroups: size, MaxGroupRows: maxDigestItems, MaxRows: maxClaimRows, StalledTenants: stalled,
 	})
 	if len(due) == maxClaimRows { // the last group may have been cut; it comes whole next time
 		cut := due[len(due)-1]

@@ -114,6 +114,12 @@ func (d *Deliverer) Drain(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
+// Abandon ends what is due on a channel that has no adapter. What would still be
+// sent fails as CHANNEL_NOT_FOUND, and can be replayed once the channel is back.
+func (d *Deliverer) Abandon(ctx context.Context, channel string) error {
+	return d.newLane(channel).drain(ctx)
+}
+
 func (d *Deliverer) probe(ctx context.Context) ([]string, error) {
 	ctx, cancel := executor.Detach(ctx)
 	defer cancel()

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/belfry/belfry/internal/callback"
@@ -23,6 +22,8 @@ const (
 	feeders = 2
 	// checkLasts is how long a message may wait for a sender after its last check.
 	checkLasts = time.Second
+	// maxHeld bounds the deliveries in a lane's hands, beyond one claim.
+	maxHeld = 3 * maxClaimRows
 )
 
 // lane is one channel in one call of Run or Drain.
@@ -34,7 +35,7 @@ type lane struct {
 	ready   wake.Signal
 	size    batchSize
 	turns   executor.Turns
-	slots   *semaphore.Weighted
+	slots   *slots
 	limiter *rate.Limiter
 	ledger  *ledger
 
@@ -44,7 +45,7 @@ type lane struct {
 func (d *Deliverer) newLane(name string) *lane {
 	l := &lane{Deliverer: d, Channel: d.Channels[name], name: name, ready: wake.NewSignal(), ledger: newLedger(d)}
 	concurrency := cmp.Or(l.Limits.Concurrency, defaultConcurrency)
-	l.slots = semaphore.NewWeighted(int64(concurrency))
+	l.slots = newSlots(concurrency)
 	l.limiter = rate.NewLimiter(cmp.Or(rate.Limit(l.Limits.PerSecond), rate.Inf), 1)
 	l.size.set(concurrency)
 	return l
@@ -91,6 +92,9 @@ func (l *lane) settle() {
 // deliverBatch starts the sends of one batch, and reports whether there was one.
 // No send starts once ctx has ended; those under way go on until inHand does.
 func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err error) {
+	if l.ledger.load() > maxHeld { // a slow host must not draw the whole backlog into memory
+		return wake.Sleep(ctx, handOverTime), nil
+	}
 	b, err := l.claim(ctx)
 	if err != nil {
 		return false, err
@@ -107,23 +111,43 @@ func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err erro
 		l.putBack(b.messages)
 		return false, err
 	}
-	round := l.Host.NewRound()
-	for _, m := range b.messages {
-		m.ask(round)
-	}
-	callback.Resolve(ctx, round, b.messages, &l.stragglers, func(answered []*message) {
-		if ctx.Err() != nil {
-			l.putBack(answered)
-			return
-		}
-		fresh, cancel := context.WithTimeout(ctx, checkLasts)
-		defer cancel()
-		cleared, decided := l.check(ctx, b, answered)
-		started := time.Now()
-		sent := l.handOver(fresh, inHand, cleared)
-		l.size.adjust(b.postponed+decided, sent, time.Since(started))
+	read := time.Now()
+	// Access is asked last, so that its answers are the freshest.
+	l.ask(ctx, b.messages, (*message).askDirectory, func(messages []*message) {
+		l.ask(ctx, messages, (*message).askAccess, func(messages []*message) {
+			b, err := b, error(nil)
+			if time.Since(read) > checkLasts {
+				b, err = l.reread(ctx, b, messages)
+			}
+			if err != nil {
+				l.logError(ctx, err)
+				l.putBack(messages)
+				return
+			}
+			fresh, cancel := context.WithTimeout(ctx, checkLasts)
+			defer cancel()
+			cleared, decided := l.check(ctx, b, messages)
+			started := time.Now()
+			sent := l.handOver(fresh, inHand, cleared)
+			l.size.adjust(b.postponed+decided, sent, time.Since(started))
+		})
 	})
 	return true, nil
+}
+
+// ask puts one kind of question to the host, and passes on each wave of messages that has its answers.
+func (l *lane) ask(ctx context.Context, messages []*message, question func(*message, *callback.Round), next func([]*message)) {
+	round := l.Host.NewRound()
+	for _, m := range messages {
+		question(m, round)
+	}
+	callback.Resolve(ctx, round, messages, &l.stragglers, func(answered []*message) {
+		if ctx.Err() != nil {
+			l.putBack(answered)
+		} else {
+			next(answered)
+		}
+	})
 }
 
 // handOver starts a send for each message as the channel's limits allow. Those
@@ -132,18 +156,15 @@ func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err erro
 func (l *lane) handOver(ctx, inHand context.Context, messages []*message) (sent int) {
 	// Retries go last, so that one dead endpoint cannot take every sender.
 	slices.SortStableFunc(messages, func(a, b *message) int { return cmp.Compare(a.rank(), b.rank()) })
-	for _, m := range messages {
-		if l.slots.Acquire(ctx, 1) != nil {
-			break
-		}
+	for ; sent < len(messages) && l.slots.take(ctx, messages[sent:]); sent++ {
+		m := messages[sent]
 		if l.limiter.Wait(ctx) != nil {
-			l.slots.Release(1)
+			l.slots.release(m.TenantID)
 			<-ctx.Done() // the limiter refuses at once; do not claim again at once
 			break
 		}
-		sent++
 		l.senders.Go(func() {
-			defer l.slots.Release(1)
+			defer l.slots.release(m.TenantID)
 			l.ledger.record(l.send(inHand, m))
 		})
 	}

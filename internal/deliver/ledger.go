@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ type ledger struct {
 
 	mu       sync.Mutex
 	held     map[*message]struct{}
+	members  int // of the messages that are held
 	outcomes []outcome
 }
 
@@ -36,7 +38,14 @@ func (l *ledger) hold(messages []*message) {
 	defer l.mu.Unlock()
 	for _, m := range messages {
 		l.held[m] = struct{}{}
+		l.members += len(m.EventIDs)
 	}
+}
+
+func (l *ledger) load() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.members
 }
 
 func (l *ledger) record(o outcome) {
@@ -86,7 +95,9 @@ func (l *ledger) renew(ctx context.Context) error {
 	if len(renew.IDs) == 0 {
 		return nil
 	}
-	return executor.LossyTx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error { return q.RenewMessages(ctx, renew) })
+	return executor.LossyTx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+		return cmp.Or(q.YieldToHosts(ctx), q.RenewMessages(ctx, renew))
+	})
 }
 
 // store writes the outcomes so far. If it cannot, it keeps them for next time.
@@ -108,7 +119,9 @@ func (l *ledger) store(ctx context.Context) error {
 		p.ErrorMessages = append(p.ErrorMessages, render.Clip(o.text, executor.MaxErrorBytes))
 		dueNow = dueNow || o == o.waits(0)
 	}
-	if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error { return q.RecordMessages(ctx, p) }); err != nil {
+	if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+		return cmp.Or(q.YieldToHosts(ctx), q.RecordMessages(ctx, p))
+	}); err != nil {
 		l.pending.Ring()
 		return err
 	}
@@ -120,6 +133,7 @@ func (l *ledger) store(ctx context.Context) error {
 	defer l.mu.Unlock()
 	for _, o := range outcomes {
 		delete(l.held, o.message)
+		l.members -= len(o.EventIDs)
 	}
 	l.outcomes = append([]outcome(nil), l.outcomes[len(outcomes):]...)
 	return nil

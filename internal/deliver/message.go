@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/belfry/belfry/catalog"
@@ -54,15 +55,18 @@ func (m *message) rank() int {
 	return 0
 }
 
-func (m *message) ask(round *callback.Round) {
+func (m *message) askDirectory(round *callback.Round) {
+	if m.toUser() && slices.ContainsFunc(m.members, func(member *member) bool { return member.withheld == "" }) {
+		m.directory = round.Contact(m.TenantID, m.UserID)
+	}
+}
+
+func (m *message) askAccess(round *callback.Round) {
+	if m.directory == nil || m.directory.Err() != nil {
+		return
+	}
 	for _, member := range m.members {
-		if !m.toUser() || member.withheld != "" {
-			continue
-		}
-		if m.directory == nil {
-			m.directory = round.Contact(m.TenantID, m.UserID)
-		}
-		if source, checked := policy.Guarded(catalog.Audience(member.Audience), member.sources); checked {
+		if source, checked := policy.Guarded(catalog.Audience(member.Audience), member.sources); checked && member.withheld == "" {
 			member.access = round.Readers(m.TenantID, source, m.UserID)
 		}
 	}

@@ -27,6 +27,37 @@ func (l *lane) read(ctx context.Context, b *batch) error {
 	})
 }
 
+// reread is for messages whose host took long to answer. It returns them as a
+// batch of the present, with the members that may still go and their answers.
+func (l *lane) reread(ctx context.Context, stale *batch, messages []*message) (*batch, error) {
+	b := &batch{lease: stale.lease, messages: messages}
+	before := make([]map[int64]*member, len(messages))
+	for i, m := range messages {
+		b.settings.Want(m.TenantID, m.UserID)
+		before[i] = make(map[int64]*member, len(m.members))
+		for _, member := range m.members {
+			before[i][member.EventID] = member
+		}
+		m.members = nil
+	}
+	err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
+		if b.now, err = q.Now(ctx); err != nil {
+			return err
+		}
+		return b.settings.Load(ctx, q)
+	})
+	if err == nil {
+		err = l.read(ctx, b)
+	}
+	for i, m := range messages {
+		for _, member := range m.members {
+			old := before[i][member.EventID] // a message only ever loses members
+			member.access, member.withheld = old.access, cmp.Or(old.withheld, member.withheld)
+		}
+	}
+	return b, err
+}
+
 func readContents(ctx context.Context, q *db.Queries, messages []*message) (map[int64]*content, error) {
 	contents := make(map[int64]*content)
 	var read db.GetContentsParams
@@ -82,6 +113,9 @@ func (l *lane) readMembers(ctx context.Context, q *db.Queries, b *batch, content
 			if row.AlreadyRead {
 				member.withheld = cmp.Or(member.withheld, contract.CodeAlreadyRead)
 			}
+		}
+		if row.Recalled && m.Attempts > 0 { // a cancel came too late for an attempt, which then failed
+			member.withheld = contract.CodeCancelled
 		}
 		m.members = append(m.members, member)
 	}

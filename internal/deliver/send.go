@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -25,21 +24,18 @@ import (
 
 // send makes one attempt. An adapter that panics or hangs costs just that.
 func (l *lane) send(ctx context.Context, m *message) outcome {
+	if l.Adapter == nil {
+		o := m.failed(contract.CodeChannelNotFound, channel.Permanent(errors.New("no adapter is configured under this channel's name")))
+		l.report(ctx, o)
+		return o
+	}
 	out := l.compose(m)
-	timeout := cmp.Or(l.Limits.Timeout, defaultTimeout)
 	attempt, span := l.Telemetry.Resume(ctx, m.members[0].TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
-	attempt, cancel := context.WithTimeout(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), timeout)
-	defer cancel()
-
 	started := time.Now()
 	done := make(chan error, 1)
-	callback.Go(func() error { return plain(l.Adapter.Send(attempt, out)) }, func(err error) { done <- err })
-	var err error
-	select {
-	case err = <-done:
-	case <-attempt.Done():
-		err = fmt.Errorf("the adapter gave no answer in %v", timeout)
-	}
+	callback.Go(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), cmp.Or(l.Limits.Timeout, defaultTimeout),
+		func(ctx context.Context) error { return plain(l.Adapter.Send(ctx, out)) }, func(err error) { done <- err })
+	err := <-done
 	l.Telemetry.SendTook(ctx, l.name, time.Since(started))
 
 	var o outcome

@@ -12,10 +12,9 @@ import (
 
 // batch is the events under one lease, and all that was read for them.
 type batch struct {
-	lease    int64
-	claimed  time.Time // by this process's clock
-	events   []*event
-	settings executor.Settings
+	lease   int64
+	claimed time.Time // by this process's clock
+	events  []*event
 
 	candidates, payloadBytes int
 }
@@ -45,10 +44,7 @@ func (r *run) claim(ctx context.Context, l *lane) (*batch, error) {
 		for _, row := range rows {
 			b.events = append(b.events, openEvent(row, r.Registry))
 		}
-		if err := b.readAudiences(ctx, q); err != nil {
-			return err
-		}
-		return b.settings.Load(ctx, q)
+		return b.readAudiences(ctx, q)
 	})
 }
 
@@ -93,7 +89,6 @@ func (b *batch) readAudiences(ctx context.Context, q *db.Queries) error {
 			followers = append(followers, lists[positions[followerList{e.TenantID, source, e.ResumeAfter}]])
 		}
 		e.chooseCandidates(followers, chunk)
-		b.settings.Want(e.TenantID, e.eligible...)
 		b.candidates += len(e.candidates)
 	}
 	return nil

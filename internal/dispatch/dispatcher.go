@@ -71,7 +71,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	defer cancel()
 
 	var group sync.WaitGroup
-	// The pool is the host's: leave it half. More workers than cores only contend.
+	// The pool is the host's, so a lane takes half at most. More workers than cores only contend.
 	for range min(max(int(d.Pool.Stat().MaxConns())/2, 1), max(runtime.GOMAXPROCS(0), minWorkers), maxWorkers) {
 		group.Go(func() { r.work(ctx, inHand, &r.fresh) })
 		group.Go(func() { r.work(ctx, inHand, &r.due) })
@@ -134,6 +134,7 @@ func (r *run) dispatchNotifications(ctx context.Context, l *lane) (claimed bool,
 	}
 	r.active.Ring()
 	round := r.Host.NewRound()
+	round.Within = executor.Lease - 2*callback.Deadline // leaves time for the last call, and for the write
 	for _, e := range b.events {
 		e.render()
 		e.askAccess(round)

@@ -25,6 +25,7 @@ type lane struct {
 	isFresh bool
 	ready   wake.Signal
 	size    atomic.Int32
+	claims  atomic.Uint32
 	turns   executor.Turns
 }
 
@@ -37,7 +38,7 @@ func (l *lane) init(isFresh bool) {
 func (l *lane) lock(ctx context.Context, q *db.Queries) (rows []db.LockDueEventsRow, full bool, err error) {
 	size := l.size.Load()
 	if !l.isFresh {
-		rows, err = q.LockDueEvents(ctx, size)
+		rows, err = q.LockDueEvents(ctx, db.LockDueEventsParams{MaxEvents: size, NewestFirst: l.claims.Add(1)%2 == 0})
 	} else {
 		err = l.turns.Take(func(from string) (last string, n int, err error) {
 			fresh, err := q.LockNewEvents(ctx, db.LockNewEventsParams{MaxEvents: size, FromTenant: from, MaxTenants: executor.MaxTenants})

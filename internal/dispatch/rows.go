@@ -26,7 +26,7 @@ type rows struct {
 	inboxes       wake.Changed
 }
 
-func (r *run) rowsFor(b *batch, events []*event) *rows {
+func (r *run) rowsFor(events []*event, settings *executor.Settings) *rows {
 	out := new(rows)
 	for _, e := range events {
 		if !e.going() {
@@ -39,7 +39,7 @@ func (r *run) rowsFor(b *batch, events []*event) *rows {
 				out.addDestination(e, destination, r.Deliverer.Has(destination.Channel))
 			}
 		}
-		out.addCandidates(e, &b.settings)
+		out.addCandidates(e, settings)
 		if e.more {
 			out.release(e, setback{status: contract.EventPending}, e.candidates[len(e.candidates)-1].UserID)
 		}

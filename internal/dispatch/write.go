@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/callback"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/telemetry"
@@ -26,7 +27,9 @@ const firstRefence, lastRefence = 2 * time.Millisecond, 512 * time.Millisecond
 // write come round again when their lease ends.
 func (r *run) settle(ctx context.Context, b *batch, events []*event) {
 	for _, e := range events {
-		if err := e.access.Err(); err != nil && e.going() {
+		if err := e.access.Err(); errors.Is(err, callback.ErrNotAsked) {
+			e.setback = &setback{status: contract.EventPending}
+		} else if err != nil {
 			e.retry(contract.CodeAccessFailed, fmt.Errorf("Access: %w", err)) //nolint:staticcheck // the name of the callback
 		}
 	}
@@ -90,7 +93,15 @@ func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 			events[i].row = row.Ctid
 		}
 		slices.SortFunc(events, func(a, b *event) int { return cmp.Compare(a.ID, b.ID) }) // as the keys are
-		out = r.rowsFor(b, events)
+		// Read last, so that a change of schedule during Access is not missed.
+		var settings executor.Settings
+		for _, e := range events {
+			settings.Want(e.TenantID, e.eligible...)
+		}
+		if err := settings.Load(ctx, q); err != nil {
+			return err
+		}
+		out = r.rowsFor(events, &settings)
 		return out.store(ctx, q)
 	})
 	if err != nil {

@@ -53,7 +53,7 @@ func (t *Turns) Take(claim func(from string) (last string, rows int, err error))
 
 	last, rows, err := claim(from)
 	if err == nil && rows == 0 && from != "" {
-		last, rows, err = claim("")
+		last, _, err = claim("")
 	}
 
 	t.mu.Lock()

@@ -21,6 +21,9 @@ var nothingChosen = &policy.Settings{}
 
 // Want notes users for [Settings.Load].
 func (s *Settings) Want(tenant string, userIDs ...string) {
+	if len(userIDs) == 0 {
+		return
+	}
 	if s.wanted == nil {
 		s.wanted = make(map[string][]string)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -40,8 +41,11 @@ func NewHandler(a *API) http.Handler {
 	}
 	mux.HandleFunc("GET /v1/me", a.orProblem(serveMe))
 	mux.HandleFunc("GET /v1/stream", a.orProblem(a.serveStream))
-	mux.HandleFunc("/v1/", a.orProblem(func(http.ResponseWriter, *http.Request) error {
-		return contract.Errorf(contract.CodeNotFound, "", "there is no such command")
+	mux.HandleFunc("/", a.orProblem(func(_ http.ResponseWriter, r *http.Request) error {
+		if strings.HasPrefix(r.URL.Path, "/v1/") {
+			return contract.Errorf(contract.CodeNotFound, "", "there is no such command")
+		}
+		return contract.Errorf(contract.CodeNotFound, "", "Belfry serves /v1/<command>, /belfry.js, /console/, /openapi.json and /healthz, once a host has stripped its prefix")
 	}))
 	mux.HandleFunc("GET "+unsubscribe.Path+"{token}", a.serveUnsubscribe)
 	mux.HandleFunc("POST "+unsubscribe.Path+"{token}", a.serveUnsubscribe)

@@ -21,6 +21,17 @@ const (
 	groupWindow = "window:"
 )
 
+// ExplainWait says what a delivery in this group is waiting for.
+func ExplainWait(group string) string {
+	switch group {
+	case groupAlone:
+		return "It waits out its category's delay."
+	case groupDigest:
+		return "It waits to leave in one digest: for their schedule, the end of their quiet hours or pause, or room under the channel's throttle."
+	}
+	return "It waits for its category's window to close, and then leaves in one digest."
+}
+
 // longestHold is how long a paused delivery sleeps before its user's settings
 // are read again. It bounds the harm if one slipped past a change of them.
 const longestHold = 24 * time.Hour

@@ -14,7 +14,7 @@ import (
 
 // Event is the parts of a stored event that can name a person.
 type Event struct {
-	SourceID     string
+	Source       contract.Source
 	Payload      []byte
 	Parents      []contract.Source
 	Destinations []contract.Destination
@@ -50,12 +50,12 @@ func (p Person) Event(e Event) (out Scrubbed, err error) {
 	} else {
 		p = p.besides(out.Actor.Name)
 	}
-	out.SourceID = p.Text(e.SourceID)
+	out.Source = p.Source(e.Source)
 	for _, parent := range e.Parents {
-		if p.Mentions(parent.ID) {
+		if p.Source(parent) != parent {
 			out.DroppedParents = append(out.DroppedParents, parent)
 		}
-		if parent.ID = p.Text(parent.ID); !slices.Contains(out.Parents, parent) {
+		if parent = p.Source(parent); !slices.Contains(out.Parents, parent) {
 			out.Parents = append(out.Parents, parent)
 		}
 	}
@@ -104,7 +104,7 @@ func (p Person) payload(payload []byte, out *Scrubbed) ([]byte, error) {
 		}
 	}
 	for i := range known.Parents {
-		known.Parents[i].ID = p.Text(known.Parents[i].ID)
+		known.Parents[i].Source = p.Source(known.Parents[i].Source)
 		p.object(known.Parents[i].Rest)
 	}
 	p.value(known.Data)

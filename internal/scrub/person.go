@@ -10,16 +10,21 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/belfry/belfry/contract"
 )
 
 // Erased stands where the person stood. It is safe in an id, a URL and JSON.
 const Erased = "erased-user"
 
-// shortestNumber is the least digits that are surely no count or record id, as in a phone number.
-const shortestNumber = 7
+// unmistakable is the length from which an id, such as a UUID, is surely no other record's too.
+const unmistakable = 15
 
 // Person is what identifies one user.
 type Person struct {
+	// SourceTypes are the types whose source ids are made from user ids.
+	SourceTypes []string
+
 	id string
 	// terms are looked for in any text, longest first, so that a full name goes before a part of it.
 	terms []string
@@ -31,7 +36,7 @@ type Person struct {
 func NewPerson(id string, aliases ...string) Person {
 	p := Person{id: id}
 	for _, term := range append([]string{id}, aliases...) {
-		if term = strings.TrimSpace(term); len(term) >= shortestNumber || strings.ContainsFunc(term, unicode.IsLetter) {
+		if term = strings.TrimSpace(term); len(term) >= unmistakable || strings.Trim(term, "0123456789") != "" {
 			p.terms = append(p.terms, term)
 			if strings.Contains(term, "@") {
 				p.terms = append(p.terms, strings.ToLower(term))
@@ -58,6 +63,7 @@ func (p Person) Patterns() []string {
 	for i, needle := range needles {
 		needles[i] = "%" + escape.Replace(needle) + "%"
 	}
+	needles = append(needles, escape.Replace(p.id)) // a source id that is just the user's
 	slices.Sort(needles)
 	return slices.Compact(needles)
 }
@@ -87,6 +93,21 @@ func (p Person) Text(text string) string {
 		at += n
 	}
 	return out.String()
+}
+
+// Source takes the person out of a source's id. Another record whose id only looks
+// like theirs, as task 7 does like user 7, must keep its followers and its history.
+func (p Person) Source(s contract.Source) contract.Source {
+	theirType := slices.Contains(p.SourceTypes, s.Type)
+	if theirType && s.ID == p.id {
+		s.ID = Erased
+		return s
+	}
+	p.terms = slices.DeleteFunc(slices.Clone(p.terms), func(term string) bool {
+		return !strings.Contains(term, "@") && (term != p.id || !theirType && len(term) < unmistakable)
+	})
+	s.ID = p.Text(s.ID)
+	return s
 }
 
 // Mentions reports whether Text would change text.

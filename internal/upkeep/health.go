@@ -53,7 +53,12 @@ func (u *Upkeep) backlogs(ctx context.Context) ([]db.GetBacklogsRow, error) {
 		}
 		var rows []db.GetBacklogsRow
 		err := executor.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) (err error) {
-			rows, err = q.GetBacklogs(ctx, db.GetBacklogsParams{Channels: u.Channels.Names(), MaxRows: maxCounted})
+			unknown, err := u.unknownChannels(ctx, q)
+			if err != nil {
+				return err
+			}
+			channels := append(u.Deliverer.Channels.Names(), unknown...)
+			rows, err = q.GetBacklogs(ctx, db.GetBacklogsParams{Channels: channels, MaxRows: maxCounted})
 			return err
 		})
 		return rows, err

@@ -19,8 +19,8 @@ const (
 
 var errPurgeTaken = errors.New("another process is purging")
 
-// Purge deletes what has been finished for longer than the retention.
-func (u *Upkeep) Purge(ctx context.Context) error {
+// purgeAll deletes what has been finished for longer than the retention.
+func (u *Upkeep) purgeAll(ctx context.Context) error {
 	if u.Retention == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ package upkeep
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -22,14 +23,16 @@ type Retention time.Duration
 // Upkeep holds what upkeep needs. Any number may run on one database.
 type Upkeep struct {
 	Pool      *pgxpool.Pool
-	Channels  deliver.Channels
+	Deliverer *deliver.Deliverer
 	Retention Retention
 	Telemetry *telemetry.Telemetry
 
 	looks singleflight.Group `wire:"-"`
 }
 
-// Run reports the backlog as metrics, ends stalled transactions and purges, until ctx ends.
+const tidyEvery = 10 * time.Minute
+
+// Run reports the backlog as metrics, ends stalled transactions and tidies, until ctx ends.
 func (u *Upkeep) Run(ctx context.Context) error {
 	gauges, err := u.observeBacklog()
 	if err != nil {
@@ -37,11 +40,20 @@ func (u *Upkeep) Run(ctx context.Context) error {
 	}
 	var group sync.WaitGroup
 	group.Go(func() { u.endStalled(ctx) })
-	for pause := min(time.Duration(u.Retention)/20, 10*time.Minute); pause > 0 && ctx.Err() == nil; wake.Sleep(ctx, pause) {
-		if err := u.Purge(ctx); err != nil && ctx.Err() == nil {
-			u.Telemetry.Log.ErrorContext(ctx, "cannot purge old events; will try again", "error", err)
+	pause := tidyEvery
+	if u.Retention > 0 {
+		pause = min(time.Duration(u.Retention)/20, pause)
+	}
+	for ; ctx.Err() == nil; wake.Sleep(ctx, pause) {
+		if err := u.Tidy(ctx); err != nil && ctx.Err() == nil {
+			u.Telemetry.Log.ErrorContext(ctx, "cannot tidy up; will try again", "error", err)
 		}
 	}
 	group.Wait()
 	return gauges.Unregister()
+}
+
+// Tidy ends the work of removed channels, and purges.
+func (u *Upkeep) Tidy(ctx context.Context) error {
+	return errors.Join(u.abandonChannels(ctx), u.purgeAll(ctx))
 }
