@@ -188,11 +188,9 @@ func (r *run) probe(ctx context.Context) error {
 
 // requeueKnown mends a rolling deploy, in which an old process may be the first to meet a new type.
 func (r *run) requeueKnown(ctx context.Context, back time.Duration) error {
-	var requeued int64
-	err := executor.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) (err error) {
-		requeued, err = q.RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Registry.TypeKeys()})
-		return err
-	})
+	ctx, cancel := executor.Detach(ctx)
+	defer cancel()
+	requeued, err := db.New(r.Pool).RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Registry.TypeKeys()})
 	if requeued > 0 {
 		r.due.ready.Ring()
 	}
