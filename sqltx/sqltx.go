@@ -1,4 +1,4 @@
-// Package sqltx lets a host on database/sql, sqlx, GORM or Bun emit in its
+// Package sqltx lets a host on database/sql, sqlx, GORM, ent or Bun emit in its
 // own transaction:
 //
 //	result, err := notify.EmitNotificationEvent(ctx, sqltx.Wrap(tx), event)

@@ -70,7 +70,7 @@ func (c *Client) JSON(ctx context.Context, url string, header http.Header, body 
 		return Reply{}, channel.Permanent(errors.New("the URL is missing or not valid"))
 	}
 	if scheme := request.URL.Scheme; scheme != "https" && (scheme != "http" || !c.trusted) {
-		return Reply{}, channel.Permanent(errors.New("the URL must use https"))
+		return Reply{}, channel.Permanent(errors.New("the URL must use https, unless AllowPrivate is set"))
 	}
 	request.Header.Set("Content-Type", ContentType)
 	request.Header.Set("User-Agent", "Belfry")
