@@ -189,6 +189,17 @@ type EventTypeInfo struct {
 	URL   string `json:"url,omitzero"`
 	// The languages that it is translated into.
 	Locales []string `json:"locales"`
+	// Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access.
+	Audience string `json:"audience" jsonschema:"enum=sourceReaders,enum=parentReaders,enum=hintedReaders,enum=hintedOnly"`
+	// The reasons that file it under another category, in alphabetical order.
+	CategoryByReason []ReasonCategory `json:"categoryByReason"`
+}
+
+// ReasonCategory is the category of an event for those who get it for one reason.
+type ReasonCategory struct {
+	Reason string `json:"reason"`
+	// A category's key.
+	Category string `json:"category"`
 }
 
 // PreviewInput picks what to render. Nothing is sent or stored.

@@ -324,6 +324,10 @@ export interface EventTypeInfo {
   url?: string;
   /** The languages that it is translated into. */
   locales: string[];
+  /** Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access. */
+  audience: "sourceReaders" | "parentReaders" | "hintedReaders" | "hintedOnly";
+  /** The reasons that file it under another category, in alphabetical order. */
+  categoryByReason: ReasonCategory[];
 }
 
 /** ExportUserInput asks what is stored about a user. Its page is a page of events. */
@@ -596,6 +600,13 @@ export interface Problem {
 export interface QuietHours {
   from?: string;
   to?: string;
+}
+
+/** ReasonCategory is the category of an event for those who get it for one reason. */
+export interface ReasonCategory {
+  reason: string;
+  /** A category's key. */
+  category: string;
 }
 
 /** Recipient is a hint that one user should hear of an event. */

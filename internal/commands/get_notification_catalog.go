@@ -5,8 +5,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 )
+
+var audienceNames = map[catalog.Audience]string{
+	catalog.SourceReaders: "sourceReaders",
+	catalog.ParentReaders: "parentReaders",
+	catalog.HintedReaders: "hintedReaders",
+	catalog.HintedOnly:    "hintedOnly",
+}
 
 func (h *Handlers) getNotificationCatalog(context.Context, caller, contract.Empty) (contract.CatalogInfo, error) {
 	out := contract.CatalogInfo{Channels: h.Channels.Names(), Language: h.Registry.Language.String()}
@@ -20,11 +28,20 @@ func (h *Handlers) getNotificationCatalog(context.Context, caller, contract.Empt
 			})
 		}
 		for _, t := range category.Events {
-			info.Events = append(info.Events, contract.EventTypeInfo{
-				Key: t.Key, Title: t.Title, Body: t.Body, URL: t.URL, Locales: slices.Sorted(maps.Keys(t.Translations)),
-			})
+			info.Events = append(info.Events, describeEventType(t))
 		}
 		out.Categories = append(out.Categories, info)
 	}
 	return out, nil
+}
+
+func describeEventType(t catalog.EventType) contract.EventTypeInfo {
+	info := contract.EventTypeInfo{
+		Key: t.Key, Title: t.Title, Body: t.Body, URL: t.URL,
+		Locales: slices.Sorted(maps.Keys(t.Translations)), Audience: audienceNames[t.Audience],
+	}
+	for _, reason := range slices.Sorted(maps.Keys(t.CategoryByReason)) {
+		info.CategoryByReason = append(info.CategoryByReason, contract.ReasonCategory{Reason: reason, Category: t.CategoryByReason[reason]})
+	}
+	return info
 }

@@ -20,7 +20,11 @@ func TestGetNotificationCatalog(t *testing.T) {
 			Events: []catalog.EventType{{
 				Key: "task.changed", Title: "{{.Data.title}}", Body: "Neu", URL: "/{{.SourceID}}", Translations: map[string]catalog.Text{"fr": {}, "en": {}},
 			}},
-		}, {Key: "bare"}}
+		}, {Key: "bare"}, {Key: "people", Events: []catalog.EventType{
+			{Key: "deleted", Title: "x", Audience: catalog.ParentReaders, CategoryByReason: map[string]string{"mentioned": "bare", "assigned": "tasks"}},
+			{Key: "due", Title: "x", Audience: catalog.HintedReaders},
+			{Key: "removed", Title: "x", Audience: catalog.HintedOnly},
+		}}}
 	})
 	got := testhost.Call(h, h.System(), h.GetNotificationCatalog, contract.Empty{})
 
@@ -28,7 +32,19 @@ func TestGetNotificationCatalog(t *testing.T) {
 		testhost.Equal(t, got.Categories[0], contract.CategoryInfo{
 			Key: "tasks", Name: "Aufgaben", Description: "Alles dazu", Required: true,
 			Channels: []contract.ChannelInfo{{Channel: "inbox"}, {Channel: "email", OptIn: true, DelaySeconds: 60, WindowSeconds: 3600, UnlessRead: true}},
-			Events:   []contract.EventTypeInfo{{Key: "task.changed", Title: "{{.Data.title}}", Body: "Neu", URL: "/{{.SourceID}}", Locales: []string{"en", "fr"}}},
+			Events: []contract.EventTypeInfo{{
+				Key: "task.changed", Title: "{{.Data.title}}", Body: "Neu", URL: "/{{.SourceID}}", Locales: []string{"en", "fr"}, Audience: "sourceReaders",
+			}},
+		})
+	})
+
+	t.Run("gives each event type's audience and its categories by reason", func(t *testing.T) {
+		testhost.Equal(t, got.Categories[2].Events, []contract.EventTypeInfo{
+			{Key: "deleted", Title: "x", Audience: "parentReaders", CategoryByReason: []contract.ReasonCategory{
+				{Reason: "assigned", Category: "tasks"}, {Reason: "mentioned", Category: "bare"},
+			}},
+			{Key: "due", Title: "x", Audience: "hintedReaders"},
+			{Key: "removed", Title: "x", Audience: "hintedOnly"},
 		})
 	})
 
