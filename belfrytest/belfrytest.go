@@ -9,6 +9,7 @@
 package belfrytest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"testing"
@@ -33,7 +34,8 @@ type Harness struct {
 }
 
 // New builds and migrates a module whose channels all record instead of sending.
-// Name each channel in config.Channels; its adapter may be nil.
+// Name each channel in config.Channels; its adapter may be nil. An empty
+// BaseURL or Secret that a Directory needs is given a test value.
 //
 // The database must be this test's alone, since the clock and the queues belong
 // to the whole of it.
@@ -43,6 +45,12 @@ func New(tb testing.TB, pool *pgxpool.Pool, config belfry.Config) *Harness {
 	config.Channels = maps.Clone(config.Channels)
 	for name := range config.Channels {
 		config.Channels[name] = h.Outbox
+	}
+	if config.Directory != nil {
+		config.BaseURL = cmp.Or(config.BaseURL, "https://app.example.com/notifications")
+		if len(config.Secret) == 0 {
+			config.Secret = []byte("the secret of belfrytest")
+		}
 	}
 	var err error
 	h.Module, err = belfry.New(pool, config)

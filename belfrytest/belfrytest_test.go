@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -38,8 +39,6 @@ func newConfig() belfry.Config {
 			return map[string]channel.Contact{"bob": {Addresses: map[string]string{"email": "bob@example.com"}}}, nil
 		},
 		Channels: map[string]channel.Adapter{"email": nil, "chat": nil},
-		BaseURL:  "https://app.example.com/notifications",
-		Secret:   []byte("a secret for these tests"),
 	}
 }
 
@@ -194,12 +193,53 @@ func TestFailuresSayWhatIsWrong(t *testing.T) {
 		`Explain needs a user id`:                        func(h *belfrytest.Harness) { h.Explain("1", "") },
 		`INVALID_TENANT`:                                 func(h *belfrytest.Harness) { h.Tenant("acme").Inbox("bob") },
 	} {
-		s := &spy{TB: t}
-		var done sync.WaitGroup
-		done.Go(func() { check(belfrytest.New(s, pool, newConfig())) })
-		done.Wait()
-		if !s.failed || !strings.Contains(s.log.String(), want) {
-			t.Errorf("failed is %t, with the log:\n%swant: %s", s.failed, &s.log, want)
+		requireFailure(t, pool, newConfig(), check, want)
+	}
+}
+
+func TestFailuresSayWhyAUserWasNotTold(t *testing.T) {
+	t.Parallel()
+	pool, config := newPool(t), newConfig()
+	config.Access = func(_ context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+		return slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool { return id == "dan" }), nil
+	}
+	h := belfrytest.New(t, pool, config)
+	h.Follow("cleo", "task", "1")
+	h.Follow("dan", "task", "1")
+	emit(t, h, pool, "urgent", "one")
+	emit(t, h, pool, "calm", "two")
+
+	for want, check := range map[string]func(*belfrytest.Harness){
+		"urgent on task 1, for dan: NO_ACCESS: ":                        func(h *belfrytest.Harness) { h.RequireInbox("dan", "one") },
+		"calm on task 1, for dan: NO_ACCESS: ":                          func(h *belfrytest.Harness) { h.RequireSent("dan", []string{"two"}) },
+		"urgent on task 1, for eve: NOT_IN_AUDIENCE: ":                  func(h *belfrytest.Harness) { h.RequireInbox("eve", "one") },
+		"urgent on task 1, for cleo: email is SUPPRESSED: NO_ADDRESS: ": func(h *belfrytest.Harness) { h.RequireSent("cleo", []string{"one"}) },
+		"calm on task 1, for bob: email is PENDING: It waits":           func(h *belfrytest.Harness) { h.RequireSent("bob", []string{"two"}) },
+	} {
+		requireFailure(t, pool, config, check, want)
+	}
+}
+
+func requireFailure(t *testing.T, pool *pgxpool.Pool, config belfry.Config, check func(*belfrytest.Harness), want string) {
+	t.Helper()
+	s := &spy{TB: t}
+	var done sync.WaitGroup
+	done.Go(func() { check(belfrytest.New(s, pool, config)) })
+	done.Wait()
+	if !s.failed || !strings.Contains(s.log.String(), want) {
+		t.Errorf("failed is %t, with the log:\n%swant: %s", s.failed, &s.log, want)
+	}
+}
+
+func TestLinksUseTheBaseURLOrATestValue(t *testing.T) {
+	t.Parallel()
+	for baseURL, want := range map[string]string{"": "https://app.example.com/notifications/", "https://own.example.com/n": "https://own.example.com/n/"} {
+		pool, config := newPool(t), newConfig()
+		config.BaseURL = baseURL
+		h := belfrytest.New(t, pool, config)
+		emit(t, h, pool, "urgent", "one")
+		if got := h.Sent("bob")[0].UnsubscribeURL; !strings.HasPrefix(got, want) {
+			t.Errorf("with the BaseURL %q the link is %s", baseURL, got)
 		}
 	}
 }

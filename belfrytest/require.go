@@ -1,6 +1,7 @@
 package belfrytest
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/belfry/belfry/channel"
@@ -16,7 +17,7 @@ func (h *Harness) RequireEmitted(eventType, sourceType, sourceID string) contrac
 		if e.EventType == eventType && e.SourceType == sourceType && e.SourceID == sourceID {
 			return e
 		}
-		others = append(others, e.EventType+" on "+e.SourceType+" "+e.SourceID)
+		others = append(others, name(e))
 	}
 	h.t.Fatalf("no %s was emitted on %s %s; there are %q", eventType, sourceType, sourceID, others)
 	return contract.Event{}
@@ -31,6 +32,7 @@ func (h *Harness) RequireInbox(userID string, titles ...string) {
 		got = append(got, item.Title)
 	}
 	if !slices.Equal(got, titles) {
+		h.logWhyNot(userID, notInInbox)
 		h.fail("the inbox of %s has %q, want %q", userID, got, titles)
 	}
 }
@@ -41,6 +43,7 @@ func (h *Harness) RequireInbox(userID string, titles ...string) {
 func (h *Harness) RequireSent(userID string, messages ...[]string) {
 	h.t.Helper()
 	if got := titlesOf(h.Sent(userID)); !slices.EqualFunc(got, messages, slices.Equal) {
+		h.logWhyNot(userID, notSent)
 		h.fail("%s was sent %q, want %q", userID, got, messages)
 	}
 }
@@ -64,12 +67,53 @@ func titlesOf(messages []channel.Message) [][]string {
 	return titles
 }
 
+func name(e contract.Event) string { return e.EventType + " on " + e.SourceType + " " + e.SourceID }
+
+// logWhyNot logs what kept each event from a user.
+func (h *Harness) logWhyNot(userID string, causes func(contract.RecipientTrace) []string) {
+	h.t.Helper()
+	for _, e := range h.Emitted() {
+		for _, cause := range causes(h.Explain(e.ID, userID)) {
+			h.t.Logf("%s, for %s: %s", name(e), userID, cause)
+		}
+	}
+}
+
+func notInInbox(r contract.RecipientTrace) []string {
+	if r.InInbox {
+		return nil
+	}
+	return []string{coded(r.Code, r.Explanation)}
+}
+
+func notSent(r contract.RecipientTrace) (causes []string) {
+	if len(r.Deliveries) == 0 {
+		if r.InInbox {
+			return []string{"It is in their inbox, but no other channel is on for them in the category " + r.Category + "."}
+		}
+		return notInInbox(r)
+	}
+	for _, d := range r.Deliveries {
+		if d.Status != contract.DeliverySent {
+			causes = append(causes, fmt.Sprintf("%s is %s: %s", d.Channel, d.Status, coded(d.Code, d.Explanation)))
+		}
+	}
+	return causes
+}
+
+func coded(code contract.Code, explanation string) string {
+	if code == "" {
+		return explanation
+	}
+	return string(code) + ": " + explanation
+}
+
 // fail ends the test. It names the events that failed, since those are the usual cause.
 func (h *Harness) fail(format string, args ...any) {
 	h.t.Helper()
 	for _, e := range h.Emitted() {
 		if e.ErrorMessage != "" {
-			h.t.Logf("%s on %s %s is %s: %s: %s", e.EventType, e.SourceType, e.SourceID, e.Status, e.ErrorCode, e.ErrorMessage)
+			h.t.Logf("%s is %s: %s: %s", name(e), e.Status, e.ErrorCode, e.ErrorMessage)
 		}
 	}
 	h.t.Fatalf(format, args...)
