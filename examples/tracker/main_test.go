@@ -36,12 +36,13 @@ func TestStoryPlaysTwiceOnOneDatabase(t *testing.T) {
 			var out strings.Builder
 			must(t, tracker.playStory(t.Context(), &out, func(d time.Duration) { belfrytest.SetClock(t, pool, time.Now().Add(d)) }))
 			requireText(t, out.String(),
-				"bob assigned inbox, email sent",
-				"dan mentioned not told: Access",
-				"ada following inbox, email suppressed",
-				"task.due for “Fix the login page” nobody: the event is CANCELLED",
-				"cleo following_parent not told: It was retracted",
-				"post to #website Bob completed “Fix the login page”",
+				"bob is the assignee inbox, email [",
+				"dan was mentioned not told: only the project's members may see the task",
+				"ada follows the task inbox, no email: already read in the inbox",
+				"The reminder for “Fix the login page” nobody was told: it was cancelled",
+				"cleo follows the project taken back when the task was deleted",
+				"cleo follows the project inbox, one of 4 updates in digest [",
+				"chat to #website Bob completed “Fix the login page”",
 				"email to cleo@example.com “Write the release notes” is due",
 				"- Bob commented on “Fix the login page” - Bob completed “Fix the login page”",
 			)

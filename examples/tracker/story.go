@@ -11,6 +11,14 @@ import (
 	"github.com/belfry/belfry/host"
 )
 
+const setting = `A short story
+
+  Ada, Bob and Cleo are the members of the project Website, whose chat channel is #website. Dan is not a member.
+  Each user has an inbox in the app. Assignments, mentions and reminders are also emailed at once.
+  Other activity is gathered for %s into one email, a digest.
+
+`
+
 // step is one thing that a user does in the story.
 type step struct {
 	user, does string
@@ -31,17 +39,17 @@ func (t *tracker) playStory(ctx context.Context, out io.Writer, wait func(time.D
 		return func(ctx context.Context) error { return t.projects.Comment(ctx, login.ID, body) }
 	}
 	steps := []step{
-		{"cleo", "Cleo follows the project Website. Ada and Bob are its other members; Dan is not one.", t.followWebsite},
-		{"ada", "Ada assigns “Fix the login page” to Bob, due in a moment.", create(&login, "Fix the login page", "bob", &due)},
+		{"cleo", "Cleo follows the project Website, to hear of all its tasks.", t.followWebsite},
+		{"ada", "Ada assigns “Fix the login page” to Bob. Both now follow it, and a reminder is set for its due date.", create(&login, "Fix the login page", "bob", &due)},
 		{"bob", "Bob comments, and mentions Ada and Dan.", comment("@ada it only fails in Safari. @dan have you seen this before?")},
-		{"bob", "Bob completes the task in time.", func(ctx context.Context) error { return t.projects.Complete(ctx, login.ID) }},
-		{"ada", "Ada reads her inbox.", t.readInbox},
-		{"ada", "Ada assigns “Write the release notes” to Cleo, who will not finish in time.", create(&notes, "Write the release notes", "cleo", &due)},
+		{"bob", "Bob completes the task in time, which cancels its reminder.", func(ctx context.Context) error { return t.projects.Complete(ctx, login.ID) }},
+		{"ada", "Ada reads her inbox, so she needs no email about what is in it.", t.readInbox},
+		{"ada", "Ada assigns “Write the release notes” to Cleo, with a reminder too. Cleo will not finish in time.", create(&notes, "Write the release notes", "cleo", &due)},
 		{"bob", "Bob adds “Test, please ignore” by mistake.", create(&mistake, "Test, please ignore", "bob", nil)},
-		{"bob", "Bob deletes it.", func(ctx context.Context) error { return t.projects.Delete(ctx, mistake.ID) }},
+		{"bob", "Bob deletes it, which takes back the notifications about it.", func(ctx context.Context) error { return t.projects.Delete(ctx, mistake.ID) }},
 	}
 
-	fmt.Fprint(out, "A short story\n\n")
+	fmt.Fprintf(out, setting, t.settings.DigestWindow)
 	for i, s := range steps {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, s.does)
 		if err := s.do(host.WithPrincipal(ctx, host.Principal{ActorID: s.user, Scopes: contract.UserScopes()})); err != nil {
@@ -52,7 +60,7 @@ func (t *tracker) playStory(ctx context.Context, out io.Writer, wait func(time.D
 			return err
 		}
 	}
-	fmt.Fprintf(out, "  %d. The digest window of %s passes, and so does the due date.\n", len(steps)+1, t.settings.DigestWindow)
+	fmt.Fprintf(out, "  %d. After %s, the digests leave and the remaining reminder falls due.\n", len(steps)+1, t.settings.DigestWindow)
 	wait(t.settings.DigestWindow)
 	if err := t.notifications.Drain(ctx); err != nil {
 		return err
