@@ -45,7 +45,7 @@ func TestConsoleTracesAndReplaysAFailure(t *testing.T) {
 	b := browse(t, "about:blank")
 	b.operate(s, "")
 	expect(b, "[0, 2, 3].map((i) => probe.texts('.tiles .figure')[i])", []string{"1", "0", "1"})
-	b.shows(".chart .figure", "2", "1", "1")
+	b.shows(".chart .figure", "2 in the last day", "1 in the last day", "1 in the last day")
 	expect(b, "probe.all('.plot').map((plot) => [...plot.querySelectorAll('rect:not(.slot)')].some((bar) => bar.getBBox().height))", []bool{true, true, true})
 
 	b.click("1") // the failures of email
@@ -68,6 +68,10 @@ func TestConsoleTracesAndReplaysAFailure(t *testing.T) {
 	if got := s.Trace(id, "dan").Recipients[0].Deliveries[0].Status; got != contract.DeliverySent {
 		t.Errorf("after the replay the mail is %s", got)
 	}
+	b.do(chromedp.Reload())
+	b.says(".entry .muted", "An earlier attempt failed: 550 mailbox is full")
+	expect(b, "document.body.innerText.includes('SEND_REJECTED')", false)
+	b.inspect("console-resent")
 }
 
 func TestConsoleSearches(t *testing.T) {
@@ -101,6 +105,38 @@ func TestConsoleSearches(t *testing.T) {
 
 	b.do(chromedp.Navigate(s.console("events?id=999")))
 	b.says("[role=alert]", "This could not be loaded")
+}
+
+func TestConsoleSaysWhyADeliveryWaits(t *testing.T) {
+	s := newSite(t)
+	s.Follow("task", "1", "bob")
+	testhost.Call(s.Host, s.As("bob"), s.SetNotificationPreferences, contract.SetPreferencesInput{
+		Digests: []contract.Digest{{Category: "comments", Frequency: contract.FrequencyWeekly}},
+	})
+	event := testhost.Envelope("task.commented", "1", contract.NotificationEventPayload{
+		Actor: &contract.Actor{ID: "ada", Name: "Ada"}, Data: map[string]any{"title": "Fix login", "text": "Done", "url": "/tasks/1"},
+	})
+	event.Destinations = []contract.Destination{{Channel: "partner_webhook", Address: "crm"}}
+	id := s.Log(event)
+	s.Drain()
+
+	b := browse(t, "about:blank")
+	b.operate(s, "events?id="+id)
+	b.says(".entry", "It waits to leave in one digest")
+	b.inspect("console-waiting")
+	// A long channel name keeps to one line.
+	expect(b, "probe.all('.channel').map((name) => name.offsetHeight < 26)", []bool{true, true, true})
+}
+
+func TestConsoleShowsCategoriesByReason(t *testing.T) {
+	s := newSite(t)
+	b := browse(t, "about:blank")
+	b.operate(s, "catalog")
+	b.click("account.signed_in")
+	b.says("dd", "Hinted recipients, whether or not they may read the source")
+	b.click("task.commented if escalated")
+	b.shows("dt", "Audience", "Category", "If escalated", "Title", "Body", "URL")
+	b.says("dd", "Security (required)")
 }
 
 func TestConsolePreviews(t *testing.T) {

@@ -154,12 +154,13 @@ func (s *site) configure(t *testing.T, c *belfry.Config) {
 		Events: []catalog.EventType{{
 			Key: "task.commented", Title: "{{.Actor.Name}} commented on {{.Data.title}}", Body: "{{.Data.text}}",
 			URL: "{{.Data.url}}", SourceName: "{{.Data.title}}",
-			Translations: map[string]catalog.Text{"de": {Title: "{{.Actor.Name}} hat {{.Data.title}} kommentiert"}},
-			Example:      map[string]any{"title": "Fix login", "text": "It works for me now.", "url": "/tasks/1"},
+			CategoryByReason: map[string]string{"escalated": "security"},
+			Translations:     map[string]catalog.Text{"de": {Title: "{{.Actor.Name}} hat {{.Data.title}} kommentiert"}},
+			Example:          map[string]any{"title": "Fix login", "text": "It works for me now.", "url": "/tasks/1"},
 		}},
 	}, catalog.Category{
 		Key: "security", Name: "Security", Description: "New sign-ins to your account", Required: true,
 		Channels: []string{catalog.Inbox, "email"},
-		Events:   []catalog.EventType{{Key: "account.signed_in", Title: "A new device signed in"}},
+		Events:   []catalog.EventType{{Key: "account.signed_in", Title: "A new device signed in", Audience: catalog.HintedOnly}},
 	})
 }

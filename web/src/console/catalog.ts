@@ -18,6 +18,13 @@ import {
   type View,
 } from "./parts";
 
+const audiences: Record<EventTypeInfo["audience"], string> = {
+  sourceReaders: "Hinted recipients and followers who may read the source",
+  parentReaders: "Hinted recipients and followers who may read the source’s first parent",
+  hintedReaders: "Hinted recipients who may read the source, and no followers",
+  hintedOnly: "Hinted recipients, whether or not they may read the source, and no followers",
+};
+
 /** The catalog, and one event type as each channel would show it. */
 export class Catalog implements View {
   readonly main: Loader<Preview>;
@@ -52,14 +59,13 @@ export class Catalog implements View {
     const [type, category] = [this.#type, this.#category];
     if (!type || !category)
       return html`<h1>Catalog</h1><div class="card blank">${icon("bell")}<p>The catalog has no event types</p></div>`;
-    const entry = ({ key }: EventTypeInfo) =>
-      html`<li><a id="type-${key}" href=${link("catalog", { type: key })} aria-current=${key === type.key}>${key}</a></li>`;
+    const { categories } = this.catalog;
     return html`<h1>Catalog</h1>
       <div class="catalog">
         <nav class="card" aria-label="Event types">
-          ${this.catalog.categories.map(({ name, events }) => html`<h2>${name}</h2><ul>${events.map(entry)}</ul>`)}
+          ${categories.map((listed) => contents(listed, categories, type))}
         </nav>
-        <div class="stack">${templates(type, category)}${this.#preview(type)}</div>
+        <div class="stack">${definition(type, category, categories)}${this.#preview(type)}</div>
       </div>`;
   }
 
@@ -98,16 +104,46 @@ export class Catalog implements View {
   }
 }
 
-function templates({ key, title, body, url }: EventTypeInfo, { name, description, required, channels }: CategoryInfo) {
+/** A category's own event types, and then those that a reason files under it. */
+function contents(category: CategoryInfo, categories: CategoryInfo[], chosen: EventTypeInfo) {
+  const entry = ({ key }: EventTypeInfo, reason?: string) =>
+    html`<li><a id="type-${key}${reason ? `-${reason}` : ""}" href=${link("catalog", { type: key })} aria-current=${!reason && key === chosen.key}>
+      ${key} ${reason ? html`<span class="muted">if ${reason}</span>` : nothing}
+    </a></li>`;
+  const byReason = (type: EventTypeInfo) =>
+    type.categoryByReason.filter((rule) => rule.category === category.key).map(({ reason }) => entry(type, reason));
+  const entries = [
+    ...category.events.map((type) => entry(type)),
+    ...categories.flatMap(({ events }) => events.flatMap(byReason)),
+  ];
+  return html`<h2>${category.name}</h2>${entries.length ? html`<ul>${entries}</ul>` : html`<p class="muted">No event types</p>`}`;
+}
+
+function definition(
+  { key, title, body, url, audience, categoryByReason }: EventTypeInfo,
+  own: CategoryInfo,
+  categories: CategoryInfo[],
+) {
   const template = (name: string, text?: string) => (text ? html`<dt>${name}</dt><dd><code>${text}</code></dd>` : nothing);
+  const others = categoryByReason.flatMap(({ reason, category }) =>
+    categories.filter(({ key }) => key === category).map((other) => filing(`If ${reason}`, other)),
+  );
   return html`<section class="card stack">
     <div class="heading"><h2 class="large">${key}</h2><a href=${link("events", { eventType: key })}>Recent events</a></div>
     <dl>
-      <dt>Category</dt><dd>${name}${required ? " (required)" : ""} <p class="muted">${description}</p></dd>
-      <dt>Channels</dt><dd class="cluster">${channels.map((channel) => html`<span class="pill">${terms(channel)}</span>`)}</dd>
+      <dt>Audience</dt><dd>${audiences[audience]}</dd>
+      ${filing("Category", own)}${others}
       ${template("Title", title)}${template("Body", body)}${template("URL", url)}
     </dl>
   </section>`;
+}
+
+function filing(term: string, { name, description, required, channels }: CategoryInfo) {
+  return html`<dt>${term}</dt>
+    <dd>
+      <div class="cluster">${name}${required ? " (required)" : ""} ${channels.map((channel) => html`<span class="pill">${terms(channel)}</span>`)}</div>
+      <p class="muted">${description}</p>
+    </dd>`;
 }
 
 function terms({ channel, optIn, delaySeconds, windowSeconds, unlessRead }: ChannelInfo): string {

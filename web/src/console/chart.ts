@@ -10,6 +10,8 @@ interface Series {
   of: (bucket: StatsBucket) => number;
 }
 
+const spanNames: Record<number, string> = { 3600: "hour", 21600: "6 hours", 86400: "day", 604800: "week" };
+
 const sum = (numbers: number[]) => numbers.reduce((total, n) => total + n, 0);
 
 /** Rounds up to a figure whose half is whole too. */
@@ -23,7 +25,8 @@ export function chart(title: string, { buckets, bucketSeconds }: Stats, series: 
   const heights = buckets.map((bucket) => sum(series.map(({ of }) => of(bucket))));
   const [total, peak] = [sum(heights), Math.max(...heights)];
   const top = ceiling(peak);
-  const overADay = bucketSeconds * buckets.length > 86_400;
+  const span = bucketSeconds * buckets.length;
+  const overADay = span > 86_400;
   const label = (bucket?: StatsBucket) =>
     bucket &&
     new Date(bucket.start).toLocaleString(undefined, overADay ? { month: "short", day: "numeric" } : { timeStyle: "short" });
@@ -40,16 +43,15 @@ export function chart(title: string, { buckets, bucketSeconds }: Stats, series: 
 
   return html`<section class="card chart">
     <div class="heading">
-      <div><h2>${title}</h2><p class="figure">${total.toLocaleString()}</p></div>
-      <p class="cluster muted">
-        ${series.length > 1 ? series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`) : nothing}
-        <span>per ${duration(bucketSeconds)}</span>
-      </p>
+      <h2>${title}</h2>
+      <p class="cluster muted">${series.length > 1 ? series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`) : nothing}</p>
     </div>
+    <p class="figure">${total.toLocaleString()} <span class="muted">in the last ${spanNames[span] ?? duration(span)}</span></p>
     <div class="plot" role="img" aria-label="${title} over time: ${total} in all, and at most ${peak} in ${duration(bucketSeconds)}">
       <div class="y">${[top, top / 2, 0].map((n) => html`<span>${n.toLocaleString(undefined, { notation: "compact" })}</span>`)}</div>
       <svg viewBox="0 0 ${buckets.length} ${top}" preserveAspectRatio="none">${buckets.map(column)}</svg>
       <div class="x"><span>${label(buckets[0])}</span><span>${label(buckets[buckets.length / 2])}</span><span>Now</span></div>
+      <div class="scale">Each bar is ${duration(bucketSeconds)}</div>
     </div>
   </section>`;
 }

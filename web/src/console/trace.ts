@@ -97,8 +97,11 @@ function recipient({ userId, reason, category, inInbox, read, code, explanation,
 
 function delivery({ channel, status, code, explanation, attempts, dueAt, sentAt, messageId }: DeliveryTrace) {
   const when = sentAt ? time(sentAt) : dueAt && html`Due ${time(dueAt)}`;
-  const notes = [code, attempts > 0 && count(attempts, "attempt"), messageId && `message ${messageId}`];
-  return outcome(channel, pill(status), html`${when}${when && explanation ? ". " : ""}${explanation}`, notes);
+  // Once it is sent, the code and the explanation are of an earlier attempt.
+  const sent = status === "SENT";
+  const why = html`<p class=${sent ? "muted" : ""}>${explanation}</p>`;
+  const notes = [!sent && code, attempts > 0 && count(attempts, "attempt"), messageId && `message ${messageId}`];
+  return outcome(channel, pill(status), html`${when}${why}`, notes);
 }
 
 function outcome(channel: string, state: unknown, text: unknown, notes: unknown[]) {

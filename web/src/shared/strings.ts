@@ -68,7 +68,7 @@ export const english = {
   digestOf: "When to send {category}",
   digestDay: "Day of the digest of {category}",
   digestTime: "Time of the digest of {category}",
-  "frequency.default": "As usual",
+  "frequency.default": "On the app’s schedule",
   "frequency.immediate": "At once",
   "frequency.hourly": "Hourly digest",
   "frequency.daily": "Daily digest",
