@@ -48,15 +48,22 @@ func MarshalPayload(payload contract.NotificationEventPayload) ([]byte, error) {
 	return data, nil
 }
 
-var errTooMany = fmt.Errorf("has more than %d items", contract.MaxBatchRows)
+// tooManyError is the limit that a list has passed.
+type tooManyError int64
+
+func (e tooManyError) Error() string { return fmt.Sprintf("has more than %d items", int64(e)) }
 
 // inputOptions stops at the first item too many, before a body of "{},{},…"
 // has grown into a slice fifty times its size.
 var inputOptions = json.JoinOptions(
 	json.RejectUnknownMembers(true),
-	json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ any) error {
-		if kind, n := dec.StackIndex(dec.StackDepth()); kind == '[' && n >= contract.MaxBatchRows {
-			return errTooMany
+	json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, item any) error {
+		limit := int64(contract.MaxBatchRows)
+		if _, ok := item.(*contract.Destination); ok { // each event of a batch has its own
+			limit = contract.MaxDestinations
+		}
+		if kind, n := dec.StackIndex(dec.StackDepth()); kind == '[' && n >= limit {
+			return tooManyError(limit)
 		}
 		return errors.ErrUnsupported
 	}),
@@ -124,11 +131,12 @@ func Refusal(code contract.Code, field string, err error) error {
 		at = jsontext.Pointer("").AppendToken(field) + at
 	}
 	holder, inside, inPayload := strings.Cut(string(at)+"/", "/payload/")
+	limit, tooMany := errors.AsType[tooManyError](err)
 	switch name, missing := errors.AsType[missingError](err); {
 	case missing:
 		code, at, message = contract.CodeMissingRequiredField, at.AppendToken(string(name)), name.Error()
-	case errors.Is(err, errTooMany):
-		code, at, message = contract.CodeLimitExceeded, at.Parent(), errTooMany.Error()
+	case tooMany:
+		code, at, message = contract.CodeLimitExceeded, at.Parent(), limit.Error()
 	case strings.Count(inside, "/") > contract.MaxNesting: // the library met its own limit, or a cycle, first
 		code, at, message = contract.CodeLimitExceeded, jsontext.Pointer(holder+"/payload"), fmt.Sprintf("is nested more than %d deep", contract.MaxNesting)
 	case inPayload && !errors.Is(err, json.ErrUnknownName):
