@@ -22,7 +22,9 @@ func TestInputFarPastALimitIsRefusedCheaply(t *testing.T) {
 	const maxAllocated, maxTime = 100 << 20, 10 * time.Second
 	h := testhost.New(t)
 	ctx := host.WithPrincipal(t.Context(), host.Principal{ActorID: "bob", Scopes: append(contract.UserScopes(), contract.ScopeIngest)})
-	event := func(members string) string { return `{"eventType":"t","sourceType":"task","sourceId":"1",` + members + `}` }
+	event := func(members string) string {
+		return `{"eventType":"t","sourceType":"task","sourceId":"1",` + members + `}`
+	}
 	cheaply := func(t *testing.T, refuse func() bool) {
 		t.Helper()
 		var before, after runtime.MemStats
