@@ -159,7 +159,7 @@ func (s Service) CheckGuard(t *testing.T) {
 	for url, want := range map[string]string{
 		server.URL: "the URL leads to an address that is not public",
 		strings.Replace(server.URL, "127.0.0.1", "localhost", 1): "the URL leads to an address that is not public",
-		strings.Replace(server.URL, "https", "http", 1):          "the URL must use https",
+		strings.Replace(server.URL, "https", "http", 1):          "the URL must use https, unless AllowPrivate is set",
 		server.URL + "/%zz": "the URL is missing or not valid",
 	} {
 		if err := s.at(t, url, false).Send(t.Context(), Single()); fmt.Sprint(err) != want || !channel.IsPermanent(err) {
