@@ -56,14 +56,7 @@ func (l *lane) run(ctx, inHand context.Context) {
 	var group sync.WaitGroup
 	for range feeders {
 		group.Go(func() {
-			l.ready.Serve(ctx, func() bool {
-				claimed, err := l.deliverBatch(ctx, inHand)
-				if err != nil {
-					l.logError(ctx, err)
-					wake.Sleep(ctx, executor.ErrorPause)
-				}
-				return claimed
-			})
+			executor.Work(ctx, l.ready, func() (bool, error) { return l.deliverBatch(ctx, inHand) }, l.logError)
 		})
 	}
 	group.Wait()
@@ -115,24 +108,28 @@ func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err erro
 	// Access is asked last, so that its answers are the freshest.
 	l.ask(ctx, b.messages, (*message).askDirectory, func(messages []*message) {
 		l.ask(ctx, messages, (*message).askAccess, func(messages []*message) {
-			b, err := b, error(nil)
-			if time.Since(read) > checkLasts {
-				b, err = l.reread(ctx, b, messages)
-			}
-			if err != nil {
-				l.logError(ctx, err)
-				l.putBack(messages)
-				return
-			}
-			fresh, cancel := context.WithTimeout(ctx, checkLasts)
-			defer cancel()
-			cleared, decided := l.check(ctx, b, messages)
-			started := time.Now()
-			sent := l.handOver(fresh, inHand, cleared)
-			l.size.adjust(b.postponed+decided, sent, time.Since(started))
+			l.sendAnswered(ctx, inHand, b, read, messages)
 		})
 	})
 	return true, nil
+}
+
+// sendAnswered checks some messages of a batch that was read at some time, and starts their sends.
+func (l *lane) sendAnswered(ctx, inHand context.Context, b *batch, read time.Time, messages []*message) {
+	if time.Since(read) > checkLasts {
+		var err error
+		if b, err = l.reread(ctx, b, messages); err != nil {
+			l.logError(ctx, err)
+			l.putBack(messages)
+			return
+		}
+	}
+	fresh, cancel := context.WithTimeout(ctx, checkLasts)
+	defer cancel()
+	cleared, decided := l.check(ctx, b, messages)
+	started := time.Now()
+	sent := l.handOver(fresh, inHand, cleared)
+	l.size.adjust(b.postponed+decided, sent, time.Since(started))
 }
 
 // ask puts one kind of question to the host, and passes on each wave of messages that has its answers.

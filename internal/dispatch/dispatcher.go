@@ -116,14 +116,7 @@ func (d *Dispatcher) Drain(ctx context.Context) error {
 }
 
 func (r *run) work(ctx, inHand context.Context, l *lane) {
-	l.ready.Serve(ctx, func() bool {
-		claimed, err := r.dispatchNotifications(inHand, l)
-		if err != nil {
-			r.logError(ctx, err)
-			wake.Sleep(ctx, executor.ErrorPause)
-		}
-		return claimed
-	})
+	executor.Work(ctx, l.ready, func() (bool, error) { return r.dispatchNotifications(inHand, l) }, r.logError)
 }
 
 // dispatchNotifications takes one batch through every step, and reports whether there was one.

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/belfry/belfry/internal/wake"
 )
 
 const (
@@ -31,6 +33,19 @@ func Grace(ctx context.Context) (context.Context, context.CancelFunc) {
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	return work, func() { unwatch(); cancel() }
+}
+
+// Work answers each ring of ready by doing batches until there is none, and
+// pauses after an error. It returns when ctx ends.
+func Work(ctx context.Context, ready wake.Signal, batch func() (claimed bool, err error), logError func(context.Context, error)) {
+	ready.Serve(ctx, func() bool {
+		claimed, err := batch()
+		if err != nil {
+			logError(ctx, err)
+			wake.Sleep(ctx, ErrorPause)
+		}
+		return claimed
+	})
 }
 
 // MaxTenants is how many tenants share one claim.
