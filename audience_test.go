@@ -11,7 +11,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // inProject is an event on task 42, in project 7 of organisation 1, caused by ada.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 var transports = map[string]transport{"in Go": inGo, "over HTTP": overHTTP}

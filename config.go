@@ -20,14 +20,14 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/callback"
 	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/deliver"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/httpapi/token"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/unsubscribe"
 	"github.com/belfry/belfry/internal/upkeep"
-	"github.com/belfry/belfry/internal/validate"
 )
 
 // Config configures a [Module]. Only Access is always required.
@@ -92,11 +92,11 @@ const minSecretBytes = 16
 
 // settings is a Config that has been checked, in the parts that Wire hands out.
 type settings struct {
-	Registry    *registry.Registry
-	Host        *callback.Host
+	Catalog     *content.Catalog
+	Host        *hostcall.Host
 	Channels    deliver.Channels
 	BaseURL     *url.URL
-	Signer      unsubscribe.Signer
+	Signer      token.Signer
 	MultiTenant commands.MultiTenant
 	Retention   upkeep.Retention
 	CrossOrigin *http.CrossOriginProtection
@@ -106,7 +106,7 @@ type settings struct {
 // check reports every mistake at once.
 func (c Config) check() (settings, error) {
 	s := settings{
-		Host:        &callback.Host{Access: c.Access, Directory: c.Directory},
+		Host:        &hostcall.Host{Access: c.Access, Directory: c.Directory},
 		MultiTenant: commands.MultiTenant(c.MultiTenant),
 		Retention:   upkeep.Retention(c.Retention),
 		CrossOrigin: http.NewCrossOriginProtection(),
@@ -122,9 +122,9 @@ func (c Config) check() (settings, error) {
 
 	lang, err := language.Parse(cmp.Or(c.Language, "en"))
 	m.add("Language", err)
-	s.Registry, err = registry.New(c.Catalog, s.Channels.Names(), lang)
+	s.Catalog, err = content.Compile(c.Catalog, s.Channels.Names(), lang)
 	m = append(m, err)
-	outside := slices.ContainsFunc(s.Registry.Channels(), func(name string) bool { return name != catalog.Inbox })
+	outside := slices.ContainsFunc(s.Catalog.Channels(), func(name string) bool { return name != catalog.Inbox })
 	m.when(outside && c.Directory == nil, "Directory is required, since a category uses an outside channel")
 
 	s.Telemetry, err = telemetry.New(cmp.Or(c.Logger, slog.Default()),
@@ -136,7 +136,7 @@ func (c Config) check() (settings, error) {
 func (c Config) checkChannels(m *mistakes) deliver.Channels {
 	channels := make(deliver.Channels)
 	for _, name := range slices.Sorted(maps.Keys(c.Channels)) {
-		m.when(name == catalog.Inbox || validate.Required("", name) != nil, "Channels: %q cannot name a channel", name)
+		m.when(name == catalog.Inbox || input.Required("", name) != nil, "Channels: %q cannot name a channel", name)
 		m.when(c.Channels[name] == nil, "Channels[%q] is nil", name)
 		channels[name] = deliver.Channel{Adapter: c.Channels[name], Limits: c.Limits[name]}
 	}
@@ -151,7 +151,7 @@ func (c Config) checkChannels(m *mistakes) deliver.Channels {
 	return channels
 }
 
-func (c Config) checkLinks(m *mistakes) (base *url.URL, signer unsubscribe.Signer) {
+func (c Config) checkLinks(m *mistakes) (base *url.URL, signer token.Signer) {
 	m.when(c.Directory != nil && c.BaseURL == "", "BaseURL is required with Directory, for the links in messages")
 	m.when(c.Directory != nil && len(c.Secret) == 0, "Secret is required with Directory, to sign unsubscribe links")
 	if c.BaseURL != "" {

@@ -9,8 +9,8 @@ import (
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestNewReportsEveryMistakeAtOnce(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // taskChanged is an event for bob, as a sibling module would emit it.

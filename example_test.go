@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testexample"
+	"github.com/belfry/belfry/internal/testkit/testexample"
 )
 
 // An event goes from the application's transaction to a user's inbox.

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestEveryQueryExecModeGivesTheSameResults(t *testing.T) {

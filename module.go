@@ -22,7 +22,7 @@ import (
 	"github.com/belfry/belfry/internal/commands"
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
-	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/httpapi/stream"
 	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/migrations"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestTheRightPeopleHearOfADeletionOrARemoval(t *testing.T) {

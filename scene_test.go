@@ -19,7 +19,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // withScenes configures a host for [newScene]. Its chat channel refuses the address "closed".

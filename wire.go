@@ -10,18 +10,18 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/httpapi"
-	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/upkeep"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 // assemble builds the command handlers, the executors and the routes into a Module.
 func assemble(pool *pgxpool.Pool, s settings) *Module {
 	panic(wire.Build(
-		wire.FieldsOf(new(settings), "Registry", "Host", "Channels", "BaseURL", "Signer", "MultiTenant", "Retention", "CrossOrigin", "Telemetry"),
-		wire.Struct(new(commands.Handlers), "*"), wake.NewRation,
+		wire.FieldsOf(new(settings), "Catalog", "Host", "Channels", "BaseURL", "Signer", "MultiTenant", "Retention", "CrossOrigin", "Telemetry"),
+		wire.Struct(new(commands.Handlers), "*"), queue.NewNotifyLimiter,
 		wire.Struct(new(dispatch.Dispatcher), "*"),
-		wire.Struct(new(deliver.Deliverer), "*"), wake.NewSignal,
+		wire.Struct(new(deliver.Deliverer), "*"), queue.NewSignal,
 		wire.Struct(new(upkeep.Upkeep), "*"),
 		wire.Struct(new(httpapi.API), "*"), httpapi.NewHandler, stream.NewHub,
 		wire.Struct(new(Module), "*"),

@@ -12,36 +12,36 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/httpapi"
-	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/upkeep"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 // Injectors from wire.go:
 
 // assemble builds the command handlers, the executors and the routes into a Module.
 func assemble(pool *pgxpool.Pool, s settings) *Module {
-	registry := s.Registry
+	catalog := s.Catalog
 	host := s.Host
 	channels := s.Channels
 	url := s.BaseURL
 	multiTenant := s.MultiTenant
 	telemetry := s.Telemetry
-	ration := wake.NewRation()
+	notifyLimiter := queue.NewNotifyLimiter()
 	handlers := &commands.Handlers{
-		Registry:    registry,
+		Catalog:     catalog,
 		Host:        host,
 		Channels:    channels,
 		BaseURL:     url,
 		MultiTenant: multiTenant,
 		Telemetry:   telemetry,
-		Wakes:       ration,
+		Wakes:       notifyLimiter,
 	}
 	signer := s.Signer
-	signal := wake.NewSignal()
+	signal := queue.NewSignal()
 	deliverer := &deliver.Deliverer{
 		Pool:      pool,
-		Registry:  registry,
+		Catalog:   catalog,
 		Host:      host,
 		Channels:  channels,
 		BaseURL:   url,
@@ -51,7 +51,7 @@ func assemble(pool *pgxpool.Pool, s settings) *Module {
 	}
 	dispatcher := &dispatch.Dispatcher{
 		Pool:      pool,
-		Registry:  registry,
+		Catalog:   catalog,
 		Host:      host,
 		Deliverer: deliverer,
 		Telemetry: telemetry,

@@ -19,7 +19,7 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 var team = contract.Destination{Channel: "chat", Address: "#team"}

@@ -8,7 +8,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testexample"
+	"github.com/belfry/belfry/internal/testkit/testexample"
 )
 
 // An event type puts an event into words, in each reader's language.

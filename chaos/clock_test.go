@@ -11,8 +11,8 @@ import (
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/queue"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // The database's clock moves, which leaves the process's an hour off. Every wait
@@ -69,8 +69,8 @@ func TestAProcessClockThatIsAnHourOffChangesNothing(t *testing.T) {
 
 			slow := h.Log(testhost.Event("1", "slow", "bob"))
 			h.Eventually("the slow send starts", func() bool { return len(sending) > 0 })
-			if lease := number(t, h.Pool, "SELECT extract(epoch FROM due_at - belfry.now())::integer FROM belfry.message"); lease <= 0 || lease > int(executor.Lease.Seconds()) {
-				t.Errorf("the lease has %d s left, want up to %v", lease, executor.Lease)
+			if lease := number(t, h.Pool, "SELECT extract(epoch FROM due_at - belfry.now())::integer FROM belfry.message"); lease <= 0 || lease > int(queue.Lease.Seconds()) {
+				t.Errorf("the lease has %d s left, want up to %v", lease, queue.Lease)
 			}
 			late, future := h.Log(delayed("delayed", "bob")), h.Log(reminder("future", "bob", start.Add(wait)))
 			retried, past := h.Log(testhost.Event("1", "retried", "bob")), h.Log(reminder("past", "bob", start.Add(-wait)))

@@ -9,8 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 type faultKind string
@@ -33,7 +32,7 @@ var deck = []faultKind{kill, kill, kill, pause, pause, pause, cut, cut, dropRequ
 
 const (
 	freezeEvery = 70 // faults
-	freezeFor   = executor.Lease + 5*time.Second
+	freezeFor   = queue.Lease + 5*time.Second
 	// emittersNode is the node of a network fault that strikes the emitters.
 	emittersNode = -1
 )
@@ -113,11 +112,11 @@ func (s *stage) strike(ctx context.Context, f fault) error {
 	switch f.kind {
 	case kill:
 		err = n.end(syscall.SIGKILL)
-		wake.Sleep(ctx, f.lasts)
+		queue.Sleep(ctx, f.lasts)
 		return errors.Join(err, s.startWorker(n))
 	case cut:
 		n.proxy.Close()
-		wake.Sleep(ctx, f.lasts)
+		queue.Sleep(ctx, f.lasts)
 		return n.proxy.Reopen(ctx)
 	case dropRequests:
 		err = n.proxy.DropRequests()
@@ -134,10 +133,10 @@ func (s *stage) strike(ctx context.Context, f fault) error {
 		n.process.Signal(syscall.SIGSTOP)
 		defer n.process.Signal(syscall.SIGCONT)
 		if s.realTime.TryLock() {
-			err = s.jump(ctx, executor.Lease+time.Second)
+			err = s.jump(ctx, queue.Lease+time.Second)
 			s.realTime.Unlock()
 		}
 	}
-	wake.Sleep(ctx, f.lasts)
+	queue.Sleep(ctx, f.lasts)
 	return err
 }

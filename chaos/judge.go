@@ -18,7 +18,7 @@ import (
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // judge lets the workers finish, stops them, and checks what they did.
@@ -64,7 +64,7 @@ func (s *stage) settle(ctx context.Context) error {
 	if due+later == 0 {
 		return nil
 	}
-	if due == 0 && wake.Sleep(ctx, time.Second) { // sends in flight end first
+	if due == 0 && queue.Sleep(ctx, time.Second) { // sends in flight end first
 		if err := s.jump(ctx, 10*time.Minute); err != nil {
 			return err
 		}

@@ -18,8 +18,8 @@ import (
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/queue"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 func TestKillsUnderLoadLoseNothing(t *testing.T) {
@@ -108,7 +108,7 @@ func TestAFanOutToAMillionSurvivesAKill(t *testing.T) {
 		t.Fatal("the small event waited for all of the huge one")
 	}
 
-	belfrytest.SetClock(t, a.Pool, time.Now().Add(executor.Lease))
+	belfrytest.SetClock(t, a.Pool, time.Now().Add(queue.Lease))
 	worker = start()
 	await("the huge event is dispatched", func() bool {
 		trace, err := a.GetNotificationEvent(ctx, a.Pool, contract.GetEventInput{ID: huge, UserID: "bob"})

@@ -12,8 +12,8 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func hostOn(t *testing.T, postgres *rig.Postgres, changes ...func(*belfry.Config)) *testhost.Host {

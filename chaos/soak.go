@@ -21,7 +21,7 @@ import (
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -134,7 +134,7 @@ func (s *soaker) probe(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, "INSERT INTO app.member VALUES ($1, $2, $2)", e.Tenant.ID, user); err != nil {
 		return err
 	}
-	for ; wake.Sleep(ctx, probeEvery); e.N++ {
+	for ; queue.Sleep(ctx, probeEvery); e.N++ {
 		var logged contract.LogResult
 		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) (err error) {
 			logged, err = s.Emit(ctx, tx, e)
@@ -151,7 +151,7 @@ func (s *soaker) probe(ctx context.Context) error {
 			if len(list.Items) > 0 && list.Items[0].EventID == logged.Event.ID {
 				break
 			}
-			wake.Sleep(ctx, time.Millisecond+time.Since(committed)/10)
+			queue.Sleep(ctx, time.Millisecond+time.Since(committed)/10)
 		}
 		s.mu.Lock()
 		s.latencies = append(s.latencies, time.Since(committed).Seconds()*1000)

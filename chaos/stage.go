@@ -19,7 +19,7 @@ import (
 	"github.com/belfry/belfry/chaos/internal/app"
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/chaos/internal/rig"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 //go:embed witness.sql
@@ -155,7 +155,7 @@ func (s *stage) play(ctx context.Context, events []model.Event, faults []fault, 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, f := range faults {
 		group.Go(func() error {
-			if !wake.Sleep(ctx, f.at) {
+			if !queue.Sleep(ctx, f.at) {
 				return ctx.Err()
 			}
 			return s.strike(ctx, f)
@@ -165,7 +165,7 @@ func (s *stage) play(ctx context.Context, events []model.Event, faults []fault, 
 		emits, ctx := errgroup.WithContext(ctx)
 		emits.SetLimit(concurrentEmits)
 		for _, e := range events {
-			if !wake.Sleep(ctx, time.Until(start.Add(span*time.Duration(e.N)/time.Duration(len(events))))) {
+			if !queue.Sleep(ctx, time.Until(start.Add(span*time.Duration(e.N)/time.Duration(len(events))))) {
 				break
 			}
 			if err := s.removeLeavers(ctx, e.N); err != nil {

@@ -17,8 +17,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // Commands is the part of *belfry.Module that an [Emitter] calls.
@@ -67,7 +66,7 @@ func New(commands Commands, config Config) *Emitter {
 // new event costs one statement. Neither a duplicate nor a [*contract.Error]
 // harms tx.
 func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Event) (contract.LogResult, error) {
-	payload, err := wirejson.MarshalPayload(event.Payload)
+	payload, err := input.EncodePayload(event.Payload)
 	if err != nil {
 		return contract.LogResult{}, err
 	}
@@ -75,7 +74,7 @@ func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Ev
 	destinations = append(destinations, event.Destinations...)
 	if e.route != nil {
 		// Route is likely to put these into SQL of its own, where a NUL would abort tx.
-		if err := cmp.Or(validate.Required("eventType", event.Type), validate.Source(event.SourceType, event.SourceID)); err != nil {
+		if err := cmp.Or(input.Required("eventType", event.Type), input.Source(event.SourceType, event.SourceID)); err != nil {
 			return contract.LogResult{}, err
 		}
 		routed, err := e.route(ctx, tx, event)

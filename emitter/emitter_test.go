@@ -13,8 +13,8 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestEmitter(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/testexample"
+	"github.com/belfry/belfry/internal/testkit/testexample"
 )
 
 // A retry is a duplicate. Occurrence marks a true repeat.

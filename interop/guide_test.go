@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testmail"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 func TestGuide(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 // release is the version that the commit HEAD is given here, and nowhere else.

@@ -18,7 +18,7 @@ import (
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 
-	"github.com/belfry/belfry/internal/testsql"
+	"github.com/belfry/belfry/internal/testkit/testsql"
 	"github.com/belfry/belfry/sqltx"
 )
 

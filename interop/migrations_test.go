@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestHostRunsOnPlainSQLWithoutMigrate(t *testing.T) {

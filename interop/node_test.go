@@ -11,7 +11,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // nodeProject is a folder with the scripts of js/, and the code of docs/interop.md that they import.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testhost"
-	"github.com/belfry/belfry/internal/testsql"
+	"github.com/belfry/belfry/internal/testkit/testhost"
+	"github.com/belfry/belfry/internal/testkit/testsql"
 )
 
 // instance is JSON for Ajv to check against the schema with this id.

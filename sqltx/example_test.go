@@ -8,7 +8,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/testexample"
+	"github.com/belfry/belfry/internal/testkit/testexample"
 	"github.com/belfry/belfry/sqltx"
 )
 

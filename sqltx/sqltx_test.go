@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testsql"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testsql"
 	"github.com/belfry/belfry/sqltx"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/internal/adaptertest"
-	"github.com/belfry/belfry/internal/testmail"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 // hangUp, as a reply, closes the connection.

@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/internal/adaptertest"
 	"github.com/belfry/belfry/channel/internal/outline"
-	"github.com/belfry/belfry/internal/testmail"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 const from = "Tracker <notify@example.com>"

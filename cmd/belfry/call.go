@@ -12,7 +12,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 type callCommand struct {
@@ -52,23 +52,23 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 		s.note("There is no %s, so this command sees no catalog and no channels.", defaultConfig)
 	}
 
-	input := []byte(c.Input)
+	body := []byte(c.Input)
 	if c.File != "" {
 		if err := s.readInput(c.File, func(text io.Reader) (err error) {
-			input, err = io.ReadAll(text)
+			body, err = io.ReadAll(text)
 			return err
 		}); err != nil {
 			return err
 		}
 	}
 	if erases && o.file == nil {
-		if err := requireAliases(input); err != nil {
+		if err := requireAliases(body); err != nil {
 			return err
 		}
 	}
 	all := o.Commands()
 	command := all[slices.IndexFunc(all, func(command host.Command) bool { return command.Name == c.Command })]
-	output, err := command.Call(o.as(ctx, command.Scope, c.User), o.pool, input)
+	output, err := command.Call(o.as(ctx, command.Scope, c.User), o.pool, body)
 	if err != nil {
 		return err
 	}
@@ -76,9 +76,9 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 }
 
 // requireAliases keeps an erasure that has no directory to ask from seeming complete.
-func requireAliases(input []byte) error {
+func requireAliases(body []byte) error {
 	var in contract.EraseUserInput
-	if err := wirejson.Unmarshal(input, &in); err != nil || in.Aliases != nil {
+	if err := input.DecodeJSON(body, &in); err != nil || in.Aliases != nil {
 		return err
 	}
 	return &contract.Error{

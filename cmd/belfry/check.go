@@ -12,7 +12,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/cmd/belfry/internal/config"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 type checkCommand struct {
@@ -87,7 +87,7 @@ func (c checkCommand) Run(ctx context.Context, s *session) error {
 }
 
 func renderExample(ctx context.Context, o *operator, event catalog.EventType) (title string, err error) {
-	payload, err := wirejson.MarshalPayload(contract.NotificationEventPayload{
+	payload, err := input.EncodePayload(contract.NotificationEventPayload{
 		Actor: &contract.Actor{ID: "someone", Name: "Someone"}, Parents: []contract.Source{{Type: "parent", ID: "1"}}, Data: event.Example,
 	})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/belfry/belfry/internal/commands"
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 const jwtKey = "0123456789abcdef0123456789abcdef"

@@ -20,8 +20,8 @@ import (
 
 	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testmail"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 const (

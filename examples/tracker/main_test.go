@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/belfrytest"
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 func requireText(t *testing.T, text string, wants ...string) {

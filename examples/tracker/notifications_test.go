@@ -13,7 +13,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
-	"github.com/belfry/belfry/internal/testdb"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 const (

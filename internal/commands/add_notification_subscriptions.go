@@ -6,17 +6,17 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (*Handlers) addNotificationSubscriptions(ctx context.Context, c caller, in contract.AddSubscriptionsInput) (out contract.AddSubscriptionsResult, err error) {
-	if err := validate.Count("subscriptions", len(in.Subscriptions), contract.MaxBatchRows); err != nil || len(in.Subscriptions) == 0 {
+	if err := input.Count("subscriptions", len(in.Subscriptions), contract.MaxBatchRows); err != nil || len(in.Subscriptions) == 0 {
 		return out, err
 	}
 	insert := db.InsertSubscriptionsParams{TenantID: c.tenant}
 	for i, s := range in.Subscriptions {
-		if err := cmp.Or(validate.Required("userId", s.UserID), validate.Source(s.SourceType, s.SourceID)); err != nil {
-			return out, validate.Item("subscriptions", i, err)
+		if err := cmp.Or(input.Required("userId", s.UserID), input.Source(s.SourceType, s.SourceID)); err != nil {
+			return out, input.Item("subscriptions", i, err)
 		}
 		insert.UserIDs = append(insert.UserIDs, s.UserID)
 		insert.SourceTypes = append(insert.SourceTypes, s.SourceType)

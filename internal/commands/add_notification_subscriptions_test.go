@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestAddNotificationSubscriptions(t *testing.T) {

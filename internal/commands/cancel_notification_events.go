@@ -6,11 +6,11 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (*Handlers) cancelNotificationEvents(ctx context.Context, c caller, in contract.CancelInput) (out contract.CancelResult, err error) {
-	if err := cmp.Or(validate.Source(in.SourceType, in.SourceID), validate.Optional("eventType", in.EventType)); err != nil {
+	if err := cmp.Or(input.Source(in.SourceType, in.SourceID), input.Optional("eventType", in.EventType)); err != nil {
 		return out, err
 	}
 	ids, err := c.ListEventIDsOfSource(ctx, db.ListEventIDsOfSourceParams{

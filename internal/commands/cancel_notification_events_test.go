@@ -10,7 +10,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestCancelNotificationEvents(t *testing.T) {

@@ -15,15 +15,14 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
 	"github.com/belfry/belfry/internal/upkeep"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wake"
-	"github.com/belfry/belfry/internal/wirejson"
 )
 
 // MultiTenant is whether every caller must have a tenant, or none may.
@@ -31,13 +30,13 @@ type MultiTenant bool
 
 // Handlers holds what the command handlers share.
 type Handlers struct {
-	Registry    *registry.Registry
-	Host        *callback.Host
+	Catalog     *content.Catalog
+	Host        *hostcall.Host
 	Channels    deliver.Channels
 	BaseURL     *url.URL // nil if the host has none
 	MultiTenant MultiTenant
 	Telemetry   *telemetry.Telemetry
-	Wakes       *wake.Ration
+	Wakes       *queue.NotifyLimiter
 }
 
 // Command is one row of the [Table].
@@ -107,20 +106,20 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 	return Command{
 		Name: name, Scope: scope, Summary: summary, Input: reflect.TypeFor[In](), Output: reflect.TypeFor[Out](),
 		call: callFunc[In, Out](call),
-		CallJSON: func(ctx context.Context, h *Handlers, conn host.DB, input []byte) ([]byte, error) {
+		CallJSON: func(ctx context.Context, h *Handlers, conn host.DB, body []byte) ([]byte, error) {
 			// Who may not call learns nothing of what their input lacks.
 			if _, err := h.Authorize(ctx, scope); err != nil {
 				return nil, err
 			}
 			var in In
-			if err := wirejson.Unmarshal(input, &in); err != nil {
+			if err := input.DecodeJSON(body, &in); err != nil {
 				return nil, err
 			}
 			out, err := call(ctx, h, conn, in)
 			if err != nil {
 				return nil, err
 			}
-			return wirejson.Marshal(out)
+			return input.EncodeJSON(out)
 		},
 	}
 }
@@ -144,9 +143,9 @@ func (h *Handlers) Authorize(ctx context.Context, scope string) (host.Principal,
 		err = contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in: the request has no credentials that the host accepts, or the context has no principal")
 	case !p.HasScope(scope):
 		err = contract.Errorf(contract.CodeForbidden, "", "the caller lacks the scope %q", scope)
-	case strings.HasSuffix(scope, "Self") && validate.Required("", p.ActorID) != nil:
+	case strings.HasSuffix(scope, "Self") && input.Required("", p.ActorID) != nil:
 		err = contract.Errorf(contract.CodeUnauthenticated, "actorId", "the principal names no valid user")
-	case bool(h.MultiTenant) && validate.Required("", p.TenantID) != nil:
+	case bool(h.MultiTenant) && input.Required("", p.TenantID) != nil:
 		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "this host has many tenants, and the principal names no valid one; set it with host.WithPrincipal")
 	case !bool(h.MultiTenant) && p.TenantID != "":
 		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "the principal names a tenant, but Config.MultiTenant is not set")

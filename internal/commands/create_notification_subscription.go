@@ -6,12 +6,12 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (*Handlers) createNotificationSubscription(ctx context.Context, c caller, in contract.SubscriptionKey) (out contract.SubscriptionResult, err error) {
 	key, err := c.ownSubscription(in.UserID, in.SourceType, in.SourceID)
-	if err := cmp.Or(validate.Required("userId", in.UserID), err); err != nil {
+	if err := cmp.Or(input.Required("userId", in.UserID), err); err != nil {
 		return out, err
 	}
 	if err := requireRoom(ctx, c, key); err != nil {

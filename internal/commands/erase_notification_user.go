@@ -10,13 +10,12 @@ import (
 	"sync"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/scrub"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/erasure"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -26,7 +25,7 @@ const (
 )
 
 func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contract.EraseUserInput) (out contract.EraseUserResult, err error) {
-	if err := cmp.Or(validate.Required("userId", in.UserID), checkTerms("aliases", in.Aliases), checkTerms("sourceTypes", in.SourceTypes)); err != nil {
+	if err := cmp.Or(input.Required("userId", in.UserID), checkTerms("aliases", in.Aliases), checkTerms("sourceTypes", in.SourceTypes)); err != nil {
 		return out, err
 	}
 
@@ -61,14 +60,14 @@ func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contr
 }
 
 func checkTerms(field string, terms []string) error {
-	err := validate.Count(field, len(terms), maxTerms)
+	err := input.Count(field, len(terms), maxTerms)
 	for i := 0; err == nil && i < len(terms); i++ {
-		err = validate.Item(field, i, validate.Required("", terms[i]))
+		err = input.Item(field, i, input.Required("", terms[i]))
 	}
 	return err
 }
 
-func erase(ctx context.Context, c caller, userID string, person scrub.Person, eventIDs []int64, sources []contract.Source) (out contract.EraseUserResult, _ error) {
+func erase(ctx context.Context, c caller, userID string, person erasure.Person, eventIDs []int64, sources []contract.Source) (out contract.EraseUserResult, _ error) {
 	// From here to the commit, no dispatcher can write what it knew of the user.
 	if err := c.LockTenant(ctx, c.tenant); err != nil {
 		return out, err
@@ -106,36 +105,36 @@ func erase(ctx context.Context, c caller, userID string, person scrub.Person, ev
 	if err := c.EraseErrorTexts(ctx, db.EraseErrorTextsParams{TenantID: c.tenant, Patterns: person.Patterns()}); err != nil {
 		return out, err
 	}
-	return out, c.AnnounceInboxes(ctx, wake.Announcement(c.tenant, userID))
+	return out, c.AnnounceInboxes(ctx, queue.Announcement(c.tenant, userID))
 }
 
 // identify gathers what the user is called: by the caller, by the directory, and in their own events.
-func (h *Handlers) identify(ctx context.Context, c caller, in contract.EraseUserInput) (scrub.Person, error) {
+func (h *Handlers) identify(ctx context.Context, c caller, in contract.EraseUserInput) (erasure.Person, error) {
 	aliases := slices.Clone(in.Aliases)
 	if h.Host.Directory != nil {
 		round := h.Host.NewRound()
 		question := round.Contact(c.tenant, in.UserID)
 		var slow sync.WaitGroup
-		callback.Resolve(ctx, round, []*callback.Question{question}, &slow, func([]*callback.Question) {})
+		hostcall.Resolve(ctx, round, []*hostcall.Question{question}, &slow, func([]*hostcall.Question) {})
 		if slow.Wait(); question.Err() != nil {
-			return scrub.Person{}, fmt.Errorf("ask the directory for the user's name and addresses: %w", question.Err())
+			return erasure.Person{}, fmt.Errorf("ask the directory for the user's name and addresses: %w", question.Err())
 		}
 		contact := question.Contact(in.UserID)
 		aliases = slices.AppendSeq(append(aliases, contact.Name), maps.Values(contact.Addresses))
 	}
 
-	ids, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: scrub.NewPerson(in.UserID).Patterns()})
+	ids, err := c.FindEventIDsContaining(ctx, db.FindEventIDsContainingParams{TenantID: c.tenant, Patterns: erasure.NewPerson(in.UserID).Patterns()})
 	if err != nil {
-		return scrub.Person{}, err
+		return erasure.Person{}, err
 	}
 	err = eachEvent(ctx, c, ids, func(row db.GetEventsToEraseRow) error {
-		actor, err := scrub.ActorOf([]byte(row.Payload))
+		actor, err := erasure.ActorOf([]byte(row.Payload))
 		if actor.ID == in.UserID && !slices.Contains(aliases, actor.Name) {
 			aliases = append(aliases, actor.Name)
 		}
 		return err
 	})
-	return scrub.NewPerson(in.UserID, aliases...), err
+	return erasure.NewPerson(in.UserID, aliases...), err
 }
 
 func eachEvent(ctx context.Context, c caller, ids []int64, visit func(db.GetEventsToEraseRow) error) error {
@@ -155,14 +154,14 @@ func eachEvent(ctx context.Context, c caller, ids []int64, visit func(db.GetEven
 
 // eraseFromEvent keeps the event's hash, so that a producer's retry is still a
 // duplicate and does not bring the user back.
-func eraseFromEvent(ctx context.Context, c caller, person scrub.Person, row db.GetEventsToEraseRow) (changed bool, _ error) {
-	parents, parentsErr := envelope.DecodeList[contract.Source](row.Parents)
-	destinations, destinationsErr := envelope.DecodeList[contract.Destination](row.Destinations)
-	texts, textsErr := render.Decode(cmp.Or(row.Texts, "{}"))
+func eraseFromEvent(ctx context.Context, c caller, person erasure.Person, row db.GetEventsToEraseRow) (changed bool, _ error) {
+	parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
+	destinations, destinationsErr := input.DecodeList[contract.Destination](row.Destinations)
+	texts, textsErr := content.DecodeTexts(cmp.Or(row.Texts, "{}"))
 	if err := cmp.Or(parentsErr, destinationsErr, textsErr); err != nil {
 		return false, err
 	}
-	e, err := person.Event(scrub.Event{
+	e, err := person.Event(erasure.Event{
 		Source: contract.Source{Type: row.SourceType, ID: row.SourceID}, Payload: []byte(row.Payload), Parents: parents, Destinations: destinations, Texts: texts,
 	})
 	if err != nil || string(e.Payload) == row.Payload && e.Source.ID == row.SourceID && len(e.DroppedAddresses) == 0 {
@@ -171,8 +170,8 @@ func eraseFromEvent(ctx context.Context, c caller, person scrub.Person, row db.G
 
 	erase := db.EraseEventParams{
 		TenantID: c.tenant, ID: row.ID, SourceID: e.Source.ID, PayloadHash: row.PayloadHash, Payload: string(e.Payload),
-		Parents: envelope.EncodeList(e.Parents), Destinations: envelope.EncodeList(e.Destinations), Addresses: e.DroppedAddresses,
-		Texts: e.Texts.Encode(), ActorID: e.Actor.ID, ActorName: render.Clip(e.Actor.Name, contract.MaxIDBytes),
+		Parents: input.EncodeList(e.Parents), Destinations: input.EncodeList(e.Destinations), Addresses: e.DroppedAddresses,
+		Texts: e.Texts.Encode(), ActorID: e.Actor.ID, ActorName: content.Clip(e.Actor.Name, contract.MaxIDBytes),
 	}
 	if e.Source.ID != row.SourceID { // two sources may have become one, and their events must stay distinct
 		hash := sha256.Sum256(fmt.Appendf(nil, "%d", row.ID))

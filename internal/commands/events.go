@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
-	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // loadEvents returns those of ids that exist in the caller's tenant.
@@ -28,7 +28,7 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 		if withPayload {
 			event.Payload = []byte(row.Payload)
 		}
-		if event.Destinations, err = envelope.DecodeList[contract.Destination](row.Destinations); err != nil {
+		if event.Destinations, err = input.DecodeList[contract.Destination](row.Destinations); err != nil {
 			return nil, err
 		}
 		events[row.ID] = event
@@ -36,14 +36,14 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 	return events, nil
 }
 
-// content is a dispatched event in the reader's language.
-type content struct {
+// eventContent is a dispatched event in the reader's language.
+type eventContent struct {
 	db.GetContentsRow
-	text render.Text
+	text content.Text
 }
 
 // loadContents returns those of ids that have been dispatched.
-func loadContents(ctx context.Context, c caller, ids []int64, locale render.Locale) (map[int64]content, error) {
+func loadContents(ctx context.Context, c caller, ids []int64, locale content.Locale) (map[int64]eventContent, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -51,13 +51,13 @@ func loadContents(ctx context.Context, c caller, ids []int64, locale render.Loca
 	if err != nil {
 		return nil, err
 	}
-	contents := make(map[int64]content, len(rows))
+	contents := make(map[int64]eventContent, len(rows))
 	for _, row := range rows {
-		texts, err := render.Decode(row.Texts)
+		texts, err := content.DecodeTexts(row.Texts)
 		if err != nil {
 			return nil, err
 		}
-		contents[row.EventID] = content{row, render.Pick(texts, locale)}
+		contents[row.EventID] = eventContent{row, content.Pick(texts, locale)}
 	}
 	return contents, nil
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in contract.ExportUserInput) (out contract.UserExport, err error) {
 	in.Limit = cmp.Or(in.Limit, contract.MaxPageSize)
 	page, err := openPage(c, "export\x00"+in.UserID, in.Page, int64(math.MaxInt64))
-	if err := cmp.Or(validate.Required("userId", in.UserID), err); err != nil {
+	if err := cmp.Or(input.Required("userId", in.UserID), err); err != nil {
 		return out, err
 	}
 	if in.Cursor == "" {

@@ -17,8 +17,8 @@ var audienceNames = map[catalog.Audience]string{
 }
 
 func (h *Handlers) getNotificationCatalog(context.Context, caller, contract.Empty) (contract.CatalogInfo, error) {
-	out := contract.CatalogInfo{Channels: h.Channels.Names(), Language: h.Registry.Language.String()}
-	for _, category := range h.Registry.Categories {
+	out := contract.CatalogInfo{Channels: h.Channels.Names(), Language: h.Catalog.Language.String()}
+	for _, category := range h.Catalog.Categories {
 		info := contract.CategoryInfo{Key: category.Key, Name: category.Labels[""].Name, Description: category.Description, Required: category.Required}
 		for _, channel := range category.Offered {
 			timing := category.Timing[channel]

@@ -8,8 +8,8 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/validate"
 )
 
 var explanations = map[contract.Code]string{
@@ -33,7 +33,7 @@ var explanations = map[contract.Code]string{
 func (*Handlers) getNotificationEvent(ctx context.Context, c caller, in contract.GetEventInput) (out contract.EventTrace, err error) {
 	id, idErr := parseEventID("id", in.ID)
 	page, err := openPage(c, "recipients\x00"+in.ID+"\x00"+in.UserID, in.Page, "")
-	if err := cmp.Or(idErr, validate.Optional("userId", in.UserID), err); err != nil {
+	if err := cmp.Or(idErr, input.Optional("userId", in.UserID), err); err != nil {
 		return out, err
 	}
 	events, err := loadEvents(ctx, c, []int64{id}, true)

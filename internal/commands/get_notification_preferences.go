@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in contract.GetPreferencesInput) (contract.Preferences, error) {
@@ -17,14 +17,14 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 	if err != nil {
 		return contract.Preferences{}, err
 	}
-	var settings executor.Settings
+	var settings queue.Settings
 	settings.Want(c.tenant, c.user)
 	err = settings.Load(ctx, c.Queries)
 	return h.preferencesOf(settings.Of(c.tenant, c.user), locale), err
 }
 
 // preferencesOf lays a user's settings over today's catalog.
-func (h *Handlers) preferencesOf(s *policy.Settings, locale render.Locale) contract.Preferences {
+func (h *Handlers) preferencesOf(s *policy.Settings, locale content.Locale) contract.Preferences {
 	out := contract.Preferences{TimeZone: s.TimeZone}
 	if s.QuietFrom != s.QuietTo {
 		out.QuietHours = &contract.QuietHours{From: s.QuietFrom.String(), To: s.QuietTo.String()}
@@ -32,11 +32,11 @@ func (h *Handlers) preferencesOf(s *policy.Settings, locale render.Locale) contr
 	if !s.PausedUntil.IsZero() {
 		out.PausedUntil = s.PausedUntil.Format(time.RFC3339Nano)
 	}
-	for _, channel := range h.Registry.Channels() {
+	for _, channel := range h.Catalog.Channels() {
 		out.Channels = append(out.Channels, contract.ChannelSwitch{Channel: channel, Enabled: s.SwitchedOn(channel)})
 	}
-	for _, category := range h.Registry.Categories {
-		label, cadence := render.Pick(category.Labels, locale), s.CadenceOf(category)
+	for _, category := range h.Catalog.Categories {
+		label, cadence := content.Pick(category.Labels, locale), s.CadenceOf(category)
 		row := contract.CategoryPreference{
 			Key: category.Key, Name: label.Name, Description: label.Description, Required: category.Required,
 			Digest: contract.Digest{

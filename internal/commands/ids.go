@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func formatEventID(id int64) string { return strconv.FormatInt(id, 10) }
 
 // parseEventID takes an id that Belfry cannot have made for one that does not exist.
 func parseEventID(field, id string) (int64, error) {
-	if err := validate.Required(field, id); err != nil {
+	if err := input.Required(field, id); err != nil {
 		return 0, err
 	}
 	n, err := strconv.ParseInt(id, 10, 64)
@@ -38,7 +38,7 @@ func (c caller) inboxTag() string {
 
 // parseNotificationID returns the event of a notification in the inbox with this tag.
 func parseNotificationID(field, id, tag string) (int64, error) {
-	if err := validate.Required(field, id); err != nil {
+	if err := input.Required(field, id); err != nil {
 		return 0, err
 	}
 	event, own := strings.CutSuffix(id, tag)

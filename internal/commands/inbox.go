@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/cursor"
+	"github.com/belfry/belfry/internal/commands/cursor"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/validate"
 )
 
 // Every item arrives between these.
@@ -37,12 +37,12 @@ func openView(part contract.InboxState, category, sourceType, sourceID string) (
 		return v, contract.Errorf(contract.CodeInvalidField, "state", "must be all, unseen, unread, read, archived or snoozed")
 	}
 	if sourceType != "" || sourceID != "" {
-		if err := validate.Source(sourceType, sourceID); err != nil {
+		if err := input.Source(sourceType, sourceID); err != nil {
 			return v, err
 		}
 		v.sourceKey = policy.SourceKey(contract.Source{Type: sourceType, ID: sourceID})
 	}
-	return v, validate.Optional("category", category)
+	return v, input.Optional("category", category)
 }
 
 // span gives the arrival times in the view: after the first, up to the second.
@@ -69,7 +69,7 @@ type inboxPosition struct {
 type inboxPage struct {
 	view
 	pager[inboxPosition]
-	locale render.Locale
+	locale content.Locale
 }
 
 func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in contract.ListNotificationsInput) (p inboxPage, err error) {

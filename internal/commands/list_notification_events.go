@@ -7,7 +7,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // search gives the newest ids before an id that pass one filter. If among is
@@ -59,8 +59,8 @@ func (*Handlers) listNotificationEvents(ctx context.Context, c caller, in contra
 // searchesFor returns at least one search, with the one likely to find least first.
 func searchesFor(ctx context.Context, c caller, in contract.ListEventsInput) (searches []search, _ error) {
 	if err := cmp.Or(
-		validate.Optional("eventType", in.EventType), validate.Optional("userId", in.UserID),
-		validate.Optional("sourceType", in.SourceType), validate.Optional("sourceId", in.SourceID),
+		input.Optional("eventType", in.EventType), input.Optional("userId", in.UserID),
+		input.Optional("sourceType", in.SourceType), input.Optional("sourceId", in.SourceID),
 	); err != nil {
 		return nil, err
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (*Handlers) listNotificationSubscribers(ctx context.Context, c caller, in contract.ListSubscribersInput) (out contract.SubscriptionList, err error) {
 	page, err := openPage(c, "subscribers\x00"+in.SourceType+"\x00"+in.SourceID, in.Page, "")
-	if err := cmp.Or(validate.Source(in.SourceType, in.SourceID), err); err != nil {
+	if err := cmp.Or(input.Source(in.SourceType, in.SourceID), err); err != nil {
 		return out, err
 	}
 	rows, err := c.ListSubscribers(ctx, db.ListSubscribersParams{

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/input"
 )
 
 type languagesKey struct{}
@@ -17,8 +17,8 @@ func WithAcceptLanguage(ctx context.Context, header string) context.Context {
 	return context.WithValue(ctx, languagesKey{}, header)
 }
 
-func (h *Handlers) readerLocale(ctx context.Context, tag string) (render.Locale, error) {
-	if err := validate.Optional("locale", tag); err != nil {
+func (h *Handlers) readerLocale(ctx context.Context, tag string) (content.Locale, error) {
+	if err := input.Optional("locale", tag); err != nil {
 		return nil, err
 	}
 	if tag == "" {
@@ -26,5 +26,5 @@ func (h *Handlers) readerLocale(ctx context.Context, tag string) (render.Locale,
 	} else if _, err := language.Parse(tag); err != nil {
 		return nil, contract.Errorf(contract.CodeInvalidField, "locale", `%q is not a language tag, such as "de-CH"`, tag)
 	}
-	return render.LocaleOf(tag, h.Registry.Language), nil
+	return content.LocaleOf(tag, h.Catalog.Language), nil
 }

@@ -10,19 +10,19 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/telemetry"
 )
 
 func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contract.Envelope) (contract.LogResult, error) {
-	event, err := envelope.Seal(in)
+	event, err := input.CheckEnvelope(in)
 	if err != nil {
 		return contract.LogResult{}, err
 	}
 	insert := db.InsertEventParams{
 		TenantID: c.tenant, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
 		PayloadHash: event.Hash[:], Payload: string(event.Payload),
-		Parents: envelope.EncodeList(event.Parents), Destinations: envelope.EncodeList(event.Destinations),
+		Parents: input.EncodeList(event.Parents), Destinations: input.EncodeList(event.Destinations),
 		TraceParent: telemetry.TraceParent(ctx), Urgency: h.Wakes.Urgency(),
 	}
 	if !event.NotBefore.IsZero() {
@@ -32,7 +32,7 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 	row, err := c.InsertEvent(ctx, insert)
 	if errors.Is(err, pgx.ErrNoRows) {
 		h.Telemetry.Logged(ctx, 0, 1)
-		results, err := findDuplicates(ctx, c, []envelope.Sealed{event})
+		results, err := findDuplicates(ctx, c, []input.Envelope{event})
 		if err != nil {
 			return contract.LogResult{}, err
 		}
@@ -45,7 +45,7 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 	return created(event, row.ID, row.CreatedAt), nil
 }
 
-func created(event envelope.Sealed, id int64, at time.Time) contract.LogResult {
+func created(event input.Envelope, id int64, at time.Time) contract.LogResult {
 	return contract.LogResult{Event: contract.Event{
 		ID: formatEventID(id), EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
 		PayloadHash: hex.EncodeToString(event.Hash[:]), Payload: event.Payload, Destinations: event.Destinations,
@@ -57,7 +57,7 @@ var errNoWinner = errors.New("the insert stored nothing, yet no event has its ke
 
 // findDuplicates returns the stored twin of each event. It is a statement of
 // its own, because the insert's snapshot is older than a winner that it waited for.
-func findDuplicates(ctx context.Context, c caller, events []envelope.Sealed) ([]contract.LogResult, error) {
+func findDuplicates(ctx context.Context, c caller, events []input.Envelope) ([]contract.LogResult, error) {
 	find := db.FindEventsParams{TenantID: c.tenant}
 	for _, e := range events {
 		find.EventTypes, find.PayloadHashes = append(find.EventTypes, e.EventType), append(find.PayloadHashes, e.Hash[:])

@@ -9,9 +9,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/validate"
 )
 
 func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contract.LogEventsInput) (out contract.LogEventsResult, err error) {
@@ -26,8 +25,8 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 		insert.SourceIDs = append(insert.SourceIDs, e.SourceID)
 		insert.PayloadHashes = append(insert.PayloadHashes, e.Hash[:])
 		insert.Payloads = append(insert.Payloads, string(e.Payload))
-		insert.Parents = append(insert.Parents, envelope.EncodeList(e.Parents))
-		insert.Destinations = append(insert.Destinations, envelope.EncodeList(e.Destinations))
+		insert.Parents = append(insert.Parents, input.EncodeList(e.Parents))
+		insert.Destinations = append(insert.Destinations, input.EncodeList(e.Destinations))
 		insert.NotBefores = append(insert.NotBefores, e.NotBefore.UTC())
 	}
 	row, err := c.InsertEvents(ctx, insert)
@@ -38,7 +37,7 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 	out.Results = make([]contract.LogResult, len(events))
 	slices.Sort(row.Inserted)
 	var places []int
-	var repeats []envelope.Sealed
+	var repeats []input.Envelope
 	for i, id := range row.IDs {
 		if _, inserted := slices.BinarySearch(row.Inserted, id); inserted {
 			out.Results[i] = created(events[i], id, row.CreatedAt)
@@ -58,8 +57,8 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 }
 
 // sealAll spreads a large batch over the processors, and reports its first bad event.
-func sealAll(in []contract.Envelope) ([]envelope.Sealed, error) {
-	if err := validate.Count("events", len(in), contract.MaxBatchRows); err != nil {
+func sealAll(in []contract.Envelope) ([]input.Envelope, error) {
+	if err := input.Count("events", len(in), contract.MaxBatchRows); err != nil {
 		return nil, err
 	}
 	size := 0
@@ -72,14 +71,14 @@ func sealAll(in []contract.Envelope) ([]envelope.Sealed, error) {
 
 	const leastPerWorker = 64
 	workers := min(runtime.GOMAXPROCS(0), len(in)/leastPerWorker+1)
-	sealed, errs := make([]envelope.Sealed, len(in)), make([]error, workers)
+	sealed, errs := make([]input.Envelope, len(in)), make([]error, workers)
 	var group sync.WaitGroup
 	for w := range workers {
 		group.Go(func() {
 			for i := w * len(in) / workers; i < (w+1)*len(in)/workers && errs[w] == nil; i++ {
 				var err error
-				if sealed[i], err = envelope.Seal(in[i]); err != nil {
-					errs[w] = validate.Item("events", i, err)
+				if sealed[i], err = input.CheckEnvelope(in[i]); err != nil {
+					errs[w] = input.Item("events", i, err)
 				}
 			}
 		})

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/cursor"
+	"github.com/belfry/belfry/internal/commands/cursor"
 	"github.com/belfry/belfry/internal/db"
 )
 

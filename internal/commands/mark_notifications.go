@@ -6,14 +6,14 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 func (*Handlers) markNotifications(ctx context.Context, c caller, in contract.MarkInput) (contract.MarkResult, error) {
 	next, err := transitions(in.As)
-	if err := cmp.Or(validate.Count("ids", len(in.IDs), contract.MaxBatchRows), err); err != nil {
+	if err := cmp.Or(input.Count("ids", len(in.IDs), contract.MaxBatchRows), err); err != nil {
 		return contract.MarkResult{}, err
 	}
 	if in.IDs == nil {
@@ -23,7 +23,7 @@ func (*Handlers) markNotifications(ctx context.Context, c caller, in contract.Ma
 	eventIDs := make([]int64, len(in.IDs))
 	for i, id := range in.IDs {
 		if eventIDs[i], err = parseNotificationID("", id, tag); err != nil {
-			return contract.MarkResult{}, validate.Item("ids", i, err)
+			return contract.MarkResult{}, input.Item("ids", i, err)
 		}
 	}
 	return mark(ctx, c, eventIDs, next)
@@ -33,7 +33,7 @@ func transitions(as contract.Mark) ([]int16, error) {
 	next := policy.Transitions(as)
 	if next == nil {
 		return nil, cmp.Or(
-			validate.Required("as", string(as)),
+			input.Required("as", string(as)),
 			contract.Errorf(contract.CodeInvalidField, "as", "must be seen, read, unread, archived or unarchived"),
 		)
 	}
@@ -45,7 +45,7 @@ func mark(ctx context.Context, c caller, eventIDs []int64, next []int16) (contra
 		return contract.MarkResult{}, nil
 	}
 	changed, err := c.MarkNotifications(ctx, db.MarkNotificationsParams{
-		TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: wake.Announcement(c.tenant, c.user),
+		TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: queue.Announcement(c.tenant, c.user),
 	})
 	return contract.MarkResult{Changed: int(changed)}, err
 }

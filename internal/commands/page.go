@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/cursor"
+	"github.com/belfry/belfry/internal/commands/cursor"
 )
 
 // pager pages one list by key. P is a position in it.

@@ -10,22 +10,19 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
-	"github.com/belfry/belfry/internal/envelope"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 func (h *Handlers) previewNotification(ctx context.Context, c caller, in contract.PreviewInput) (out contract.Preview, err error) {
-	tag := cmp.Or(in.Locale, h.Registry.Language.String())
+	tag := cmp.Or(in.Locale, h.Catalog.Language.String())
 	locale, err := h.readerLocale(ctx, tag)
-	if err := cmp.Or(validate.Required("eventType", in.EventType), err); err != nil {
+	if err := cmp.Or(input.Required("eventType", in.EventType), err); err != nil {
 		return out, err
 	}
-	kind := h.Registry.Type(in.EventType)
+	kind := h.Catalog.Type(in.EventType)
 	if kind == nil {
 		return out, notFound("eventType")
 	}
@@ -33,11 +30,11 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 	if err != nil {
 		return out, err
 	}
-	event, err := envelope.Seal(sample)
+	event, err := input.CheckEnvelope(sample)
 	if err != nil {
 		return out, err
 	}
-	var payload render.Payload
+	var payload content.Payload
 	if err := json.Unmarshal(event.Payload, &payload); err != nil {
 		return out, err
 	}
@@ -48,7 +45,7 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		return out, nil //nolint:nilerr // that the templates fail is the answer
 	}
 
-	text := render.Pick(texts, locale)
+	text := content.Pick(texts, locale)
 	out.Title, out.Body, out.URL = text.Title, text.Body, text.URL
 	for _, name := range h.Channels.Names() {
 		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, channel.Message{
@@ -65,7 +62,7 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 }
 
 // sampleOf takes the caller's payload, or else the catalog's example, or else the type's latest event.
-func sampleOf(ctx context.Context, c caller, kind *registry.EventType, payload []byte) (sample contract.Envelope, err error) {
+func sampleOf(ctx context.Context, c caller, kind *content.EventType, payload []byte) (sample contract.Envelope, err error) {
 	sample = contract.Envelope{EventType: kind.Key, SourceType: "example", SourceID: "1", Payload: payload}
 	if len(payload) > 0 && string(payload) != "null" {
 		return sample, nil
@@ -83,7 +80,7 @@ func sampleOf(ctx context.Context, c caller, kind *registry.EventType, payload [
 			return contract.Envelope{EventType: kind.Key, SourceType: latest.SourceType, SourceID: latest.SourceID, Payload: latest.Payload}, nil
 		}
 	}
-	sample.Payload, err = wirejson.MarshalPayload(contract.NotificationEventPayload{Actor: &contract.Actor{ID: "someone", Name: "Someone"}, Data: kind.Example})
+	sample.Payload, err = input.EncodePayload(contract.NotificationEventPayload{Actor: &contract.Actor{ID: "someone", Name: "Someone"}, Data: kind.Example})
 	return sample, err
 }
 
@@ -94,7 +91,7 @@ func previewOn(adapter channel.Adapter, m channel.Message) contract.ChannelPrevi
 	}
 	contentType, body, err := previewer.Preview(m)
 	if err != nil {
-		return contract.ChannelPreview{Channel: m.Channel, Body: render.Clip(err.Error(), contract.MaxPayloadBytes)}
+		return contract.ChannelPreview{Channel: m.Channel, Body: content.Clip(err.Error(), contract.MaxPayloadBytes)}
 	}
-	return contract.ChannelPreview{Channel: m.Channel, ContentType: contentType, Body: render.Clip(string(body), contract.MaxPayloadBytes)}
+	return contract.ChannelPreview{Channel: m.Channel, ContentType: contentType, Body: content.Clip(string(body), contract.MaxPayloadBytes)}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 var failureCodes = []contract.Code{
@@ -17,7 +17,7 @@ var failureCodes = []contract.Code{
 
 func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in contract.ReplayInput) (out contract.ReplayResult, err error) {
 	if err := cmp.Or(
-		validate.Optional("eventType", in.EventType), validate.Optional("errorCode", string(in.ErrorCode)), validate.Optional("channel", in.Channel),
+		input.Optional("eventType", in.EventType), input.Optional("errorCode", string(in.ErrorCode)), input.Optional("channel", in.Channel),
 	); err != nil {
 		return out, err
 	}

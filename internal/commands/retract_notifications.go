@@ -6,12 +6,12 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 func (*Handlers) retractNotifications(ctx context.Context, c caller, in contract.RetractInput) (out contract.RetractResult, err error) {
-	if err := cmp.Or(validate.Source(in.SourceType, in.SourceID), validate.Optional("userId", in.UserID)); err != nil {
+	if err := cmp.Or(input.Source(in.SourceType, in.SourceID), input.Optional("userId", in.UserID)); err != nil {
 		return out, err
 	}
 	first, last := userRange(in.UserID)
@@ -51,5 +51,5 @@ func (*Handlers) retractNotifications(ctx context.Context, c caller, in contract
 	if cleared.Total == 0 {
 		return out, nil
 	}
-	return out, c.AnnounceInboxes(ctx, wake.Announcement(c.tenant, cleared.UserIDs...))
+	return out, c.AnnounceInboxes(ctx, queue.Announcement(c.tenant, cleared.UserIDs...))
 }

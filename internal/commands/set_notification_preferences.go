@@ -13,7 +13,7 @@ import (
 func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) (out contract.Preferences, err error) {
 	// A trial on blank settings refuses bad input before any row is written.
 	locale, err := h.readerLocale(ctx, in.Locale)
-	if err := cmp.Or(err, new(policy.Settings).Apply(h.Registry, in, time.Time{})); err != nil {
+	if err := cmp.Or(err, new(policy.Settings).Apply(h.Catalog, in, time.Time{})); err != nil {
 		return out, err
 	}
 	stored, err := c.LockSettings(ctx, db.LockSettingsParams{TenantID: c.tenant, UserID: c.user})
@@ -24,7 +24,7 @@ func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in 
 	if err != nil {
 		return out, err
 	}
-	if err := settings.Apply(h.Registry, in, stored.Now); err != nil {
+	if err := settings.Apply(h.Catalog, in, stored.Now); err != nil {
 		return out, err
 	}
 	if err := c.SaveSettings(ctx, db.SaveSettingsParams{TenantID: c.tenant, UserID: c.user, Settings: settings.Encode()}); err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // ownSubscription checks that a subscription is the caller's, and returns its key.
@@ -15,7 +15,7 @@ func (c caller) ownSubscription(userID, sourceType, sourceID string) (db.GetSubs
 	if cmp.Or(userID, c.user) != c.user {
 		return db.GetSubscriptionParams{}, contract.Errorf(contract.CodeForbidden, "userId", "must be the caller")
 	}
-	return db.GetSubscriptionParams{TenantID: c.tenant, SourceType: sourceType, SourceID: sourceID, UserID: c.user}, validate.Source(sourceType, sourceID)
+	return db.GetSubscriptionParams{TenantID: c.tenant, SourceType: sourceType, SourceID: sourceID, UserID: c.user}, input.Source(sourceType, sourceID)
 }
 
 // requireRoom refuses a user's own new row once they have too many. It takes no

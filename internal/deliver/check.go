@@ -9,7 +9,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // check is the last look before a send. It removes the members that must not
@@ -47,7 +47,7 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 	}
 
 	if len(suppress.EventIDs) > 0 {
-		if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+		if err := queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
 			return cmp.Or(q.YieldToHosts(ctx), q.SuppressDeliveries(ctx, suppress))
 		}); err != nil {
 			l.logError(ctx, err)
@@ -55,7 +55,7 @@ func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleare
 			cleared = slices.DeleteFunc(cleared, func(m *message) bool { return shrunk[m] })
 			settled = slices.DeleteFunc(settled, func(o outcome) bool { return shrunk[o.message] })
 			for m := range shrunk {
-				l.ledger.record(m.waits(executor.ErrorPause))
+				l.ledger.record(m.waits(queue.ErrorPause))
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestEverythingIsCheckedAgainBeforeEachSend(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -26,7 +26,7 @@ type batch struct {
 	now       time.Time // by the database's clock
 	messages  []*message
 	postponed int // how many deliveries were given a new time
-	settings  executor.Settings
+	settings  queue.Settings
 }
 
 type delivery = db.LockDueDeliveriesRow
@@ -35,9 +35,9 @@ type delivery = db.LockDueDeliveriesRow
 // are due. Each kind has its own share, so that none can starve the others. It
 // is durable before anything is sent, so that a message's id survives a crash.
 func (l *lane) claim(ctx context.Context) (*batch, error) {
-	b := &batch{lease: executor.NewLease()}
+	b := &batch{lease: queue.NewLease()}
 	size, stalled := l.size.get(), l.slots.stalled()
-	return b, executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
+	return b, queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
 		if err := q.LockChannel(ctx, l.name); err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func (l *lane) claim(ctx context.Context) (*batch, error) {
 			return err
 		}
 		retries, err := q.LeaseDueMessages(ctx, db.LeaseDueMessagesParams{
-			Channel: l.name, Lease: b.lease, LeaseSeconds: executor.Lease.Seconds(), MaxMessages: size, MaxMembers: maxClaimRows,
+			Channel: l.name, Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), MaxMessages: size, MaxMembers: maxClaimRows,
 			StalledTenants: stalled,
 		})
 		if err != nil {
@@ -81,7 +81,7 @@ func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time,
 	}
 	if err := l.turns.Take(func(from string) (last string, n int, err error) {
 		rows, err := q.LockImmediateDeliveries(ctx, db.LockImmediateDeliveriesParams{
-			Channel: l.name, MaxRows: size, FromTenant: from, MaxTenants: min(size, executor.MaxTenants), StalledTenants: stalled,
+			Channel: l.name, MaxRows: size, FromTenant: from, MaxTenants: min(size, queue.MaxTenants), StalledTenants: stalled,
 		})
 		for _, row := range rows {
 			all, last = append(all, delivery(row)), row.TenantID
@@ -105,10 +105,10 @@ func (l *lane) lockDeliveries(ctx context.Context, q *db.Queries, now time.Time,
 
 // seal asks policy what leaves now, and stores the answer.
 func (l *lane) seal(ctx context.Context, q *db.Queries, b *batch, deliveries []delivery) error {
-	var users []executor.User
-	byUser := make(map[executor.User][]delivery)
+	var users []queue.User
+	byUser := make(map[queue.User][]delivery)
 	for _, d := range deliveries {
-		user := executor.User{TenantID: d.TenantID, ID: d.UserID}
+		user := queue.User{TenantID: d.TenantID, ID: d.UserID}
 		if byUser[user] == nil {
 			users = append(users, user)
 		}
@@ -143,7 +143,7 @@ func (l *lane) seal(ctx context.Context, q *db.Queries, b *batch, deliveries []d
 	return out.store(ctx, q)
 }
 
-func (l *lane) recentMessages(ctx context.Context, q *db.Queries, now time.Time, users []executor.User) (map[executor.User][]time.Time, error) {
+func (l *lane) recentMessages(ctx context.Context, q *db.Queries, now time.Time, users []queue.User) (map[queue.User][]time.Time, error) {
 	throttle := l.Limits.Throttle
 	if throttle.Messages == 0 {
 		return nil, nil
@@ -153,20 +153,20 @@ func (l *lane) recentMessages(ctx context.Context, q *db.Queries, now time.Time,
 		read.TenantIDs, read.UserIDs = append(read.TenantIDs, user.TenantID), append(read.UserIDs, user.ID)
 	}
 	rows, err := q.ListRecentMessages(ctx, read)
-	recent := make(map[executor.User][]time.Time, len(rows))
+	recent := make(map[queue.User][]time.Time, len(rows))
 	for _, row := range rows {
-		recent[executor.User{TenantID: row.TenantID, ID: row.UserID}] = row.CreatedAts
+		recent[queue.User{TenantID: row.TenantID, ID: row.UserID}] = row.CreatedAts
 	}
 	return recent, err
 }
 
 // category stands in for one that this process does not know, as in a rolling
 // deploy, so that what was owed under it is still sent.
-func (l *lane) category(key string) *registry.Category {
-	if known := l.Registry.Category(key); known != nil {
+func (l *lane) category(key string) *content.Category {
+	if known := l.Catalog.Category(key); known != nil {
 		return known
 	}
-	return &registry.Category{Category: catalog.Category{Key: key}, Offered: []string{l.name}}
+	return &content.Category{Category: catalog.Category{Key: key}, Offered: []string{l.name}}
 }
 
 // sealing is what one claim writes.
@@ -207,7 +207,7 @@ func (s *sealing) store(ctx context.Context, q *db.Queries) error {
 	for i, m := range s.created {
 		messages[i] = db.InsertMessagesParams{
 			TenantID: m.TenantID, ID: m.ID, Channel: s.channel, UserID: m.UserID, Address: m.Address, EventIDs: m.EventIDs,
-			Status: string(contract.DeliveryPending), CreatedAt: s.now, DueAt: s.now.Add(executor.Lease), Lease: &s.lease,
+			Status: string(contract.DeliveryPending), CreatedAt: s.now, DueAt: s.now.Add(queue.Lease), Lease: &s.lease,
 		}
 	}
 	if _, err := q.InsertMessages(ctx, messages); err != nil {

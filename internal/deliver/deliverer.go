@@ -17,13 +17,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/channel"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/httpapi/token"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/unsubscribe"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 // The stored states of a delivery that contract.DeliveryStatus does not name.
@@ -52,13 +51,13 @@ func (c Channels) Names() []string { return slices.Sorted(maps.Keys(c)) }
 // Deliverer holds what delivering needs. Any number may run on one database.
 type Deliverer struct {
 	Pool      *pgxpool.Pool
-	Registry  *registry.Registry
-	Host      *callback.Host
+	Catalog   *content.Catalog
+	Host      *hostcall.Host
 	Channels  Channels
 	BaseURL   *url.URL // nil if the host has none
-	Signer    unsubscribe.Signer
+	Signer    token.Signer
 	Telemetry *telemetry.Telemetry
-	Woken     wake.Signal
+	Woken     queue.Signal
 }
 
 // Has reports whether a channel has an adapter.
@@ -77,7 +76,7 @@ func (d *Deliverer) Run(ctx context.Context) error {
 		<-ctx.Done()
 		return nil
 	}
-	inHand, cancel := executor.Grace(ctx)
+	inHand, cancel := queue.Grace(ctx)
 	defer cancel()
 
 	var group sync.WaitGroup
@@ -121,7 +120,7 @@ func (d *Deliverer) Abandon(ctx context.Context, channel string) error {
 }
 
 func (d *Deliverer) probe(ctx context.Context) ([]string, error) {
-	ctx, cancel := executor.Detach(ctx)
+	ctx, cancel := queue.Detach(ctx)
 	defer cancel()
 	return db.New(d.Pool).ProbeChannels(ctx, d.Channels.Names())
 }

@@ -9,9 +9,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/belfry/belfry/internal/callback"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -32,9 +31,9 @@ type lane struct {
 	Channel
 	name string
 
-	ready   wake.Signal
+	ready   queue.Signal
 	size    batchSize
-	turns   executor.Turns
+	turns   queue.Turns
 	slots   *slots
 	limiter *rate.Limiter
 	ledger  *ledger
@@ -43,7 +42,7 @@ type lane struct {
 }
 
 func (d *Deliverer) newLane(name string) *lane {
-	l := &lane{Deliverer: d, Channel: d.Channels[name], name: name, ready: wake.NewSignal(), ledger: newLedger(d)}
+	l := &lane{Deliverer: d, Channel: d.Channels[name], name: name, ready: queue.NewSignal(), ledger: newLedger(d)}
 	concurrency := cmp.Or(l.Limits.Concurrency, defaultConcurrency)
 	l.slots = newSlots(concurrency)
 	l.limiter = rate.NewLimiter(cmp.Or(rate.Limit(l.Limits.PerSecond), rate.Inf), 1)
@@ -56,7 +55,7 @@ func (l *lane) run(ctx, inHand context.Context) {
 	var group sync.WaitGroup
 	for range feeders {
 		group.Go(func() {
-			executor.Work(ctx, l.ready, func() (bool, error) { return l.deliverBatch(ctx, inHand) }, l.logError)
+			queue.Work(ctx, l.ready, func() (bool, error) { return l.deliverBatch(ctx, inHand) }, l.logError)
 		})
 	}
 	group.Wait()
@@ -86,7 +85,7 @@ func (l *lane) settle() {
 // No send starts once ctx has ended; those under way go on until inHand does.
 func (l *lane) deliverBatch(ctx, inHand context.Context) (claimed bool, err error) {
 	if l.ledger.load() > maxHeld { // a slow host must not draw the whole backlog into memory
-		return wake.Sleep(ctx, handOverTime), nil
+		return queue.Sleep(ctx, handOverTime), nil
 	}
 	b, err := l.claim(ctx)
 	if err != nil {
@@ -133,12 +132,12 @@ func (l *lane) sendAnswered(ctx, inHand context.Context, b *batch, read time.Tim
 }
 
 // ask puts one kind of question to the host, and passes on each wave of messages that has its answers.
-func (l *lane) ask(ctx context.Context, messages []*message, question func(*message, *callback.Round), next func([]*message)) {
+func (l *lane) ask(ctx context.Context, messages []*message, question func(*message, *hostcall.Round), next func([]*message)) {
 	round := l.Host.NewRound()
 	for _, m := range messages {
 		question(m, round)
 	}
-	callback.Resolve(ctx, round, messages, &l.stragglers, func(answered []*message) {
+	hostcall.Resolve(ctx, round, messages, &l.stragglers, func(answered []*message) {
 		if ctx.Err() != nil {
 			l.putBack(answered)
 		} else {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/channel"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestTheOutcomeOfAWorkerThatWasTakenOverIsIgnored(t *testing.T) {

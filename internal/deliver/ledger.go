@@ -6,14 +6,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
-	renewEvery = executor.Lease / 3
+	renewEvery = queue.Lease / 3
 	// gatherFor lets outcomes pile up, so that many share a commit.
 	gatherFor = 5 * time.Millisecond
 )
@@ -21,7 +20,7 @@ const (
 // ledger renews the leases of a lane's messages until it has stored their outcomes.
 type ledger struct {
 	*Deliverer
-	pending wake.Signal
+	pending queue.Signal
 
 	mu       sync.Mutex
 	held     map[*message]struct{}
@@ -30,7 +29,7 @@ type ledger struct {
 }
 
 func newLedger(d *Deliverer) *ledger {
-	return &ledger{Deliverer: d, pending: wake.NewSignal(), held: make(map[*message]struct{})}
+	return &ledger{Deliverer: d, pending: queue.NewSignal(), held: make(map[*message]struct{})}
 }
 
 func (l *ledger) hold(messages []*message) {
@@ -69,13 +68,13 @@ func (l *ledger) keep(ctx context.Context) (stop func()) {
 			case <-renew.C:
 				err = l.renew(ctx)
 			case <-l.pending:
-				wake.Sleep(ctx, gatherFor)
+				queue.Sleep(ctx, gatherFor)
 				err = l.store(ctx)
 			case <-ctx.Done():
 			}
 			if err != nil {
 				l.logError(ctx, err)
-				wake.Sleep(ctx, executor.ErrorPause)
+				queue.Sleep(ctx, queue.ErrorPause)
 			}
 		}
 		if err := l.store(ctx); err != nil {
@@ -86,7 +85,7 @@ func (l *ledger) keep(ctx context.Context) (stop func()) {
 }
 
 func (l *ledger) renew(ctx context.Context) error {
-	renew := db.RenewMessagesParams{LeaseSeconds: executor.Lease.Seconds()}
+	renew := db.RenewMessagesParams{LeaseSeconds: queue.Lease.Seconds()}
 	l.mu.Lock()
 	for m := range l.held {
 		renew.TenantIDs, renew.IDs, renew.Leases = append(renew.TenantIDs, m.TenantID), append(renew.IDs, m.ID), append(renew.Leases, m.lease)
@@ -95,7 +94,7 @@ func (l *ledger) renew(ctx context.Context) error {
 	if len(renew.IDs) == 0 {
 		return nil
 	}
-	return executor.LossyTx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+	return queue.LossyTx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
 		return cmp.Or(q.YieldToHosts(ctx), q.RenewMessages(ctx, renew))
 	})
 }
@@ -116,10 +115,10 @@ func (l *ledger) store(ctx context.Context) error {
 		p.Statuses, p.Attempts = append(p.Statuses, string(o.status)), append(p.Attempts, o.attempts)
 		p.Quiets, p.WaitSeconds = append(p.Quiets, o.quiet), append(p.WaitSeconds, o.wait.Seconds())
 		p.ErrorCodes = append(p.ErrorCodes, string(o.code))
-		p.ErrorMessages = append(p.ErrorMessages, render.Clip(o.text, executor.MaxErrorBytes))
+		p.ErrorMessages = append(p.ErrorMessages, content.Clip(o.text, queue.MaxErrorBytes))
 		dueNow = dueNow || o == o.waits(0)
 	}
-	if err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+	if err := queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
 		return cmp.Or(q.YieldToHosts(ctx), q.RecordMessages(ctx, p))
 	}); err != nil {
 		l.pending.Ring()

@@ -19,8 +19,8 @@ import (
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/slack"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
-	"github.com/belfry/belfry/internal/testmail"
+	"github.com/belfry/belfry/internal/testkit/testhost"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 // realMail sends the channel "email" to a Mailpit.

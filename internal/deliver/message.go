@@ -8,11 +8,10 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/render"
 )
 
 // longestWait bounds what a service can ask for with Retry-After.
@@ -24,26 +23,26 @@ type message struct {
 	lease   int64
 	members []*member
 	// directory is nil for a destination.
-	directory *callback.Question
+	directory *hostcall.Question
 	contact   channel.Contact
 }
 
 // member is one delivery in a message.
 type member struct {
-	*content
-	category *registry.Category // nil for a destination
+	*eventContent
+	category *content.Category // nil for a destination
 	reason   string
 	hinted   bool
-	access   *callback.Question
+	access   *hostcall.Question
 	// withheld is why it must be left out, or empty.
 	withheld contract.Code
 }
 
-// content is an event as all its messages share it.
-type content struct {
+// eventContent is an event as all its messages share it.
+type eventContent struct {
 	db.GetContentsRow
 	sources []contract.Source // its own, then its parents
-	texts   render.Texts
+	texts   content.Texts
 }
 
 func (m *message) toUser() bool { return m.UserID != "" }
@@ -55,13 +54,13 @@ func (m *message) rank() int {
 	return 0
 }
 
-func (m *message) askDirectory(round *callback.Round) {
+func (m *message) askDirectory(round *hostcall.Round) {
 	if m.toUser() && slices.ContainsFunc(m.members, func(member *member) bool { return member.withheld == "" }) {
 		m.directory = round.Contact(m.TenantID, m.UserID)
 	}
 }
 
-func (m *message) askAccess(round *callback.Round) {
+func (m *message) askAccess(round *hostcall.Round) {
 	if m.directory == nil || m.directory.Err() != nil {
 		return
 	}

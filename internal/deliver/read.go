@@ -6,16 +6,16 @@ import (
 	"fmt"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // read gives each message the members that it still has, and withholds those
 // that Belfry's own tables now speak against.
 func (l *lane) read(ctx context.Context, b *batch) error {
-	return executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
+	return queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
 		contents, err := readContents(ctx, q, b.messages)
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func (l *lane) reread(ctx context.Context, stale *batch, messages []*message) (*
 		}
 		m.members = nil
 	}
-	err := executor.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
+	err := queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) (err error) {
 		if b.now, err = q.Now(ctx); err != nil {
 			return err
 		}
@@ -58,8 +58,8 @@ func (l *lane) reread(ctx context.Context, stale *batch, messages []*message) (*
 	return b, err
 }
 
-func readContents(ctx context.Context, q *db.Queries, messages []*message) (map[int64]*content, error) {
-	contents := make(map[int64]*content)
+func readContents(ctx context.Context, q *db.Queries, messages []*message) (map[int64]*eventContent, error) {
+	contents := make(map[int64]*eventContent)
 	var read db.GetContentsParams
 	for _, m := range messages {
 		for _, id := range m.EventIDs {
@@ -74,20 +74,20 @@ func readContents(ctx context.Context, q *db.Queries, messages []*message) (map[
 		return nil, err
 	}
 	for _, row := range rows {
-		parents, parentsErr := envelope.DecodeList[contract.Source](row.Parents)
-		texts, textsErr := render.Decode(row.Texts)
+		parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
+		texts, textsErr := content.DecodeTexts(row.Texts)
 		if err := cmp.Or(parentsErr, textsErr); err != nil {
 			return nil, fmt.Errorf("read event %d: %w", row.EventID, err)
 		}
 		row.Texts = ""
-		contents[row.EventID] = &content{row, append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...), texts}
+		contents[row.EventID] = &eventContent{row, append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...), texts}
 	}
 	return contents, nil
 }
 
-func (l *lane) readMembers(ctx context.Context, q *db.Queries, b *batch, contents map[int64]*content) error {
+func (l *lane) readMembers(ctx context.Context, q *db.Queries, b *batch, contents map[int64]*eventContent) error {
 	read := db.GetMembersParams{Channel: l.name, UnlessRead: []string{}}
-	for _, category := range l.Registry.Categories {
+	for _, category := range l.Catalog.Categories {
 		if category.Timing[l.name].UnlessRead {
 			read.UnlessRead = append(read.UnlessRead, category.Key)
 		}
@@ -103,8 +103,8 @@ func (l *lane) readMembers(ctx context.Context, q *db.Queries, b *batch, content
 	rows, err := q.GetMembers(ctx, read)
 	for _, row := range rows {
 		m := owners[row.Position-1]
-		member := &member{content: contents[read.EventIDs[row.Position-1]], reason: row.Reason, hinted: row.Hinted}
-		if member.content == nil {
+		member := &member{eventContent: contents[read.EventIDs[row.Position-1]], reason: row.Reason, hinted: row.Hinted}
+		if member.eventContent == nil {
 			continue // deleted since the contents were read
 		}
 		if m.toUser() {

@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/webhook"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func TestOnlyTheChannelThatFailedIsRetried(t *testing.T) {

@@ -15,11 +15,11 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/httpapi/token"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/render"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/unsubscribe"
 )
 
 // send makes one attempt. An adapter that panics or hangs costs just that.
@@ -33,7 +33,7 @@ func (l *lane) send(ctx context.Context, m *message) outcome {
 	attempt, span := l.Telemetry.Resume(ctx, m.members[0].TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
 	started := time.Now()
 	done := make(chan error, 1)
-	callback.Go(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), cmp.Or(l.Limits.Timeout, defaultTimeout),
+	hostcall.Go(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), cmp.Or(l.Limits.Timeout, defaultTimeout),
 		func(ctx context.Context) error { return plain(l.Adapter.Send(ctx, out)) }, func(err error) { done <- err })
 	err := <-done
 	l.Telemetry.SendTook(ctx, l.name, time.Since(started))
@@ -81,16 +81,16 @@ func (l *lane) report(ctx context.Context, o outcome) {
 func (l *lane) compose(m *message) channel.Message {
 	out := channel.Message{
 		ID: m.ID.String(), TenantID: m.TenantID, Channel: l.name, UserID: m.UserID, Name: m.contact.Name,
-		Address: cmp.Or(m.Address, m.contact.Addresses[l.name]), Locale: cmp.Or(m.contact.Locale, l.Registry.Language.String()),
+		Address: cmp.Or(m.Address, m.contact.Addresses[l.name]), Locale: cmp.Or(m.contact.Locale, l.Catalog.Language.String()),
 		Items: make([]channel.Item, len(m.members)),
 	}
 	slices.SortFunc(m.members, func(a, b *member) int {
 		return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.EventID, b.EventID))
 	})
-	locale := render.LocaleOf(m.contact.Locale, l.Registry.Language)
+	locale := content.LocaleOf(m.contact.Locale, l.Catalog.Language)
 	var optional []string
 	for i, member := range m.members {
-		text := render.Pick(member.texts, locale)
+		text := content.Pick(member.texts, locale)
 		out.Items[i] = channel.Item{
 			EventID: strconv.FormatInt(member.EventID, 10), EventType: member.EventType,
 			SourceType: member.SourceType, SourceID: member.SourceID, SourceName: text.SourceName,
@@ -104,8 +104,8 @@ func (l *lane) compose(m *message) channel.Message {
 		}
 	}
 	if len(optional) > 0 && l.BaseURL != nil && len(l.Signer.Secrets) > 0 {
-		token := l.Signer.Sign(unsubscribe.Claim{TenantID: m.TenantID, UserID: m.UserID, Channel: l.name, Categories: optional})
-		out.UnsubscribeURL = strings.TrimSuffix(l.BaseURL.String(), "/") + unsubscribe.Path + token
+		signed := l.Signer.Sign(token.Unsubscribe{TenantID: m.TenantID, UserID: m.UserID, Channel: l.name, Categories: optional})
+		out.UnsubscribeURL = strings.TrimSuffix(l.BaseURL.String(), "/") + token.UnsubscribePath + signed
 	}
 	return out
 }

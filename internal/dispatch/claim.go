@@ -6,8 +6,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // batch is the events under one lease, and all that was read for them.
@@ -21,13 +21,13 @@ type batch struct {
 
 // claim leases a lane's next events, and works out who their next users are.
 func (r *run) claim(ctx context.Context, l *lane) (*batch, error) {
-	b := &batch{lease: executor.NewLease(), claimed: time.Now()}
-	return b, executor.LossyTx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
+	b := &batch{lease: queue.NewLease(), claimed: time.Now()}
+	return b, queue.LossyTx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
 		locked, full, err := l.lock(ctx, q)
 		if err != nil || len(locked) == 0 {
 			return err
 		}
-		lease := db.LeaseEventsParams{Lease: b.lease, LeaseSeconds: executor.Lease.Seconds(), FirstClaim: l.isFresh}
+		lease := db.LeaseEventsParams{Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), FirstClaim: l.isFresh}
 		for _, row := range locked {
 			lease.Ctids = append(lease.Ctids, row.Ctid)
 			lease.TenantIDs = append(lease.TenantIDs, row.TenantID)
@@ -42,7 +42,7 @@ func (r *run) claim(ctx context.Context, l *lane) (*batch, error) {
 			l.ready.Ring() // for another worker
 		}
 		for _, row := range rows {
-			b.events = append(b.events, openEvent(row, r.Registry))
+			b.events = append(b.events, openEvent(row, r.Catalog))
 		}
 		return b.readAudiences(ctx, q)
 	})

@@ -12,13 +12,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 const (
@@ -40,8 +39,8 @@ const (
 // Dispatcher holds what dispatching needs. Any number may run on one database.
 type Dispatcher struct {
 	Pool      *pgxpool.Pool
-	Registry  *registry.Registry
-	Host      *callback.Host
+	Catalog   *content.Catalog
+	Host      *hostcall.Host
 	Deliverer *deliver.Deliverer
 	Telemetry *telemetry.Telemetry
 }
@@ -52,12 +51,12 @@ type run struct {
 	// New events and those that come round again are batched apart, so that the
 	// chunks of a huge audience never stand in the way of a small one.
 	fresh, due lane
-	active     wake.Signal
+	active     queue.Signal
 	stragglers sync.WaitGroup
 }
 
 func (d *Dispatcher) newRun() *run {
-	r := &run{Dispatcher: d, active: wake.NewSignal()}
+	r := &run{Dispatcher: d, active: queue.NewSignal()}
 	r.fresh.init(true)
 	r.due.init(false)
 	return r
@@ -67,7 +66,7 @@ func (d *Dispatcher) newRun() *run {
 // outlasts any failure of the database.
 func (d *Dispatcher) Run(ctx context.Context) error {
 	r := d.newRun()
-	inHand, cancel := executor.Grace(ctx)
+	inHand, cancel := queue.Grace(ctx)
 	defer cancel()
 
 	var group sync.WaitGroup
@@ -77,17 +76,17 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		group.Go(func() { r.work(ctx, inHand, &r.due) })
 	}
 	group.Go(func() {
-		wake.Listen(ctx, d.Pool, d.Telemetry.Log, wake.Events, func(string) {
+		queue.Listen(ctx, d.Pool, d.Telemetry.Log, queue.Events, func(string) {
 			r.fresh.ready.Ring()
 			r.active.Ring()
 		})
 	})
 	group.Go(func() { r.poll(ctx) })
 	group.Go(func() {
-		for back := requeueFirstBack; ctx.Err() == nil; wake.Sleep(ctx, requeueEvery) {
+		for back := requeueFirstBack; ctx.Err() == nil; queue.Sleep(ctx, requeueEvery) {
 			if err := r.requeueKnown(ctx, back); err != nil {
 				r.logError(ctx, err)
-				back += requeueEvery + executor.Timeout
+				back += requeueEvery + queue.Timeout
 			} else {
 				back = requeueBack
 			}
@@ -116,7 +115,7 @@ func (d *Dispatcher) Drain(ctx context.Context) error {
 }
 
 func (r *run) work(ctx, inHand context.Context, l *lane) {
-	executor.Work(ctx, l.ready, func() (bool, error) { return r.dispatchNotifications(inHand, l) }, r.logError)
+	queue.Work(ctx, l.ready, func() (bool, error) { return r.dispatchNotifications(inHand, l) }, r.logError)
 }
 
 // dispatchNotifications takes one batch through every step, and reports whether there was one.
@@ -127,12 +126,12 @@ func (r *run) dispatchNotifications(ctx context.Context, l *lane) (claimed bool,
 	}
 	r.active.Ring()
 	round := r.Host.NewRound()
-	round.Within = executor.Lease - 2*callback.Deadline // leaves time for the last call, and for the write
+	round.Within = queue.Lease - 2*hostcall.Deadline // leaves time for the last call, and for the write
 	for _, e := range b.events {
 		e.render()
 		e.askAccess(round)
 	}
-	callback.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) { r.settle(ctx, b, answered) })
+	hostcall.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) { r.settle(ctx, b, answered) })
 	l.resize(b)
 	return true, nil
 }
@@ -152,12 +151,12 @@ func (r *run) poll(ctx context.Context) {
 			if wait > briskPoll {
 				continue
 			}
-			wake.Sleep(ctx, briskPoll)
+			queue.Sleep(ctx, briskPoll)
 		case <-time.After(wait):
 		}
 		if err := r.probe(ctx); err != nil {
 			r.logError(ctx, err)
-			wake.Sleep(ctx, executor.ErrorPause)
+			queue.Sleep(ctx, queue.ErrorPause)
 		}
 	}
 }
@@ -167,7 +166,7 @@ func (r *run) probe(ctx context.Context) error {
 	if len(r.fresh.ready) > 0 && len(r.due.ready) > 0 {
 		return nil
 	}
-	ctx, cancel := executor.Detach(ctx)
+	ctx, cancel := queue.Detach(ctx)
 	defer cancel()
 	found, err := db.New(r.Pool).ProbeEvents(ctx)
 	if found.HasNew {
@@ -181,9 +180,9 @@ func (r *run) probe(ctx context.Context) error {
 
 // requeueKnown mends a rolling deploy, in which an old process may be the first to meet a new type.
 func (r *run) requeueKnown(ctx context.Context, back time.Duration) error {
-	ctx, cancel := executor.Detach(ctx)
+	ctx, cancel := queue.Detach(ctx)
 	defer cancel()
-	requeued, err := db.New(r.Pool).RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Registry.TypeKeys()})
+	requeued, err := db.New(r.Pool).RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Catalog.TypeKeys()})
 	if requeued > 0 {
 		r.due.ready.Ring()
 	}

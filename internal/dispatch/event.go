@@ -11,19 +11,18 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/callback"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/envelope"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/render"
 )
 
 // event is a leased event on its way through one batch.
 type event struct {
 	db.LeaseEventsRow
-	kind         *registry.EventType
-	payload      render.Payload
+	kind         *content.EventType
+	payload      content.Payload
 	sources      []contract.Source // its own, then its parents
 	destinations []contract.Destination
 
@@ -31,7 +30,7 @@ type event struct {
 	eligible   []string           // those of them that are not withheld
 	more       bool               // whether another chunk follows
 	texts      string
-	access     *callback.Question
+	access     *hostcall.Question
 
 	row     pgtype.TID // its place in the queue, once it is fenced
 	written bool
@@ -48,7 +47,7 @@ type setback struct {
 	err    error
 }
 
-func openEvent(row db.LeaseEventsRow, catalog *registry.Registry) *event {
+func openEvent(row db.LeaseEventsRow, catalog *content.Catalog) *event {
 	e := &event{LeaseEventsRow: row, kind: catalog.Type(row.EventType)}
 	switch {
 	case row.HappenedAt.After(row.Now):
@@ -56,9 +55,9 @@ func openEvent(row db.LeaseEventsRow, catalog *registry.Registry) *event {
 	case e.kind == nil:
 		e.fail(contract.CodeCategoryNotFound, fmt.Errorf("no category of the catalog has the event type %q", row.EventType))
 	default:
-		parents, parentsErr := envelope.DecodeList[contract.Source](row.Parents)
+		parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
 		e.sources = append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...)
-		destinations, destinationsErr := envelope.DecodeList[contract.Destination](row.Destinations)
+		destinations, destinationsErr := input.DecodeList[contract.Destination](row.Destinations)
 		e.destinations = destinations
 		// A canonical payload repeats no name, so the decoder need not look.
 		payloadErr := json.Unmarshal([]byte(row.Payload), &e.payload, jsontext.AllowDuplicateNames(true))
@@ -121,7 +120,7 @@ func (e *event) render() {
 	e.texts, e.payload.Data, e.Payload = texts.Encode(), nil, ""
 }
 
-func (e *event) askAccess(round *callback.Round) {
+func (e *event) askAccess(round *hostcall.Round) {
 	if !e.going() || len(e.eligible) == 0 {
 		return
 	}

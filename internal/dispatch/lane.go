@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // A batch is sized to write about batchRows in about batchTime, whether that is
@@ -23,14 +22,14 @@ const (
 // lane is a part of the queue that is batched by itself.
 type lane struct {
 	isFresh bool
-	ready   wake.Signal
+	ready   queue.Signal
 	size    atomic.Int32
 	claims  atomic.Uint32
-	turns   executor.Turns
+	turns   queue.Turns
 }
 
 func (l *lane) init(isFresh bool) {
-	l.isFresh, l.ready = isFresh, wake.NewSignal()
+	l.isFresh, l.ready = isFresh, queue.NewSignal()
 	l.size.Store(firstBatchEvents)
 }
 
@@ -41,7 +40,7 @@ func (l *lane) lock(ctx context.Context, q *db.Queries) (rows []db.LockDueEvents
 		rows, err = q.LockDueEvents(ctx, db.LockDueEventsParams{MaxEvents: size, NewestFirst: l.claims.Add(1)%2 == 0})
 	} else {
 		err = l.turns.Take(func(from string) (last string, n int, err error) {
-			fresh, err := q.LockNewEvents(ctx, db.LockNewEventsParams{MaxEvents: size, FromTenant: from, MaxTenants: executor.MaxTenants})
+			fresh, err := q.LockNewEvents(ctx, db.LockNewEventsParams{MaxEvents: size, FromTenant: from, MaxTenants: queue.MaxTenants})
 			for _, row := range fresh {
 				rows, last = append(rows, db.LockDueEventsRow(row)), row.TenantID
 			}

@@ -7,13 +7,11 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/deliver"
-	"github.com/belfry/belfry/internal/executor"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/render"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // rows is all that one transaction writes.
@@ -23,10 +21,10 @@ type rows struct {
 	deliveries    []db.InsertDeliveriesParams
 	unroutable    []db.InsertMessagesParams
 	released      db.ReleaseEventsParams
-	inboxes       wake.Changed
+	inboxes       queue.Changed
 }
 
-func (r *run) rowsFor(events []*event, settings *executor.Settings) *rows {
+func (r *run) rowsFor(events []*event, settings *queue.Settings) *rows {
 	out := new(rows)
 	for _, e := range events {
 		if !e.going() {
@@ -52,18 +50,18 @@ func (out *rows) addContent(e *event) {
 	p := &out.contents
 	p.TenantIDs, p.EventIDs = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID)
 	p.Audiences, p.Texts = append(p.Audiences, int16(e.kind.Audience)), append(p.Texts, e.texts)
-	p.ActorIDs, p.ActorNames = append(p.ActorIDs, actor.ID), append(p.ActorNames, render.Clip(actor.Name, contract.MaxIDBytes))
+	p.ActorIDs, p.ActorNames = append(p.ActorIDs, actor.ID), append(p.ActorNames, content.Clip(actor.Name, contract.MaxIDBytes))
 }
 
 // verdict is what a user's notification says. Most users of an event share one.
 type verdict struct {
-	category *registry.Category
+	category *content.Category
 	reason   string
 	withheld contract.Code
 }
 
 // addCandidates writes a notification even for one who is not told, so that the trace can say why.
-func (out *rows) addCandidates(e *event, all *executor.Settings) {
+func (out *rows) addCandidates(e *event, all *queue.Settings) {
 	var current verdict
 	userIDs := make([]string, 0, len(e.candidates))
 	for _, c := range e.candidates {
@@ -113,7 +111,7 @@ func arrayLiteral(items []string) string {
 	return `{"` + strings.Join(items, `","`) + `"}`
 }
 
-func (out *rows) addDeliveries(e *event, c policy.Candidate, category *registry.Category, settings *policy.Settings) {
+func (out *rows) addDeliveries(e *event, c policy.Candidate, category *content.Category, settings *policy.Settings) {
 	for _, channel := range category.Offered {
 		if channel == catalog.Inbox {
 			continue
@@ -154,7 +152,7 @@ func (out *rows) addDestination(e *event, d contract.Destination, known bool) {
 func (out *rows) release(e *event, s setback, resumeAfter string) {
 	var message string
 	if s.err != nil {
-		message = render.Clip(s.err.Error(), executor.MaxErrorBytes)
+		message = content.Clip(s.err.Error(), queue.MaxErrorBytes)
 	}
 	p := &out.released
 	p.Ctids = append(p.Ctids, e.row)

@@ -12,11 +12,10 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/callback"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 // A row may be locked for a moment by a claim that lost the race for it, so an
@@ -27,7 +26,7 @@ const firstRefence, lastRefence = 2 * time.Millisecond, 512 * time.Millisecond
 // write come round again when their lease ends.
 func (r *run) settle(ctx context.Context, b *batch, events []*event) {
 	for _, e := range events {
-		if err := e.access.Err(); errors.Is(err, callback.ErrNotAsked) {
+		if err := e.access.Err(); errors.Is(err, hostcall.ErrNotAsked) {
 			e.setback = &setback{status: contract.EventPending}
 		} else if err != nil {
 			e.retry(contract.CodeAccessFailed, fmt.Errorf("Access: %w", err)) //nolint:staticcheck // the name of the callback
@@ -43,7 +42,7 @@ func (r *run) settle(ctx context.Context, b *batch, events []*event) {
 	}
 	if try() {
 		r.stragglers.Go(func() {
-			for wait := firstRefence; wait <= lastRefence && wake.Sleep(ctx, wait) && try(); {
+			for wait := firstRefence; wait <= lastRefence && queue.Sleep(ctx, wait) && try(); {
 				wait *= 2
 			}
 		})
@@ -82,7 +81,7 @@ func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 		fence.Finished = append(fence.Finished, e.finished())
 	}
 	var out *rows
-	err := executor.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
+	err := queue.Tx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
 		held, err := q.FenceEvents(ctx, fence)
 		if err != nil {
 			return err
@@ -94,7 +93,7 @@ func (r *run) commit(ctx context.Context, b *batch, events []*event) error {
 		}
 		slices.SortFunc(events, func(a, b *event) int { return cmp.Compare(a.ID, b.ID) }) // as the keys are
 		// Read last, so that a change of schedule during Access is not missed.
-		var settings executor.Settings
+		var settings queue.Settings
 		for _, e := range events {
 			settings.Want(e.TenantID, e.eligible...)
 		}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/commands"
-	"github.com/belfry/belfry/internal/stream"
-	"github.com/belfry/belfry/internal/unsubscribe"
+	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/httpapi/token"
 	"github.com/belfry/belfry/internal/upkeep"
 )
 
@@ -24,7 +24,7 @@ type API struct {
 	Handlers *commands.Handlers
 	Hub      *stream.Hub
 	Upkeep   *upkeep.Upkeep
-	Signer   unsubscribe.Signer
+	Signer   token.Signer
 	// CrossOrigin refuses commands that another site's page sends with a user's cookies.
 	CrossOrigin *http.CrossOriginProtection
 
@@ -47,8 +47,8 @@ func NewHandler(a *API) http.Handler {
 		}
 		return contract.Errorf(contract.CodeNotFound, "", "Belfry serves /v1/<command>, /belfry.js, /console/, /openapi.json and /healthz, once a host has stripped its prefix")
 	}))
-	mux.HandleFunc("GET "+unsubscribe.Path+"{token}", a.serveUnsubscribe)
-	mux.HandleFunc("POST "+unsubscribe.Path+"{token}", a.serveUnsubscribe)
+	mux.HandleFunc("GET "+token.UnsubscribePath+"{token}", a.serveUnsubscribe)
+	mux.HandleFunc("POST "+token.UnsubscribePath+"{token}", a.serveUnsubscribe)
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		respond(w, http.StatusOK, "application/json", []byte(contract.OpenAPI))
 	})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // serveMe tells a page whom the host takes it for. The components need that to
@@ -15,7 +15,7 @@ func serveMe(w http.ResponseWriter, r *http.Request) error {
 	if !ok {
 		return contract.Errorf(contract.CodeUnauthenticated, "", "nobody is signed in")
 	}
-	body, err := wirejson.Marshal(contract.Me{UserID: principal.ActorID, TenantID: principal.TenantID})
+	body, err := input.EncodeJSON(contract.Me{UserID: principal.ActorID, TenantID: principal.TenantID})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // statuses holds the codes whose status is not 400.
@@ -34,7 +34,7 @@ func (a *API) orProblem(route func(http.ResponseWriter, *http.Request) error) ht
 			refusal = &contract.Error{Code: contract.CodeInternal, Message: "the command failed; the server's log says why"}
 		}
 		status := cmp.Or(statuses[refusal.Code], http.StatusBadRequest)
-		body, _ := wirejson.Marshal(contract.Problem{ // cannot fail: the strings are valid
+		body, _ := input.EncodeJSON(contract.Problem{ // cannot fail: the strings are valid
 			Title: http.StatusText(status), Status: status, Code: refusal.Code, Field: refusal.Field,
 			Detail: strings.ToValidUTF8(strings.TrimPrefix(refusal.Field+": "+refusal.Message, ": "), "\uFFFD"),
 		})

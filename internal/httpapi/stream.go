@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/stream"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/input"
 )
 
 const (
@@ -70,7 +70,7 @@ func sendCounts(w http.ResponseWriter, r *http.Request, watcher *stream.Watcher,
 	for err = send("retry: 2000\n\n"); err == nil; {
 		select {
 		case counts := <-watcher.Counts:
-			data, _ := wirejson.Marshal(counts) // cannot fail: it is numbers
+			data, _ := input.EncodeJSON(counts) // cannot fail: it is numbers
 			err = send(fmt.Sprintf("data: %s\n\n", data))
 		case <-beat.C:
 			err = send(": heartbeat\n\n")

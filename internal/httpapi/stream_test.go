@@ -21,8 +21,8 @@ import (
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testdb"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 // streamServer serves a module to whomever the query's "user" names, after these changes.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/stream"
+	"github.com/belfry/belfry/internal/httpapi/stream"
 )
 
 // These tests run a real server over a pipe, on synctest's clock, so minutes take no time.

@@ -12,7 +12,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
-	"github.com/belfry/belfry/internal/unsubscribe"
+	"github.com/belfry/belfry/internal/httpapi/token"
 )
 
 //go:embed unsubscribe.html
@@ -57,7 +57,7 @@ func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 	respond(w, status, "text/html; charset=utf-8", body.Bytes())
 }
 
-func (a *API) applyClaim(r *http.Request, claim unsubscribe.Claim) (unsubscribePage, error) {
+func (a *API) applyClaim(r *http.Request, claim token.Unsubscribe) (unsubscribePage, error) {
 	ctx := commands.WithAcceptLanguage(claimant(r.Context(), claim), r.Header.Get("Accept-Language"))
 	page := unsubscribePage{State: "off", Channel: claim.Channel}
 	preferences, err := commands.Call[contract.GetPreferencesInput, contract.Preferences](
@@ -94,6 +94,6 @@ func (a *API) applyClaim(r *http.Request, claim unsubscribe.Claim) (unsubscribeP
 	return page, err
 }
 
-func claimant(ctx context.Context, claim unsubscribe.Claim) context.Context {
+func claimant(ctx context.Context, claim token.Unsubscribe) context.Context {
 	return host.WithPrincipal(ctx, host.Principal{TenantID: claim.TenantID, ActorID: claim.UserID, Scopes: []string{contract.ScopePreferenceSelf}})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/testseed"
+	"github.com/belfry/belfry/internal/testkit/testseed"
 )
 
 // naiveAudience decides for one user at a time. says holds, for each source, who has muted it (true) or follows it (false).

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/channel"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/content"
 )
 
 // Mailbox is the claimed deliveries of one user on one channel.
@@ -21,7 +21,7 @@ type Mailbox struct {
 
 // Waiting is a delivery that is in no message yet.
 type Waiting struct {
-	Category *registry.Category
+	Category *content.Category
 	QueuedAt time.Time
 	// Group is the one that it was last given.
 	Group string

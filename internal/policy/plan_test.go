@@ -10,8 +10,8 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
 )
 
 // plannedDelivery is a row of the queue, as the executor would keep it.
@@ -37,7 +37,7 @@ func claimPlanned(queue []plannedDelivery, now time.Time) (claimed []policy.Wait
 func TestPlansSendEverythingOnceAndBreakNoRule(t *testing.T) {
 	t.Parallel()
 	inEachAwkwardZone(t, func(t *rapid.T, s *policy.Settings, now time.Time) {
-		categories := []*registry.Category{
+		categories := []*content.Category{
 			timedCategory("tasks", false, catalog.Timing{Delay: drawMinutes(t, 30, "delay")}),
 			timedCategory("comments", false, catalog.Timing{Delay: drawMinutes(t, 30, "delay"), Window: drawMinutes(t, 120, "window")}),
 			timedCategory("security", true, catalog.Timing{}),

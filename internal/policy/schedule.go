@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/content"
 )
 
 // Deliveries of one user and channel that share a group leave as one message.
@@ -49,7 +49,7 @@ func (s Slot) Immediate(now time.Time) bool { return s.Group == groupAlone && !s
 func (s Slot) isWindow() bool { return strings.HasPrefix(s.Group, groupWindow) }
 
 // Schedule gives the slot, as of now, of a delivery that was queued at some time.
-func (s *Settings) Schedule(category *registry.Category, channel string, queued, now time.Time) Slot {
+func (s *Settings) Schedule(category *content.Category, channel string, queued, now time.Time) Slot {
 	timing := category.Timing[channel]
 	slot := Slot{Due: queued.Add(timing.Delay)}
 	cadence := s.CadenceOf(category)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/testseed"
+	"github.com/belfry/belfry/internal/testkit/testseed"
 )
 
 // awkwardZones gives a year in which each zone changes its clocks.
@@ -104,8 +104,8 @@ func modelHeld(s *policy.Settings, t time.Time) bool {
 	return t.Before(s.PausedUntil) || minute >= s.QuietFrom || minute < s.QuietTo
 }
 
-func timedCategory(key string, required bool, timing catalog.Timing) *registry.Category {
-	return &registry.Category{Category: catalog.Category{Key: key, Required: required, Timing: map[string]catalog.Timing{"email": timing}}}
+func timedCategory(key string, required bool, timing catalog.Timing) *content.Category {
+	return &content.Category{Category: catalog.Category{Key: key, Required: required, Timing: map[string]catalog.Timing{"email": timing}}}
 }
 
 func drawMinutes(t *rapid.T, most int, label string) time.Duration {

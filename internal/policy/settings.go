@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/registry"
+	"github.com/belfry/belfry/internal/content"
 )
 
 // Settings is all that one user has chosen. It is stored as JSON. The zero
@@ -52,7 +52,7 @@ func (s *Settings) Encode() string {
 // Blocks says why a category does not reach the user on a channel, or is empty
 // if it does. Required decides first, then the user's switch for the channel,
 // then their choice for the category, then the catalog.
-func (s *Settings) Blocks(category *registry.Category, channel string) contract.Code {
+func (s *Settings) Blocks(category *content.Category, channel string) contract.Code {
 	enabled, chosen := s.Choices[category.Key][channel]
 	switch {
 	case Locked(category, channel):
@@ -72,6 +72,6 @@ func (s *Settings) SwitchedOn(channel string) bool {
 }
 
 // Locked reports whether no user can turn a category off on a channel.
-func Locked(category *registry.Category, channel string) bool {
+func Locked(category *content.Category, channel string) bool {
 	return category.Required && slices.Contains(category.Channels, channel)
 }

@@ -7,26 +7,26 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/validate"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // Apply changes s, at now, as in asks. After an error, s is half changed and must be dropped.
-func (s *Settings) Apply(catalog *registry.Registry, in contract.SetPreferencesInput, now time.Time) error {
+func (s *Settings) Apply(catalog *content.Catalog, in contract.SetPreferencesInput, now time.Time) error {
 	if err := cmp.Or(
-		validate.Count("choices", len(in.Choices), contract.MaxBatchRows),
-		validate.Count("digests", len(in.Digests), contract.MaxBatchRows),
+		input.Count("choices", len(in.Choices), contract.MaxBatchRows),
+		input.Count("digests", len(in.Digests), contract.MaxBatchRows),
 	); err != nil {
 		return err
 	}
 	for i, choice := range in.Choices {
 		if err := s.choose(catalog, choice); err != nil {
-			return validate.Item("choices", i, err)
+			return input.Item("choices", i, err)
 		}
 	}
 	for i, digest := range in.Digests {
 		if err := s.setCadence(catalog, digest, now); err != nil {
-			return validate.Item("digests", i, err)
+			return input.Item("digests", i, err)
 		}
 	}
 	return cmp.Or(s.setZone(in.TimeZone, now), s.setQuietHours(in.QuietHours), s.setPause(in.PausedUntil))
@@ -36,8 +36,8 @@ func invalid(field, format string, args ...any) error {
 	return contract.Errorf(contract.CodeInvalidField, field, format, args...)
 }
 
-func (s *Settings) choose(catalog *registry.Registry, c contract.Choice) error {
-	if err := cmp.Or(validate.Required("category", c.Category), validate.Required("channel", c.Channel)); err != nil {
+func (s *Settings) choose(catalog *content.Catalog, c contract.Choice) error {
+	if err := cmp.Or(input.Required("category", c.Category), input.Required("channel", c.Channel)); err != nil {
 		return err
 	}
 	offered := catalog.Channels()
@@ -64,8 +64,8 @@ func (s *Settings) choose(catalog *registry.Registry, c contract.Choice) error {
 	return nil
 }
 
-func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest, now time.Time) (err error) {
-	if err := validate.Required("category", d.Category); err != nil {
+func (s *Settings) setCadence(catalog *content.Catalog, d contract.Digest, now time.Time) (err error) {
+	if err := input.Required("category", d.Category); err != nil {
 		return err
 	}
 	category := catalog.Category(d.Category)
@@ -104,7 +104,7 @@ func (s *Settings) setCadence(catalog *registry.Registry, d contract.Digest, now
 
 // CadenceOf returns the user's cadence for a category, or the default one. A
 // category that has become required has the default, whatever they once chose.
-func (s *Settings) CadenceOf(category *registry.Category) Cadence {
+func (s *Settings) CadenceOf(category *content.Category) Cadence {
 	if cadence, chosen := s.Cadences[category.Key]; chosen && !category.Required {
 		return cadence
 	}
@@ -157,5 +157,5 @@ func (s *Settings) setPause(until *string) (err error) {
 		}
 		s.PausedUntil = s.PausedUntil.UTC()
 	}
-	return validate.Time("pausedUntil", s.PausedUntil)
+	return input.Time("pausedUntil", s.PausedUntil)
 }

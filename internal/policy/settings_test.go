@@ -9,16 +9,16 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/registry"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 type settingsChange = contract.SetPreferencesInput
 
-func settingsCatalog(t *testing.T) *registry.Registry {
+func settingsCatalog(t *testing.T) *content.Catalog {
 	t.Helper()
-	r, err := registry.New(catalog.Catalog{
+	r, err := content.Compile(catalog.Catalog{
 		{Key: "tasks", Channels: []string{"email"}, OptIn: []string{"chat"}},
 		{Key: "security", Required: true, Channels: []string{"email"}, OptIn: []string{"chat"}},
 	}, []string{"email", "chat", "sms"}, language.English)

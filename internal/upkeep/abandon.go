@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // abandonAfter is how long work may be due on a channel that this process does not
@@ -16,7 +16,7 @@ const abandonAfter = time.Hour
 // abandonChannels ends the work of removed channels, which would otherwise wait for ever.
 func (u *Upkeep) abandonChannels(ctx context.Context) error {
 	var backlogs []db.GetBacklogsRow
-	err := executor.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) error {
+	err := queue.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) error {
 		unknown, err := u.unknownChannels(ctx, q)
 		if err == nil && len(unknown) > 0 {
 			backlogs, err = q.GetBacklogs(ctx, db.GetBacklogsParams{Channels: unknown, MaxRows: maxCounted})

@@ -11,7 +11,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -52,7 +52,7 @@ func (u *Upkeep) backlogs(ctx context.Context) ([]db.GetBacklogsRow, error) {
 			return nil, err
 		}
 		var rows []db.GetBacklogsRow
-		err := executor.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) (err error) {
+		err := queue.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) (err error) {
 			unknown, err := u.unknownChannels(ctx, q)
 			if err != nil {
 				return err

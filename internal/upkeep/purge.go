@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // Each transaction of a purge looks at this many events, and deletes this many of their rows.
@@ -58,7 +58,7 @@ func (p *purge) step(ctx context.Context, work func(context.Context, *db.Queries
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return executor.LossyTx(ctx, p.Pool, func(ctx context.Context, q *db.Queries) error {
+	return queue.LossyTx(ctx, p.Pool, func(ctx context.Context, q *db.Queries) error {
 		locked, err := q.TryLockPurge(ctx)
 		if err != nil {
 			return err

@@ -9,8 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/migrations"
 )
 
@@ -27,7 +26,7 @@ func BlameSchema(err error) error {
 
 // CheckSchema accepts a newer schema too, which is what the old processes of a rolling deploy meet.
 func (u *Upkeep) CheckSchema(ctx context.Context) error {
-	ctx, cancel := executor.Detach(ctx)
+	ctx, cancel := queue.Detach(ctx)
 	defer cancel()
 	version, err := db.New(u.Pool).GetSchemaVersion(ctx)
 	if err == nil && version < migrations.Version {
@@ -48,7 +47,7 @@ func (u *Upkeep) AfterSchemaCheck(run func(context.Context) error) func(context.
 			if errors.Is(err, ErrSchema) {
 				return err
 			}
-			if !wake.Sleep(ctx, executor.ErrorPause) {
+			if !queue.Sleep(ctx, queue.ErrorPause) {
 				return nil
 			}
 		}

@@ -5,20 +5,19 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/executor"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
 	// stalledAfter is past the time at which a live process gives a transaction up.
-	stalledAfter = executor.Timeout + 5*time.Second
+	stalledAfter = queue.Timeout + 5*time.Second
 	stalledEvery = 10 * time.Second
 )
 
 // endStalled frees the locks of executors that froze or were cut off, until ctx ends.
 func (u *Upkeep) endStalled(ctx context.Context) {
-	for wake.Sleep(ctx, stalledEvery) {
-		query, cancel := executor.Detach(ctx)
+	for queue.Sleep(ctx, stalledEvery) {
+		query, cancel := queue.Detach(ctx)
 		ended, err := db.New(u.Pool).EndStalledTransactions(query, stalledAfter.Seconds())
 		cancel()
 		if err != nil {

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/wake"
 )
 
 // Retention is how long finished events are kept. Zero is for ever.
@@ -44,7 +44,7 @@ func (u *Upkeep) Run(ctx context.Context) error {
 	if u.Retention > 0 {
 		pause = min(time.Duration(u.Retention)/20, pause)
 	}
-	for ; ctx.Err() == nil; wake.Sleep(ctx, pause) {
+	for ; ctx.Err() == nil; queue.Sleep(ctx, pause) {
 		if err := u.Tidy(ctx); err != nil && ctx.Err() == nil {
 			u.Telemetry.Log.ErrorContext(ctx, "cannot tidy up; will try again", "error", err)
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 func (s *site) awaitPreferences(what string, holds func(contract.Preferences) bool) {

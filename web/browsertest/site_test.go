@@ -23,7 +23,7 @@ import (
 	"github.com/belfry/belfry/channel/slack"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/testhost"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // Announced is an event type that goes to the inbox alone.
@@ -74,7 +74,7 @@ func As(ctx context.Context, tenant, userID string) context.Context {
 func (a *App) readers(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
 	project, task, _ := strings.Cut(source.ID, "/")
 	if strings.HasPrefix(task, "draft") { // so that its cancel can fall between the claim and the write
-		wake.Sleep(ctx, rand.N(cancelWithin))
+		queue.Sleep(ctx, rand.N(cancelWithin))
 	}
 	principal, _ := host.PrincipalFrom(ctx)
 	rows, _ := a.Pool.Query(ctx, "SELECT user_id FROM app.member WHERE tenant_id = $1 AND project_id = $2 AND user_id = ANY ($3)",

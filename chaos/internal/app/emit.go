@@ -14,7 +14,7 @@ import (
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
@@ -108,7 +108,7 @@ func (a *App) regret(ctx context.Context, tx pgx.Tx, e model.Event) error {
 }
 
 func (a *App) cancel(ctx context.Context, e model.Event) error {
-	wake.Sleep(ctx, rand.N(cancelWithin))
+	queue.Sleep(ctx, rand.N(cancelWithin))
 	return a.persist(As(ctx, e.Tenant.ID, e.Actor), func(ctx context.Context, tx pgx.Tx) error {
 		result, err := a.CancelNotificationEvents(ctx, tx, contract.CancelInput{SourceType: "task", SourceID: e.Task.ID})
 		if err == nil && result.Events > 0 {

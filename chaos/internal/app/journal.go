@@ -12,7 +12,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/chaos/internal/model"
-	"github.com/belfry/belfry/internal/wake"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 // Journal is a slow and unreliable outside service. It writes each message that
@@ -39,7 +39,7 @@ func (j Journal) Send(ctx context.Context, m channel.Message) error {
 	if err := json.NewEncoder(j).Encode(send); err != nil {
 		return err
 	}
-	wake.Sleep(ctx, rand.N(40*time.Millisecond))
+	queue.Sleep(ctx, rand.N(40*time.Millisecond))
 	if luck < 22 {
 		return errors.New("the reply was lost")
 	}

@@ -21,8 +21,8 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/signature"
-	"github.com/belfry/belfry/internal/wirejson"
 )
 
 const (
@@ -133,7 +133,7 @@ func (c *Client) ask(ctx context.Context, endpoint string, q question, reply any
 	if err != nil {
 		return fmt.Errorf("read the application's reply: %w", err)
 	}
-	if refusal, ok := errors.AsType[*contract.Error](wirejson.Unmarshal(body, reply)); ok {
+	if refusal, ok := errors.AsType[*contract.Error](input.DecodeJSON(body, reply)); ok {
 		return fmt.Errorf("the application's reply: %s", strings.TrimSpace(refusal.Field+" "+refusal.Message))
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
-	"github.com/belfry/belfry/internal/render"
+	"github.com/belfry/belfry/internal/content"
 )
 
 type emailSettings struct {
@@ -51,7 +51,7 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 	}
 
 	byLanguage := make(map[string]email.Strings)
-	for _, mistake := range render.EachLanguage(s.Strings, func(tag language.Tag, t emailStrings) {
+	for _, mistake := range content.EachLanguage(s.Strings, func(tag language.Tag, t emailStrings) {
 		byLanguage[tag.String()] = email.Strings{
 			Open: t.Open, OpenInbox: t.OpenInbox, Unsubscribe: t.Unsubscribe,
 			Summary: counting(t.Summary), More: counting(t.More), Omitted: counting(t.Omitted),
@@ -61,7 +61,7 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 	}
 	config.Strings = func(locale string) email.Strings {
 		// The layout's own texts are English, whatever the catalog's language is.
-		return render.Pick(byLanguage, render.LocaleOf(locale, language.English))
+		return content.Pick(byLanguage, content.LocaleOf(locale, language.English))
 	}
 	return email.New(config)
 }

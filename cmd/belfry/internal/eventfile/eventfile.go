@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/wirejson"
+	"github.com/belfry/belfry/internal/input"
 )
 
 // maxEventBytes stops an unclosed bracket from drawing a whole file into memory.
@@ -83,7 +83,7 @@ func (r *reader) next() (Event, error) {
 			line = r.lines.at(start + misfit.ByteOffset)
 		}
 		if err != nil {
-			return Event{}, &LineError{line, wirejson.Refusal(contract.CodeInvalidField, "", err)}
+			return Event{}, &LineError{line, input.Refusal(contract.CodeInvalidField, "", err)}
 		}
 		return event, nil
 	}

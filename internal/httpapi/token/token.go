@@ -1,0 +1,57 @@
+// Package token writes and reads the tokens in unsubscribe links. A token
+// never expires, since people unsubscribe from old mail.
+package token
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"strings"
+)
+
+// UnsubscribePath is where the page is served, below the module's handler. A token follows it.
+const UnsubscribePath = "/unsubscribe/"
+
+// macBytes is 128 bits of an HMAC-SHA-256.
+const macBytes = 16
+
+// Unsubscribe is what a link may turn off and on again.
+type Unsubscribe struct {
+	TenantID, UserID, Channel string
+	Categories                []string
+}
+
+// Signer signs with its first secret, and accepts any of them.
+type Signer struct {
+	Secrets [][]byte
+}
+
+// Sign returns a token that is safe in a path.
+func (s Signer) Sign(c Unsubscribe) string {
+	// No id holds a NUL.
+	body := []byte(strings.Join(append([]string{c.TenantID, c.UserID, c.Channel}, c.Categories...), "\x00"))
+	return base64.RawURLEncoding.EncodeToString(append(mac(s.Secrets[0], body), body...))
+}
+
+// Verify returns the claim of a token that Sign made.
+func (s Signer) Verify(token string) (Unsubscribe, bool) {
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(token)
+	if err != nil || len(raw) < macBytes {
+		return Unsubscribe{}, false
+	}
+	sum, body := raw[:macBytes], raw[macBytes:]
+	for _, secret := range s.Secrets {
+		if hmac.Equal(sum, mac(secret, body)) {
+			parts := strings.Split(string(body), "\x00")
+			return Unsubscribe{TenantID: parts[0], UserID: parts[1], Channel: parts[2], Categories: parts[3:]}, true
+		}
+	}
+	return Unsubscribe{}, false
+}
+
+func mac(secret, body []byte) []byte {
+	h := hmac.New(sha256.New, secret)
+	h.Write([]byte("belfry unsubscribe\x00")) // the host may sign other things with this secret
+	h.Write(body)
+	return h.Sum(nil)[:macBytes]
+}
