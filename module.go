@@ -115,6 +115,8 @@ var (
 	ErrSchema = upkeep.ErrSchema
 	// ErrStuck is work that has been due for five minutes with no process taking it.
 	ErrStuck = upkeep.ErrStuck
+	// ErrChannelFailing is a channel on which sends have failed for five minutes, with no success between.
+	ErrChannelFailing = upkeep.ErrChannelFailing
 )
 
 // Health returns [ErrSchema], [ErrStuck], or why the database cannot be reached.

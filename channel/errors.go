@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Permanent marks err as one that no retry can mend, such as an unknown
-// address. The message fails at once, and can be replayed. Permanent(nil) is nil.
+// Permanent marks err as one that no retry can mend, such as a message that is
+// too large. The message fails at once, and can be replayed. Permanent(nil) is nil.
 func Permanent(err error) error {
 	if err == nil {
 		return nil
@@ -19,8 +19,23 @@ func IsPermanent(err error) bool {
 	return errors.As(err, new(permanentError))
 }
 
-// RetryAfter asks that the next attempt come no sooner than wait.
-// RetryAfter(nil, wait) is nil.
+// Gone marks err as [Permanent], and says that the address itself is dead, such as
+// a webhook that was deleted. The other messages that wait for that address fail
+// too, with no call. Gone(nil) is nil.
+func Gone(err error) error {
+	if err == nil {
+		return nil
+	}
+	return goneError{Permanent(err)}
+}
+
+// IsGone reports whether err was marked by [Gone].
+func IsGone(err error) bool {
+	return errors.As(err, new(goneError))
+}
+
+// RetryAfter asks that nothing be sent to the message's address for wait, by any
+// process. RetryAfter(nil, wait) is nil.
 func RetryAfter(err error, wait time.Duration) error {
 	if err == nil {
 		return nil
@@ -37,6 +52,10 @@ func RetryWait(err error) time.Duration {
 type permanentError struct{ error }
 
 func (e permanentError) Unwrap() error { return e.error }
+
+type goneError struct{ error }
+
+func (e goneError) Unwrap() error { return e.error }
 
 type retryError struct {
 	error

@@ -23,14 +23,17 @@ const (
 
 // Why an event or a delivery failed, or is being retried.
 const (
-	CodeCategoryNotFound Code = "CATEGORY_NOT_FOUND"
-	CodeTemplateFailed   Code = "TEMPLATE_FAILED"
-	CodeAccessFailed     Code = "ACCESS_FAILED"
-	CodeDirectoryFailed  Code = "DIRECTORY_FAILED"
-	CodeChannelNotFound  Code = "CHANNEL_NOT_FOUND"
-	CodeSendFailed       Code = "SEND_FAILED"
-	CodeSendRejected     Code = "SEND_REJECTED"
-	CodeInternal         Code = "INTERNAL"
+	CodeCategoryNotFound      Code = "CATEGORY_NOT_FOUND"
+	CodeTemplateFailed        Code = "TEMPLATE_FAILED"
+	CodeAccessFailed          Code = "ACCESS_FAILED"
+	CodeDirectoryFailed       Code = "DIRECTORY_FAILED"
+	CodeChannelNotFound       Code = "CHANNEL_NOT_FOUND"
+	CodeSendFailed            Code = "SEND_FAILED"
+	CodeSendRejected          Code = "SEND_REJECTED"
+	CodeAddressGone           Code = "ADDRESS_GONE"
+	CodePreferencesUnreadable Code = "PREFERENCES_UNREADABLE"
+	CodeTimedOut              Code = "TIMED_OUT"
+	CodeInternal              Code = "INTERNAL"
 )
 
 // Why somebody was not told.

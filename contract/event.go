@@ -140,6 +140,8 @@ type CancelResult struct {
 	Deliveries int `json:"deliveries"`
 	// Deliveries that were sent already, or that a sender holds. Those get no further attempt.
 	TooLate int `json:"tooLate"`
+	// Set when the counts are only lower bounds. The cancellation itself is always complete.
+	Partial bool `json:"partial,omitzero"`
 }
 
 // RetractInput names a deleted record, or a record and the user who lost it.
@@ -155,4 +157,6 @@ type RetractResult struct {
 	Subscriptions int `json:"subscriptions"`
 	Notifications int `json:"notifications"`
 	Deliveries    int `json:"deliveries"`
+	// Set when the counts are only lower bounds. The retraction itself is always complete.
+	Partial bool `json:"partial,omitzero"`
 }

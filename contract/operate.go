@@ -142,6 +142,18 @@ type Backlog struct {
 type ChannelBacklog struct {
 	Channel string `json:"channel"`
 	Backlog
+	// Set while sends fail and none succeeds.
+	Failing *ChannelFailure `json:"failing,omitzero"`
+}
+
+// ChannelFailure says since when a tenant's sends on a channel have failed, and why.
+type ChannelFailure struct {
+	// The first failure after the latest success.
+	Since time.Time `json:"since"`
+	// The adapter's latest error.
+	Error string `json:"error"`
+	// Set while the channel is held: until then, only urgent messages are tried.
+	NextProbeAt time.Time `json:"nextProbeAt,omitzero"`
 }
 
 // StatsBucket counts the events and messages that were created in one span, by what has become of them.

@@ -51,6 +51,8 @@ type EraseUserResult struct {
 	Notifications int `json:"notifications"`
 	// Deleted.
 	Subscriptions int `json:"subscriptions"`
-	// Rewritten without the user.
+	// The dispatched events that the user caused. Others that name them are rewritten too.
 	Events int `json:"events"`
+	// Set when the counts are only lower bounds. The erasure itself is always complete.
+	Partial bool `json:"partial,omitzero"`
 }

@@ -92,3 +92,6 @@ func (u *Upkeep) observeBacklog() (metric.Registration, error) {
 		return err
 	}, size, age)
 }
+
+// ErrChannelFailing is a channel on which nothing gets through.
+var ErrChannelFailing = errors.New("a channel is failing")
