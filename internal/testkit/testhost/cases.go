@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -70,6 +71,18 @@ func (h *Host) Notify(userID string, titles ...string) []string {
 		ids[i] = idOf[result.Event.ID]
 	}
 	return ids
+}
+
+// LogMany logs n events for bob, each about a task of its own.
+func (h *Host) LogMany(n int, notBefore time.Time) {
+	h.T.Helper()
+	var in contract.LogEventsInput
+	for i := range n {
+		event := Event(strconv.Itoa(i), "t", "bob")
+		event.NotBefore = notBefore
+		in.Events = append(in.Events, event)
+	}
+	Call(h, h.System(), h.LogNotificationEvents, in)
 }
 
 // Mark marks a user's items, and returns how many changed.

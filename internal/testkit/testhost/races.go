@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/emitter"
 	"github.com/belfry/belfry/host"
 )
 
@@ -26,6 +28,14 @@ func CallIn[In, Out any](h *Host, ctx context.Context, tx pgx.Tx, command func(c
 	out, err := command(ctx, tx, in)
 	h.Check(err)
 	return out
+}
+
+// Emit emits an event in a transaction, as a sibling module would for the user ada.
+func (h *Host) Emit(tx pgx.Tx, event emitter.Event) contract.LogResult {
+	h.T.Helper()
+	result, err := emitter.New(h, emitter.Config{}).EmitNotificationEvent(h.As("ada"), tx, event)
+	h.Check(err)
+	return result
 }
 
 // Go starts a [Call] beside the test, and returns a function that waits for its result.

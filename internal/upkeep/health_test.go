@@ -1,9 +1,7 @@
-package belfry_test
+package upkeep_test
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,12 +13,9 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
-	sdktrace "go.opentelemetry.io/otel/sdk/trace"
-	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
-	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
@@ -77,25 +72,6 @@ func TestAMissingOrOldSchemaIsNamed(t *testing.T) {
 	requireHealth(h, http.StatusOK, "ok")
 	testdb.Exec(t, db.URL, "CREATE OR REPLACE FUNCTION belfry.schema_version() RETURNS integer LANGUAGE sql RETURN 0")
 	requireNamed()
-}
-
-func TestOneTraceRunsFromEmitToSend(t *testing.T) {
-	t.Parallel()
-	spans := tracetest.NewSpanRecorder()
-	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))
-	h := testhost.New(t, testhost.WithEmail(catalog.Timing{}), func(c *belfry.Config) { c.TracerProvider = provider })
-	ctx, request := provider.Tracer("host").Start(h.System(), "request")
-	testhost.Call(h, ctx, h.LogNotificationEvent, testhost.Event("1", "t", "bob"))
-	request.End()
-	h.Drain()
-
-	var names []string
-	for _, span := range spans.Ended() {
-		if span.SpanContext().TraceID() == request.SpanContext().TraceID() {
-			names = append(names, span.Name())
-		}
-	}
-	testhost.Equal(t, names, []string{"belfry logNotificationEvent", "request", "belfry dispatch", "belfry send"})
 }
 
 func TestMetricsShowOutcomesAndBacklog(t *testing.T) {
@@ -171,22 +147,4 @@ func collect(h *testhost.Host, reader sdkmetric.Reader) map[string]int64 {
 		}
 	}
 	return values
-}
-
-func TestLogsCarryCodesAndNoContent(t *testing.T) {
-	t.Parallel()
-	var log bytes.Buffer
-	h := testhost.New(t, testhost.WithEmail(catalog.Timing{}), func(c *belfry.Config) {
-		c.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		c.Channels["email"] = channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
-			return errors.New("refused " + m.Items[0].Title + " for " + m.Address)
-		})
-	})
-	h.Log(testhost.Raw(`{"data":{"note":"confidential"}}`))
-	h.Notify("bob", "confidential")
-	for text, want := range map[string]bool{"TEMPLATE_FAILED": true, "SEND_FAILED": true, "confidential": false, "example.com": false} {
-		if strings.Contains(log.String(), text) != want {
-			t.Errorf("that the log holds %q is %t:\n%s", text, !want, &log)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package belfry_test
+package commands_test
 
 import (
 	"context"
@@ -25,29 +25,22 @@ func taskChanged(title string) emitter.Event {
 	}}
 }
 
-func emitIn(h *testhost.Host, tx pgx.Tx, event emitter.Event) contract.LogResult {
-	h.T.Helper()
-	result, err := emitter.New(h, emitter.Config{}).EmitNotificationEvent(h.As("ada"), tx, event)
-	h.Check(err)
-	return result
-}
-
 func TestAnEventExistsOnlyIfItsTransactionCommits(t *testing.T) {
 	t.Parallel()
 	h, ctx := testhost.New(t), t.Context()
 
 	tx := h.Begin()
-	emitIn(h, tx, taskChanged("rolled back"))
+	h.Emit(tx, taskChanged("rolled back"))
 	h.Drain()
 	h.Check(tx.Rollback(ctx))
 	h.Drain()
 	testhost.Equal(t, h.Rows(), nil)
 
 	tx = h.Begin()
-	emitIn(h, tx, taskChanged("kept"))
+	h.Emit(tx, taskChanged("kept"))
 	savepoint, err := tx.Begin(ctx)
 	h.Check(err)
-	emitIn(h, savepoint, taskChanged("rolled back to a savepoint"))
+	h.Emit(savepoint, taskChanged("rolled back to a savepoint"))
 	h.Check(savepoint.Rollback(ctx))
 	h.Check(tx.Commit(ctx))
 	h.Drain()
@@ -118,7 +111,7 @@ func TestADuplicateIsUntroubledByTheDispatchOfItsTwin(t *testing.T) {
 	_, err := tx.Exec(t.Context(), "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
 	h.Check(err)
 	h.Drain()
-	testhost.Equal(t, emitIn(h, tx, taskChanged("once")).Duplicate, true)
+	testhost.Equal(t, h.Emit(tx, taskChanged("once")).Duplicate, true)
 	h.Check(tx.Commit(t.Context()))
 }
 
@@ -127,7 +120,7 @@ func TestAnEventThatCommitsOutOfOrderIsDispatched(t *testing.T) {
 	h := testhost.New(t)
 	h.Start()
 	slow := h.Begin()
-	emitIn(h, slow, taskChanged("lower id"))
+	h.Emit(slow, taskChanged("lower id"))
 	h.Log(testhost.Event("42", "higher id", "bob"))
 	h.Eventually("the higher id arrives", func() bool { return len(h.Inbox("bob")) == 1 })
 	h.Check(slow.Commit(t.Context()))
@@ -142,7 +135,7 @@ func TestOccurrenceTellsARepeatFromARetry(t *testing.T) {
 	for _, step := range []struct{ title, version string }{{"approved", "1"}, {"reopened", "2"}, {"approved", "3"}, {"approved", "3"}} {
 		event := taskChanged(step.title)
 		event.Payload.Occurrence = step.version
-		emitIn(h, tx, event)
+		h.Emit(tx, event)
 	}
 	h.Check(tx.Commit(t.Context()))
 	h.Drain()
@@ -188,12 +181,12 @@ func TestANewEventCostsOneStatementAndNoSavepoint(t *testing.T) {
 	tx := h.Begin()
 
 	statements = nil
-	emitIn(h, tx, event)
+	h.Emit(tx, event)
 	if len(statements) != 1 {
 		t.Errorf("a new event took %q", statements)
 	}
 
-	emitIn(h, tx, event)
+	h.Emit(tx, event)
 	testhost.CallIn(h, h.System(), tx, h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: "42"})
 	if all := strings.ToLower(strings.Join(statements, "\n")); strings.Contains(all, "savepoint") {
 		t.Errorf("a savepoint was taken in:\n%s", all)

@@ -1,9 +1,8 @@
-package belfry_test
+package deliver_test
 
 import (
 	"context"
 	"errors"
-	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,17 +49,6 @@ func (g *gate) inDirectory(c *belfry.Config) {
 	}
 }
 
-func logMany(h *testhost.Host, n int, notBefore time.Time) {
-	h.T.Helper()
-	var in contract.LogEventsInput
-	for i := range n {
-		event := testhost.Event(strconv.Itoa(i), "t", "bob")
-		event.NotBefore = notBefore
-		in.Events = append(in.Events, event)
-	}
-	testhost.Call(h, h.System(), h.LogNotificationEvents, in)
-}
-
 func emailOf(h *testhost.Host, eventID string) contract.DeliveryTrace {
 	h.T.Helper()
 	return h.Trace(eventID, "bob").Recipients[0].Deliveries[0]
@@ -102,7 +90,7 @@ func TestASenderYieldsToACallersLocks(t *testing.T) {
 			return nil, nil // so that both deliveries are to be suppressed
 		}
 	})
-	logMany(h, 2, time.Time{})
+	h.LogMany(2, time.Time{})
 	tx := h.Begin()
 	retract := func(id string) int {
 		return testhost.CallIn(h, h.System(), tx, h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: id}).Deliveries
@@ -189,37 +177,11 @@ func TestATenantWhoseEndpointHangsStopsNoOther(t *testing.T) {
 			return nil
 		})
 	})
-	logMany(h.Tenant("a"), 100, time.Time{})
+	h.Tenant("a").LogMany(100, time.Time{})
 	h.Start()
 	h.Eventually("one tenant holds all that it may", func() bool { return hanging.Load() == 12 })
-	logMany(h.Tenant("b"), 30, time.Time{})
+	h.Tenant("b").LogMany(30, time.Time{})
 	h.Eventually("the other's mail is sent", func() bool { return sent.Load() == 30 })
 	close(release)
 	h.Eventually("all is sent", func() bool { return sent.Load() == 130 })
-}
-
-func TestAReminderDoesNotWaitForAnotherTenantsBacklog(t *testing.T) {
-	t.Parallel()
-	const backlog = 4000
-	var others, ahead atomic.Int32
-	h := testhost.New(t, testhost.MultiTenant, func(c *belfry.Config) {
-		c.Access = func(_ context.Context, source contract.Source, _ []string) ([]string, error) {
-			if source.ID == "small" {
-				ahead.Store(others.Load())
-			}
-			others.Add(1)
-			return nil, nil
-		}
-	})
-	due := h.Now().Add(time.Hour)
-	logMany(h.Tenant("a"), backlog, due)
-	small := testhost.Event("small", "t", "bob")
-	small.NotBefore = due.Add(time.Second)
-	h.Tenant("b").Log(small)
-	h.Drain()
-	h.Advance(2 * time.Hour)
-	h.Drain()
-	if others.Load() != backlog+1 || ahead.Load() > backlog/4 {
-		t.Fatalf("%d of %d reminders went first", ahead.Load(), others.Load())
-	}
 }

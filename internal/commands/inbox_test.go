@@ -1,4 +1,4 @@
-package belfry_test
+package commands_test
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ func TestMarkAllLeavesUnreadWhatTheListCouldNotShow(t *testing.T) {
 	t.Parallel()
 	h := testhost.New(t)
 	slow := h.Begin()
-	emitIn(h, slow, taskChanged("emitted earlier, committed later"))
+	h.Emit(slow, taskChanged("emitted earlier, committed later"))
 	h.Notify("bob", "shown")
 
 	// This lock stops the dispatcher after it has written the item, and before it commits.

@@ -1,4 +1,4 @@
-package belfry_test
+package dispatch_test
 
 import (
 	"context"
@@ -41,7 +41,7 @@ func TestTheRightPeopleHearOfADeletionOrARemoval(t *testing.T) {
 		tx := h.Begin()
 		_, err := emitter.New(h, emitter.Config{}).Retract(h.As("ada"), tx, retraction)
 		h.Check(err)
-		emitIn(h, tx, news)
+		h.Emit(tx, news)
 		h.Check(tx.Commit(t.Context()))
 		h.Drain()
 		h.RequireInbox("outsider")

@@ -1,4 +1,4 @@
-package belfry_test
+package dispatch_test
 
 import (
 	"context"
@@ -171,4 +171,30 @@ func TestANotificationOutlivesItsTemplate(t *testing.T) {
 	h := testhost.New(t)
 	h.Notify("bob", "as it was")
 	h.Process(1, func(c *belfry.Config) { c.Catalog = nil }).RequireInbox("bob", "as it was")
+}
+
+func TestAReminderDoesNotWaitForAnotherTenantsBacklog(t *testing.T) {
+	t.Parallel()
+	const backlog = 4000
+	var others, ahead atomic.Int32
+	h := testhost.New(t, testhost.MultiTenant, func(c *belfry.Config) {
+		c.Access = func(_ context.Context, source contract.Source, _ []string) ([]string, error) {
+			if source.ID == "small" {
+				ahead.Store(others.Load())
+			}
+			others.Add(1)
+			return nil, nil
+		}
+	})
+	due := h.Now().Add(time.Hour)
+	h.Tenant("a").LogMany(backlog, due)
+	small := testhost.Event("small", "t", "bob")
+	small.NotBefore = due.Add(time.Second)
+	h.Tenant("b").Log(small)
+	h.Drain()
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	if others.Load() != backlog+1 || ahead.Load() > backlog/4 {
+		t.Fatalf("%d of %d reminders went first", ahead.Load(), others.Load())
+	}
 }
