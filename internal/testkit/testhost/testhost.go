@@ -121,12 +121,26 @@ func Call[In, Out any](h *Host, ctx context.Context, command func(context.Contex
 }
 
 // Start runs the executors until stop is called or the test ends.
-func (h *Host) Start() (stop func()) {
+func (h *Host) Start() (stop func()) { return h.start(h.Run) }
+
+// StartExecutor is [Host.Start] for the one executor of that name.
+func (h *Host) StartExecutor(name string) (stop func()) {
+	h.T.Helper()
+	for _, executor := range h.Executors() {
+		if executor.Name == name {
+			return h.start(executor.Run)
+		}
+	}
+	h.T.Fatalf("no executor is named %q", name)
+	return nil
+}
+
+func (h *Host) start(run func(context.Context) error) (stop func()) {
 	ctx, cancel := context.WithCancel(h.T.Context())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if err := h.Run(ctx); err != nil {
+		if err := run(ctx); err != nil {
 			h.T.Error(err)
 		}
 	}()
