@@ -92,15 +92,16 @@ const minSecretBytes = 16
 
 // settings is a Config that has been checked, in the parts that Wire hands out.
 type settings struct {
-	Catalog     *content.Catalog
-	Host        *hostcall.Host
-	Channels    deliver.Channels
-	BaseURL     *url.URL
-	Signer      token.Signer
-	MultiTenant commands.MultiTenant
-	Retention   upkeep.Retention
-	CrossOrigin *http.CrossOriginProtection
-	Telemetry   *telemetry.Telemetry
+	Catalog         *content.Catalog
+	Host            *hostcall.Host
+	Channels        hostcall.Channels
+	Composer        content.Composer
+	UnsubscribeLink deliver.UnsubscribeLink
+	Signer          token.Signer
+	MultiTenant     commands.MultiTenant
+	Retention       upkeep.Retention
+	CrossOrigin     *http.CrossOriginProtection
+	Telemetry       *telemetry.Telemetry
 }
 
 // check reports every mistake at once.
@@ -115,7 +116,8 @@ func (c Config) check() (settings, error) {
 	m.when(c.Access == nil, "Access is required; belfry.EveryoneMayRead says that no record is private")
 	m.when(c.Retention != 0 && c.Retention < time.Minute, "Retention is %v; it must be zero, or at least a minute", c.Retention)
 	s.Channels = c.checkChannels(&m)
-	s.BaseURL, s.Signer = c.checkLinks(&m)
+	s.Composer.BaseURL, s.Signer = c.checkLinks(&m)
+	s.UnsubscribeLink = s.Signer.Link(s.Composer.BaseURL)
 	for _, origin := range c.TrustedOrigins {
 		m.add("TrustedOrigins", s.CrossOrigin.AddTrustedOrigin(origin))
 	}
@@ -123,7 +125,7 @@ func (c Config) check() (settings, error) {
 	lang, err := language.Parse(cmp.Or(c.Language, "en"))
 	m.add("Language", err)
 	s.Catalog, err = content.Compile(c.Catalog, s.Channels.Names(), lang)
-	m = append(m, err)
+	m, s.Composer.Catalog = append(m, err), s.Catalog
 	outside := slices.ContainsFunc(s.Catalog.Channels(), func(name string) bool { return name != catalog.Inbox })
 	m.when(outside && c.Directory == nil, "Directory is required, since a category uses an outside channel")
 
@@ -133,12 +135,12 @@ func (c Config) check() (settings, error) {
 	return s, errors.Join(m...)
 }
 
-func (c Config) checkChannels(m *mistakes) deliver.Channels {
-	channels := make(deliver.Channels)
+func (c Config) checkChannels(m *mistakes) hostcall.Channels {
+	channels := make(hostcall.Channels)
 	for _, name := range slices.Sorted(maps.Keys(c.Channels)) {
 		m.when(name == catalog.Inbox || input.Required("", name) != nil, "Channels: %q cannot name a channel", name)
 		m.when(c.Channels[name] == nil, "Channels[%q] is nil", name)
-		channels[name] = deliver.Channel{Adapter: c.Channels[name], Limits: c.Limits[name]}
+		channels[name] = hostcall.Channel{Adapter: c.Channels[name], Limits: c.Limits[name]}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Limits)) {
 		l := c.Limits[name]

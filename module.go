@@ -23,6 +23,7 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/migrations"
 )
@@ -51,7 +52,6 @@ func New(pool *pgxpool.Pool, config Config) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("belfry: invalid configuration:\n%w", err)
 	}
-	s.Host.PoolSize = int(pool.Stat().MaxConns())
 	return assemble(pool, s), nil
 }
 
@@ -98,10 +98,13 @@ func (m *Module) Run(ctx context.Context) error {
 	return host.Run(ctx, m.Executors()...)
 }
 
-// Drain dispatches, delivers and purges all that is due now, and returns. It suits
+// Drain does all the work that is due now, and returns the first error of the database. It suits
 // tests and short-lived jobs. It does not wait for work that another process holds.
 func (m *Module) Drain(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{m.upkeep.CheckSchema, m.dispatcher.Drain, m.deliverer.Drain, m.upkeep.Tidy} {
+	checkSchema := func(ctx context.Context) error { return queue.CheckSchema(ctx, m.pool) }
+	for _, step := range []func(context.Context) error{
+		checkSchema, m.dispatcher.Drain, m.upkeep.CleanUp, m.upkeep.FailOverdue, m.deliverer.Drain, m.upkeep.Purge,
+	} {
 		if err := step(ctx); err != nil {
 			return fmt.Errorf("belfry: drain: %w", err)
 		}
@@ -112,14 +115,15 @@ func (m *Module) Drain(ctx context.Context) error {
 // Errors to find with [errors.Is].
 var (
 	// ErrSchema is a database schema that is missing or too old: run [Module.Migrate].
-	ErrSchema = upkeep.ErrSchema
-	// ErrStuck is work that has been due for five minutes with no process taking it.
+	ErrSchema = queue.ErrSchema
+	// ErrStuck is work that has been due for five minutes, or that has failed for as long
+	// inside Belfry or in a callback.
 	ErrStuck = upkeep.ErrStuck
 	// ErrChannelFailing is a channel on which sends have failed for five minutes, with no success between.
 	ErrChannelFailing = upkeep.ErrChannelFailing
 )
 
-// Health returns [ErrSchema], [ErrStuck], or why the database cannot be reached.
+// Health returns [ErrSchema], [ErrStuck], [ErrChannelFailing], or why the database cannot be reached.
 // The handler serves the same at GET /healthz. Alert on it, but do not make it
 // a condition of starting: running is what clears stuck work.
 func (m *Module) Health(ctx context.Context) error {

@@ -20,6 +20,8 @@ sql:
           source_ids: SourceIDs
           tenant_ids: TenantIDs
           user_ids: UserIDs
+          probe_ids: ProbeIDs
+          content_actor_ids: ContentActorIDs
         overrides:
           - db_type: timestamptz
             go_type: time.Time

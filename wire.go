@@ -18,10 +18,10 @@ import (
 // assemble builds the command handlers, the executors and the routes into a Module.
 func assemble(pool *pgxpool.Pool, s settings) *Module {
 	panic(wire.Build(
-		wire.FieldsOf(new(settings), "Catalog", "Host", "Channels", "BaseURL", "Signer", "MultiTenant", "Retention", "CrossOrigin", "Telemetry"),
-		wire.Struct(new(commands.Handlers), "*"), queue.NewNotifyLimiter,
+		wire.FieldsOf(new(settings), "Catalog", "Host", "Channels", "Composer", "UnsubscribeLink", "Signer", "MultiTenant", "Retention", "CrossOrigin", "Telemetry"),
+		wire.Struct(new(commands.Handlers), "*"), queue.NewWakeups,
 		wire.Struct(new(dispatch.Dispatcher), "*"),
-		wire.Struct(new(deliver.Deliverer), "*"), queue.NewSignal,
+		wire.Struct(new(deliver.Deliverer), "*"),
 		wire.Struct(new(upkeep.Upkeep), "*"),
 		wire.Struct(new(httpapi.API), "*"), httpapi.NewHandler, stream.NewHub,
 		wire.Struct(new(Module), "*"),

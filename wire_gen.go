@@ -22,48 +22,51 @@ import (
 // assemble builds the command handlers, the executors and the routes into a Module.
 func assemble(pool *pgxpool.Pool, s settings) *Module {
 	catalog := s.Catalog
+	composer := s.Composer
 	host := s.Host
 	channels := s.Channels
-	url := s.BaseURL
 	multiTenant := s.MultiTenant
 	telemetry := s.Telemetry
-	notifyLimiter := queue.NewNotifyLimiter()
+	wakeups := queue.NewWakeups()
 	handlers := &commands.Handlers{
 		Catalog:     catalog,
+		Composer:    composer,
 		Host:        host,
 		Channels:    channels,
-		BaseURL:     url,
 		MultiTenant: multiTenant,
 		Telemetry:   telemetry,
-		Wakes:       notifyLimiter,
-	}
-	signer := s.Signer
-	signal := queue.NewSignal()
-	deliverer := &deliver.Deliverer{
-		Pool:      pool,
-		Catalog:   catalog,
-		Host:      host,
-		Channels:  channels,
-		BaseURL:   url,
-		Signer:    signer,
-		Telemetry: telemetry,
-		Woken:     signal,
+		Wakeups:     wakeups,
 	}
 	dispatcher := &dispatch.Dispatcher{
 		Pool:      pool,
 		Catalog:   catalog,
 		Host:      host,
-		Deliverer: deliverer,
+		Channels:  channels,
+		Wakeups:   wakeups,
 		Telemetry: telemetry,
+	}
+	unsubscribeLink := s.UnsubscribeLink
+	deliverer := &deliver.Deliverer{
+		Pool:            pool,
+		Catalog:         catalog,
+		Composer:        composer,
+		Host:            host,
+		Channels:        channels,
+		UnsubscribeLink: unsubscribeLink,
+		Wakeups:         wakeups,
+		Telemetry:       telemetry,
 	}
 	retention := s.Retention
 	upkeepUpkeep := &upkeep.Upkeep{
 		Pool:      pool,
-		Deliverer: deliverer,
+		Catalog:   catalog,
+		Channels:  channels,
 		Retention: retention,
+		Wakeups:   wakeups,
 		Telemetry: telemetry,
 	}
 	hub := stream.NewHub(pool, telemetry)
+	signer := s.Signer
 	crossOriginProtection := s.CrossOrigin
 	api := &httpapi.API{
 		Pool:        pool,

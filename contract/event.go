@@ -138,9 +138,9 @@ type CancelResult struct {
 	Events int `json:"events"`
 	// Deliveries that will not be sent.
 	Deliveries int `json:"deliveries"`
-	// Deliveries that were sent already, or that a sender holds. Those get no further attempt.
+	// Deliveries that were sent already, or that a sender holds. The latter go out only if their attempt has begun.
 	TooLate int `json:"tooLate"`
-	// Set when the counts are only lower bounds. The cancellation itself is always complete.
+	// Set when more may have been stopped than is counted. The cancellation itself is always complete.
 	Partial bool `json:"partial,omitzero"`
 }
 

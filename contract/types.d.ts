@@ -103,8 +103,10 @@ export interface CancelResult {
   events: number;
   /** Deliveries that will not be sent. */
   deliveries: number;
-  /** Deliveries that were sent already, or that a sender holds. Those get no further attempt. */
+  /** Deliveries that were sent already, or that a sender holds. The latter go out only if their attempt has begun. */
   tooLate: number;
+  /** Set when more may have been stopped than is counted. The cancellation itself is always complete. */
+  partial?: boolean;
 }
 
 /** CatalogInfo is the host's catalog. */
@@ -148,6 +150,18 @@ export interface ChannelBacklog {
   waiting: number;
   /** Failed for good, until it is replayed. */
   failed: number;
+  /** Set while sends fail and none succeeds. */
+  failing?: ChannelFailure;
+}
+
+/** ChannelFailure says since when a tenant's sends on a channel have failed, and why. */
+export interface ChannelFailure {
+  /** The first failure after the latest success. */
+  since: string;
+  /** The adapter's latest error. */
+  error: string;
+  /** Set while the channel is held: until then, only urgent messages are tried. */
+  nextProbeAt?: string;
 }
 
 /** ChannelInfo is how a category uses one channel. */
@@ -271,8 +285,10 @@ export interface EraseUserResult {
   notifications: number;
   /** Deleted. */
   subscriptions: number;
-  /** Rewritten without the user. */
+  /** The dispatched events that the user caused. Others that name them are rewritten too. */
   events: number;
+  /** Set when the counts are only lower bounds. The erasure itself is always complete. */
+  partial?: boolean;
 }
 
 /** Event is a stored event. */
@@ -661,6 +677,8 @@ export interface RetractResult {
   subscriptions: number;
   notifications: number;
   deliveries: number;
+  /** Set when the counts are only lower bounds. The retraction itself is always complete. */
+  partial?: boolean;
 }
 
 /** SetPreferencesInput changes the caller's preferences. What it leaves out stays. */

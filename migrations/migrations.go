@@ -25,7 +25,7 @@ import (
 var Files embed.FS
 
 // Version is the number of the last of [Files]. A module needs a schema at least this new.
-const Version = 1
+const Version = 3
 
 // CreateSchema makes the PostgreSQL schema that the migrations fill.
 //

@@ -55,27 +55,9 @@ CROSS JOIN LATERAL (
 -- name: GetEvents :many
 SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.created_at,
        (CASE WHEN @with_payload::boolean THEN e.payload ELSE '' END)::text AS payload,
-       coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.attempts, 0)::integer AS attempts,
-       coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message
+       coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.failed_attempts, 0)::integer AS attempts,
+       coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest(@ids::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = i.id OFFSET 0) e
-LEFT JOIN LATERAL (SELECT o.* FROM belfry.event_queue o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true;
-
--- name: ListEventIDsOfSource :many
-SELECT id FROM belfry.event
-WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id
-  AND (@event_type::text = '' OR event_type = @event_type);
-
--- name: ListEventIDsAbout :many
--- The events that have a record as their source or a parent. An event with parents
--- is either new in the queue or in event_parent, so one snapshot misses none.
-SELECT s.id FROM belfry.event s
-WHERE s.tenant_id = @tenant_id AND s.source_type = @source_type AND s.source_id = @source_id
-UNION
-SELECT p.event_id FROM belfry.event_parent p
-WHERE p.tenant_id = @tenant_id AND p.source_type = @source_type AND p.source_id = @source_id
-UNION
-SELECT q.event_id FROM belfry.event_queue q
-WHERE q.tenant_id = @tenant_id AND q.due_at IS NULL
-  AND (SELECT nullif(e.parents, '')::jsonb FROM belfry.event e WHERE e.tenant_id = q.tenant_id AND e.id = q.event_id)
-      @> jsonb_build_array(jsonb_build_object('sourceType', sqlc.arg(source_type)::text, 'sourceId', sqlc.arg(source_id)::text));
+LEFT JOIN LATERAL (SELECT o.* FROM belfry.event_state o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true;

@@ -1,130 +1,126 @@
--- name: ProbeEvents :one
--- ORDER BY holds each test to its index, even when most of the table is waiting reminders.
-SELECT coalesce((SELECT true FROM belfry.event_queue WHERE due_at IS NULL
-                 ORDER BY tenant_id, event_id LIMIT 1), false)::boolean AS has_new,
-       coalesce((SELECT true FROM belfry.event_queue WHERE status = 'PENDING' AND due_at <= belfry.now()
-                 ORDER BY due_at LIMIT 1), false)::boolean AS has_due;
-
--- name: LockNewEvents :many
--- Shares a batch among the tenants that have new events, skipping through event_queue_new.
-WITH RECURSIVE tenant AS (
-    (SELECT f.tenant_id FROM belfry.event_queue f
-     WHERE f.due_at IS NULL AND f.tenant_id >= @from_tenant ORDER BY f.tenant_id LIMIT 1)
-    UNION ALL
-    SELECT (SELECT n.tenant_id FROM belfry.event_queue n
-            WHERE n.due_at IS NULL AND n.tenant_id > t.tenant_id ORDER BY n.tenant_id LIMIT 1)
-    FROM tenant t WHERE t.tenant_id IS NOT NULL
-), turn AS (
-    SELECT tenant_id FROM tenant WHERE pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
-    LIMIT @max_tenants::integer
-)
-SELECT q.ctid::tid AS ctid, q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
-FROM turn CROSS JOIN LATERAL (
-    SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
-    WHERE tenant_id = turn.tenant_id AND due_at IS NULL
-    ORDER BY event_id LIMIT (SELECT ceil(sqlc.arg(max_events)::integer / count(*)::float) FROM turn)
-    FOR UPDATE SKIP LOCKED
-) q;
-
--- name: LockDueEvents :many
--- Claims take the two ends in turn, so that what has just fallen due, such as the next
--- chunk of a new event, need not wait for another tenant's million reminders.
-WITH oldest AS (
-    SELECT o.ctid::tid AS ctid, o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
-    WHERE NOT @newest_first::boolean AND o.status = 'PENDING' AND o.due_at <= belfry.now()
-      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(o.tenant_id))
-    ORDER BY o.due_at LIMIT @max_events::integer FOR UPDATE SKIP LOCKED
-), newest AS (
-    SELECT n.ctid::tid AS ctid, n.tenant_id, n.event_id, n.payload_bytes FROM belfry.event_queue n
-    WHERE @newest_first::boolean AND n.status = 'PENDING' AND n.due_at <= belfry.now()
-      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(n.tenant_id))
-    ORDER BY n.due_at DESC LIMIT @max_events::integer FOR UPDATE SKIP LOCKED
-)
-SELECT * FROM oldest UNION ALL SELECT * FROM newest;
-
--- name: LeaseEvents :many
--- The caller has locked these rows. On their first claim it also indexes them by parent.
-WITH leased AS (
+-- name: ClaimEvents :many
+-- Leases the first events of each line, up to its share of a batch's rows and bytes.
+-- An event's first claim also indexes it by parent, which spares the emit that work.
+WITH due AS MATERIALIZED (
+    SELECT s.tenant_id, s.event_id
+    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@lanes::text[]) AS lane, unnest(@shares::integer[]) AS share) i
+    CROSS JOIN LATERAL (
+        SELECT l.tenant_id, l.event_id, sum(l.payload_bytes) OVER (ROWS UNBOUNDED PRECEDING) - l.payload_bytes AS bytes_ahead
+        FROM (SELECT o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
+              WHERE belfry.line('', o.lane, o.tenant_id) = belfry.line('', i.lane, i.tenant_id) AND belfry.is_due(o.status, o.ready_at, o.lease_until)
+              ORDER BY o.ready_at, o.event_id LIMIT i.share FOR UPDATE SKIP LOCKED) l
+    ) s
+    WHERE s.bytes_ahead < @bytes_each::integer
+), claimed AS (
     UPDATE belfry.event_queue q
-    SET lease = @lease::bigint, due_at = belfry.now() + make_interval(secs => @lease_seconds::float)
-    FROM (SELECT unnest(@ctids::tid[]) AS ctid, unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
-    CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
-    WHERE q.ctid = i.ctid
-    RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations,
-              e.trace_parent, greatest(e.created_at, e.not_before)::timestamptz AS happened_at,
-              q.attempts, q.resume_after, q.retracted_from
+    SET lease = @lease::bigint, lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), attempts = q.attempts + 1
+    FROM due CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
+    WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
+    RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, q.lane, q.attempts, q.resume_after, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
-    SELECT l.tenant_id, p ->> 'sourceType', p ->> 'sourceId', l.id
-    FROM leased l, jsonb_array_elements(nullif(l.parents, '')::jsonb) p
-    WHERE @first_claim::boolean
+    SELECT c.tenant_id, p ->> 'sourceType', p ->> 'sourceId', c.id
+    FROM claimed c, jsonb_array_elements(nullif(c.parents, '')::jsonb) p
+    WHERE c.lane = 'new' AND c.attempts = 1
 )
-SELECT tenant_id, id, event_type, source_type, source_id, payload, parents, destinations, trace_parent, happened_at,
-       attempts, resume_after, retracted_from, belfry.now()::timestamptz AS now
-FROM leased;
+SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, c.parents, c.destinations, c.trace_parent, c.happened_at,
+       c.lane, c.attempts, c.resume_after, c.retracted_from, belfry.now()::timestamptz AS now,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[])))::boolean AS has_decisions,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
+FROM claimed c;
 
--- name: FenceEvents :many
--- Locks the events that are still under this lease, and takes those that are finished
--- out of the queue. One that is locked is skipped: a caller's open transaction may be
--- cancelling it, and must not hold up the batch.
-WITH held AS (
-    SELECT q.ctid, q.event_id, i.finished
-    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
-                 unnest(@finished::boolean[]) AS finished) i
+-- name: WriteEvents :many
+-- Writes all that dispatching has decided, for the events that are still under this lease, and
+-- returns their ids. That fence is why nothing reaches an inbox twice. It passes over an event
+-- that a decision has stopped meanwhile, or that a caller's open transaction has locked.
+--
+-- An event whose next_user is '' is finished, and leaves the queue. Each row of the notification
+-- arrays is a run of users who get the same from one event, as an array literal.
+WITH fenced AS MATERIALIZED (
+    SELECT q.tenant_id, q.event_id, i.next_user
+    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@next_users::text[]) AS next_user) i
     CROSS JOIN LATERAL (
-        SELECT o.ctid::tid AS ctid, o.event_id FROM belfry.event_queue o
-        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = @lease::bigint
-        FOR UPDATE SKIP LOCKED
+        SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = @lease::bigint FOR UPDATE SKIP LOCKED
     ) q
-), gone AS (
-    DELETE FROM belfry.event_queue d WHERE d.ctid = ANY (ARRAY(SELECT h.ctid FROM held h WHERE h.finished))
-    RETURNING d.ctid::tid AS ctid, d.event_id
+    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@distinct_tenants::text[]))
+       OR NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
+), finished AS (
+    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user = ''
+), continued AS (
+    UPDATE belfry.event_queue q
+    SET lease = NULL, lease_until = NULL, lane = 'chunk', ready_at = belfry.now(), due_since = belfry.now(), attempts = 0,
+        resume_after = f.next_user, error_code = '', error_message = ''
+    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user <> ''
+), contents AS (
+    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
+    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
+        SELECT unnest(@content_tenants::text[]) AS tenant_id, unnest(@content_events::bigint[]) AS event_id,
+               unnest(@content_audiences::smallint[]) AS audience, unnest(@content_actor_ids::text[]) AS actor_id,
+               unnest(@content_actor_names::text[]) AS actor_name, unnest(@content_texts::text[]) AS texts) c
+    WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), notifications AS (
+    INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
+    SELECT n.tenant_id, n.event_id, unnest(n.users::text[]) AS user_id, n.arrived_at, n.source_key, n.state, n.category, n.reason, n.code
+    FROM (SELECT unnest(@notification_tenants::text[]) AS tenant_id, unnest(@notification_events::bigint[]) AS event_id,
+                 unnest(@notification_users::text[]) AS users, unnest(@notification_arrivals::timestamptz[]) AS arrived_at,
+                 unnest(@notification_source_keys::bigint[]) AS source_key, unnest(@notification_states::smallint[]) AS state,
+                 unnest(@notification_categories::text[]) AS category, unnest(@notification_reasons::text[]) AS reason,
+                 unnest(@notification_codes::text[]) AS code) n
+    WHERE (n.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), owed AS MATERIALIZED (
+    SELECT d.* FROM (
+        SELECT unnest(@delivery_tenants::text[]) AS tenant_id, unnest(@delivery_events::bigint[]) AS event_id,
+               unnest(@delivery_users::text[]) AS user_id, unnest(@delivery_channels::text[]) AS channel,
+               unnest(@delivery_addresses::text[]) AS address, unnest(@delivery_categories::text[]) AS category,
+               unnest(@delivery_reasons::text[]) AS reason, unnest(@delivery_hinted::boolean[]) AS hinted,
+               unnest(@delivery_locked::boolean[]) AS locked, unnest(@delivery_statuses::text[]) AS status,
+               unnest(@delivery_lanes::text[]) AS lane, unnest(@delivery_waits::bigint[]) AS wait_microseconds,
+               unnest(@delivery_groups::text[]) AS group_key, unnest(@delivery_codes::text[]) AS code,
+               unnest(@delivery_messages::uuid[]) AS message_id, @now::timestamptz AS queued_at) d
+    WHERE (d.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), deliveries AS (
+    INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code,
+                                 message_id, lane, queued_at, ready_at, ended_at)
+    SELECT tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code, message_id,
+           CASE status WHEN 'PENDING' THEN lane END, CASE status WHEN 'PENDING' THEN queued_at END,
+           CASE status WHEN 'PENDING' THEN queued_at + wait_microseconds * interval '1 microsecond' END,
+           CASE status WHEN 'SUPPRESSED' THEN belfry.now() END
+    FROM owed
+), messages AS (
+    INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
+    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id], ARRAY[category]
+    FROM owed WHERE status = 'IN_MESSAGE'
 )
-SELECT g.ctid::tid AS ctid, g.event_id::bigint AS event_id FROM gone g
-UNION ALL
-SELECT h.ctid, h.event_id FROM held h WHERE NOT h.finished;
+SELECT event_id::bigint FROM fenced
+WHERE (SELECT CASE WHEN @announce::boolean THEN pg_notify('belfry_inboxes', @announcement::text) IS NOT NULL ELSE true END);
 
 -- name: ReleaseEvents :exec
+-- Gives up the lease of events for which nothing was written. A reminder falls due anew at its ready_at.
 UPDATE belfry.event_queue q
-SET lease = NULL, status = i.status, due_at = greatest(i.due_at, belfry.now()), attempts = i.attempts,
-    resume_after = i.resume_after, error_code = i.error_code, error_message = i.error_message
-FROM (SELECT unnest(@ctids::tid[]) AS ctid,
-             unnest(@statuses::text[]) AS status, unnest(@due_ats::timestamptz[]) AS due_at,
-             unnest(@attempts::integer[]) AS attempts, unnest(@resume_afters::text[]) AS resume_after,
-             unnest(@error_codes::text[]) AS error_code, unnest(@error_messages::text[]) AS error_message) i
-WHERE q.ctid = i.ctid;
-
--- name: RequeueKnownEvents :execrows
--- Takes back the recent events that another process failed for not knowing their type.
-UPDATE belfry.event_queue q
-SET status = 'PENDING', due_at = belfry.now(), error_code = '', error_message = ''
-WHERE q.ctid = ANY (ARRAY(
-    SELECT f.ctid FROM belfry.event_queue f
-    WHERE f.status = 'FAILED' AND f.due_at > belfry.now() - make_interval(secs => @within_seconds::float)
-      AND f.error_code = 'CATEGORY_NOT_FOUND'
-      AND (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id)
-          = ANY (@event_types::text[])
-    FOR UPDATE SKIP LOCKED
-));
+SET lease = NULL, lease_until = NULL, status = i.status, lane = i.lane, ready_at = i.ready_at, attempts = i.attempts,
+    due_since = CASE WHEN i.lane = 'timed' THEN i.ready_at ELSE q.due_since END,
+    ended_at = CASE WHEN i.status <> 'PENDING' THEN belfry.now() END, error_code = i.error_code, error_message = i.error_message
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
+             unnest(@statuses::text[]) AS status, unnest(@lanes::text[]) AS lane, unnest(@ready_ats::timestamptz[]) AS ready_at,
+             unnest(@attempts::integer[]) AS attempts, unnest(@error_codes::text[]) AS error_code,
+             unnest(@error_messages::text[]) AS error_message) i
+WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.lease = @lease::bigint;
 
 -- name: ReplayEvents :execrows
+-- Serves an operator's replay, and a process that takes back the events whose type another did not know.
+WITH failed AS MATERIALIZED (
+    SELECT f.tenant_id, f.event_id FROM belfry.event_queue f
+    WHERE f.status = 'FAILED' AND f.ended_at > belfry.now() - make_interval(secs => @within_seconds::float)
+      AND (@all_tenants::boolean OR f.tenant_id = @tenant_id::text)
+      AND (@event_id::bigint = 0 OR f.event_id = @event_id) AND (@error_code::text = '' OR f.error_code = @error_code)
+      AND (@event_types::text[] IS NULL
+           OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id) = ANY (@event_types::text[]))
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(f.tenant_id, f.event_id, '') OFFSET 0)
+    FOR UPDATE SKIP LOCKED
+)
 UPDATE belfry.event_queue q
-SET status = 'PENDING', due_at = belfry.now(), attempts = 0, error_code = '', error_message = ''
-WHERE q.tenant_id = @tenant_id AND q.status = 'FAILED' AND q.due_at IS NOT NULL
-  AND (@event_id::bigint = 0 OR q.event_id = @event_id)
-  AND (@error_code::text = '' OR q.error_code = @error_code)
-  AND (@event_type::text = ''
-       OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = q.tenant_id AND e.id = q.event_id) = @event_type);
-
--- name: CancelEvents :execrows
--- Waits for a dispatcher that is writing, and fences out one that is still deciding.
-UPDATE belfry.event_queue
-SET status = 'CANCELLED', due_at = belfry.now(), lease = NULL, error_code = @code, error_message = ''
-WHERE tenant_id = @tenant_id AND event_id = ANY (@event_ids::bigint[]) AND status <> 'CANCELLED';
-
--- name: RetractEventsFromUser :exec
--- A dispatcher that is deciding with the old list is fenced out, and the event is due again at once.
-UPDATE belfry.event_queue
-SET retracted_from = array_append(retracted_from, @user_id::text), lease = NULL,
-    due_at = CASE WHEN lease IS NULL THEN due_at ELSE belfry.now() END
-WHERE tenant_id = @tenant_id AND event_id = ANY (@event_ids::bigint[]) AND status <> 'CANCELLED';
+SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0,
+    error_code = '', error_message = ''
+FROM failed WHERE q.tenant_id = failed.tenant_id AND q.event_id = failed.event_id;

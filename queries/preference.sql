@@ -1,10 +1,19 @@
 -- name: GetSettings :many
-SELECT user_id, settings FROM belfry.preference WHERE tenant_id = @tenant_id AND user_id = ANY (@user_ids::text[]);
+-- user_lists holds an array literal for each tenant.
+SELECT p.tenant_id::text AS tenant_id, p.user_id::text AS user_id, p.settings::text AS settings
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_lists::text[]) AS users) i
+CROSS JOIN LATERAL (
+    SELECT o.* FROM belfry.preference o WHERE o.tenant_id = i.tenant_id AND o.user_id = ANY (i.users::text[])
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_user(i.tenant_id, o.user_id, '', '', o.sequence_number) OFFSET 0)
+    OFFSET 0
+) p;
 
 -- name: LockSettings :one
--- Creates the row if need be, so that two first changes also take turns.
+-- Creates the row if need be, so that two first changes also take turns. What an erasure covers is dropped.
 INSERT INTO belfry.preference AS p (tenant_id, user_id, settings) VALUES (@tenant_id, @user_id, '{}')
-ON CONFLICT (tenant_id, user_id) DO UPDATE SET settings = p.settings
+ON CONFLICT (tenant_id, user_id) DO UPDATE
+SET sequence_number = excluded.sequence_number,
+    settings = CASE WHEN EXISTS (SELECT FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number)) THEN '{}' ELSE p.settings END
 RETURNING settings, belfry.now()::timestamptz AS now;
 
 -- name: SaveSettings :exec

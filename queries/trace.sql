@@ -1,48 +1,68 @@
 -- name: TraceRecipients :many
-SELECT user_id, state, category, reason, code FROM belfry.notification
-WHERE tenant_id = @tenant_id AND event_id = @event_id
-  AND user_id > @after_user AND user_id BETWEEN @first_user::text AND @last_user::text
-ORDER BY user_id LIMIT @max_rows::integer;
+-- For each event, its next recipients within a range of users. Those who are erased are left out.
+SELECT n.event_id::bigint AS event_id, n.user_id::text AS user_id, n.state::smallint AS state, n.category::text AS category,
+       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted
+FROM (SELECT unnest(@event_ids::bigint[]) AS id) i
+CROSS JOIN LATERAL (
+    SELECT r.* FROM (
+        SELECT o.*, ARRAY(SELECT d.kind FROM belfry.decisions_on_event(o.tenant_id, o.event_id, o.user_id) d) AS kinds
+        FROM belfry.notification o
+        WHERE o.tenant_id = @tenant_id AND o.event_id = i.id AND o.user_id > @after_user AND o.user_id BETWEEN @first_user::text AND @last_user::text
+        ORDER BY o.user_id OFFSET 0) r
+    WHERE NOT r.kinds && '{ERASE}' LIMIT @max_rows::integer
+) n;
 
 -- name: TraceDeliveries :many
-SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.group_key, d.message_id, coalesce(m.quiet, false)::boolean AS quiet,
-       m.status AS message_status, m.due_at AS message_due_at, coalesce(m.attempts, 0)::integer AS attempts,
-       coalesce(m.error_code, '')::text AS error_code, coalesce(m.error_message, '')::text AS error_message
-FROM belfry.delivery d
-LEFT JOIN belfry.message m ON m.id = d.message_id AND m.tenant_id || '' = d.tenant_id -- by id alone, never by tenant
-WHERE d.tenant_id = @tenant_id AND d.event_id = @event_id AND d.user_id = ANY (@user_ids::text[])
-ORDER BY d.user_id, d.channel, d.address;
-
--- The searches below each give the newest ids that pass one kind of filter, from
--- that filter's own index. among, unless it is null, narrows another search's ids.
+-- For pairs of an event and a user, or '' for the event's destinations. decision is the kind of one that will end it.
+SELECT d.event_id, d.user_id, d.channel, d.address, d.status, d.code, d.group_key, d.message_id,
+       coalesce(m.status, '')::text AS message_status, coalesce(m.waits_for, '')::text AS waits_for,
+       coalesce(m.lease_until > belfry.now(), false)::boolean AS with_sender,
+       coalesce(m.attempts, d.attempts)::integer AS attempts,
+       coalesce(m.error_code, d.error_code)::text AS error_code, coalesce(m.error_message, d.error_message)::text AS error_message,
+       coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
+       d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
+       coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
+FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@user_ids::text[]) AS user_id) i
+CROSS JOIN LATERAL (
+    SELECT o.* FROM belfry.delivery o WHERE o.tenant_id = @tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
+    ORDER BY o.channel, o.address OFFSET 0
+) d
+LEFT JOIN LATERAL (
+    SELECT o.* FROM belfry.message o
+    WHERE d.status = 'IN_MESSAGE' AND o.user_id = d.user_id AND o.address = d.address AND o.channel = d.channel AND o.tenant_id = d.tenant_id
+      AND o.id = d.message_id OFFSET 0
+) m ON true
+LEFT JOIN LATERAL (
+    SELECT o.next_probe_at FROM belfry.channel_failure o WHERE m.lane <> 'urgent' AND o.tenant_id = d.tenant_id AND o.channel = d.channel OFFSET 0
+) f ON true;
 
 -- name: SearchEvents :many
-SELECT id FROM belfry.event
-WHERE event.tenant_id = @tenant_id AND id < @before_id AND (@among::bigint[] IS NULL OR id = ANY (@among::bigint[]))
-  AND (@event_type::text = '' OR event_type = @event_type)
-  AND (@source_type::text = '' OR source_type = @source_type) AND (@source_id::text = '' OR source_id = @source_id)
-  AND (NOT @dispatched::boolean OR NOT EXISTS (
-        SELECT FROM belfry.event_queue q WHERE q.tenant_id = event.tenant_id AND q.event_id = event.id OFFSET 0))
-ORDER BY id DESC LIMIT @max_rows::integer;
-
--- name: SearchEventsByStatus :many
-SELECT event_id FROM belfry.event_queue
-WHERE tenant_id = @tenant_id AND event_id < @before_id AND status = @status
-  AND (@among::bigint[] IS NULL OR event_id = ANY (@among::bigint[]))
-ORDER BY event_id DESC LIMIT @max_rows::integer;
-
--- name: SearchEventsByUser :many
-SELECT u.event_id::bigint AS event_id FROM (
-    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.state < 8
+-- Walks, newest first, the ids from the index of one filter, which start names. Each id is then held to all the filters.
+SELECT c.id::bigint FROM (
+    (SELECT a.id FROM belfry.event a WHERE @start::text = 'all' AND a.tenant_id = @tenant_id AND a.id < @before_id::bigint ORDER BY 1 DESC)
     UNION ALL
-    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.state = 8
-    OFFSET 0
-) u
-WHERE u.event_id < @before_id::bigint AND (@among::bigint[] IS NULL OR u.event_id = ANY (@among::bigint[]))
-ORDER BY 1 DESC LIMIT @max_rows::integer;
-
--- name: SearchEventsByFailedDelivery :many
-SELECT DISTINCT f.event_id::bigint AS event_id
-FROM (SELECT unnest(event_ids) AS event_id FROM belfry.message WHERE tenant_id = @tenant_id AND status = 'FAILED') f
-WHERE f.event_id < @before_id::bigint AND (@among::bigint[] IS NULL OR f.event_id = ANY (@among::bigint[]))
-ORDER BY 1 DESC LIMIT @max_rows::integer;
+    (SELECT s.id + 0 FROM belfry.event s
+     WHERE @start::text = 'source' AND s.tenant_id = @tenant_id AND s.source_type = @source_type::text AND s.source_id = @source_id::text ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT q.event_id FROM belfry.event_queue q
+     WHERE @start::text = 'status' AND q.tenant_id = @tenant_id AND q.event_id < @before_id::bigint ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT DISTINCT unnest(m.event_ids) FROM belfry.message m
+     WHERE @start::text = 'failed' AND m.tenant_id = @tenant_id AND m.status = 'FAILED' ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT n.event_id FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND @start::text = 'user' AND n.tenant_id = @tenant_id AND n.user_id = @user_id::text
+     UNION ALL
+     SELECT w.event_id FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND @start::text = 'user' AND w.tenant_id = @tenant_id AND w.user_id = @user_id::text
+     ORDER BY 1 DESC)
+    ORDER BY 1 DESC OFFSET 0
+) c
+CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = c.id OFFSET 0) e
+WHERE c.id < @before_id::bigint AND @event_type::text IN ('', e.event_type)
+  AND @source_type::text IN ('', e.source_type) AND @source_id::text IN ('', e.source_id)
+  AND (@status::text = '' OR @status::text = coalesce((SELECT s.status FROM belfry.event_state s WHERE s.tenant_id = @tenant_id AND s.event_id = c.id), 'DISPATCHED'))
+  AND (@user_id::text = '' OR EXISTS (
+        SELECT FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.event_id = c.id AND n.user_id = @user_id::text
+          AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(@tenant_id, c.id, @user_id::text) d WHERE d.kind = 'ERASE' OFFSET 0) OFFSET 0))
+  AND (NOT @failed_deliveries::boolean OR c.id IN (
+        SELECT unnest(m.event_ids) FROM belfry.message m WHERE m.tenant_id = @tenant_id AND m.status = 'FAILED'))
+ORDER BY c.id DESC LIMIT @max_rows::integer;

@@ -7,29 +7,27 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/queue"
 )
 
-func (*Handlers) cancelNotificationEvents(ctx context.Context, c caller, in contract.CancelInput) (out contract.CancelResult, err error) {
+func (h *Handlers) cancelNotificationEvents(ctx context.Context, c caller, in contract.CancelInput) (out contract.CancelResult, err error) {
 	if err := cmp.Or(input.Source(in.SourceType, in.SourceID), input.Optional("eventType", in.EventType)); err != nil {
 		return out, err
 	}
-	ids, err := c.ListEventIDsOfSource(ctx, db.ListEventIDsOfSourceParams{
-		TenantID: c.tenant, SourceType: in.SourceType, SourceID: in.SourceID, EventType: in.EventType,
+	cancel := db.InsertDecisionParams{Kind: queue.Cancel, SourceType: in.SourceType, SourceID: in.SourceID, EventType: in.EventType}
+	out.Partial, err = h.decide(ctx, c, &cancel, func() (bool, error) {
+		ids, err := someEventsOf(ctx, c, cancel)
+		if err != nil || len(ids) == 0 {
+			return false, err
+		}
+		events, err := c.CountUndispatchedEvents(ctx, db.CountUndispatchedEventsParams{TenantID: c.tenant, EventIDs: ids})
+		if err != nil {
+			return false, err
+		}
+		deliveries, err := countDeliveries(ctx, c, ids, "")
+		out.Events, out.Deliveries, out.TooLate = int(events.Stopped), int(deliveries.Stopped), int(deliveries.Sent+deliveries.WithSender)
+		// What a worker holds is not counted as stopped, though it is unless the worker is at its last step.
+		return len(ids) >= maxCounted || deliveries.Total >= maxCounted || events.Stopped < events.Total || deliveries.WithSender > 0, err
 	})
-	if err != nil || len(ids) == 0 {
-		return out, err
-	}
-
-	// Events first: that waits for a dispatcher, whose deliveries the next statement then sees.
-	const code = string(contract.CodeCancelled)
-	events, err := c.CancelEvents(ctx, db.CancelEventsParams{TenantID: c.tenant, EventIDs: ids, Code: code})
-	if err != nil {
-		return out, err
-	}
-	deliveries, err := c.CancelDeliveries(ctx, db.CancelDeliveriesParams{TenantID: c.tenant, EventIDs: ids, LastUser: afterAllUsers, Code: code})
-	if err != nil {
-		return out, err
-	}
-	tooLate, err := c.RecallDeliveries(ctx, db.RecallDeliveriesParams{TenantID: c.tenant, EventIDs: ids})
-	return contract.CancelResult{Events: int(events), Deliveries: int(deliveries), TooLate: int(tooLate)}, err
+	return out, err
 }

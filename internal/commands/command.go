@@ -7,22 +7,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"reflect"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-	"github.com/belfry/belfry/internal/upkeep"
 )
 
 // MultiTenant is whether every caller must have a tenant, or none may.
@@ -31,12 +29,12 @@ type MultiTenant bool
 // Handlers holds what the command handlers share.
 type Handlers struct {
 	Catalog     *content.Catalog
+	Composer    content.Composer
 	Host        *hostcall.Host
-	Channels    deliver.Channels
-	BaseURL     *url.URL // nil if the host has none
+	Channels    hostcall.Channels
 	MultiTenant MultiTenant
 	Telemetry   *telemetry.Telemetry
-	Wakes       *queue.NotifyLimiter
+	Wakeups     *queue.Wakeups
 }
 
 // Command is one row of the [Table].
@@ -56,7 +54,6 @@ type callFunc[In, Out any] func(context.Context, *Handlers, host.DB, In) (Out, e
 // caller is who a handler works for, and its way to the database.
 type caller struct {
 	*db.Queries
-	conn         host.DB
 	tenant, user string
 }
 
@@ -65,16 +62,25 @@ func (c caller) as(userID string) caller {
 	return c
 }
 
-// atomically runs work in the caller's transaction if there is one, or else in one of its own.
-func (c caller) atomically(ctx context.Context, work func(caller) error) error {
-	if _, joined := c.conn.(pgx.Tx); joined {
-		return work(c)
-	}
-	return pgx.BeginFunc(ctx, c.conn, func(tx pgx.Tx) error { return work(caller{db.New(tx), tx, c.tenant, c.user}) })
-}
-
-// A handler that writes in more than one statement runs inTx: see [caller.atomically].
+// A handler that writes in more than one statement runs inTx. Each statement of a direct one may commit by itself.
 const direct, inTx = false, true
+
+// withQueries runs work in the caller's transaction if there is one. Otherwise Belfry
+// commits, at READ COMMITTED whatever the database's default, so nothing fails to serialize.
+func withQueries(ctx context.Context, conn host.DB, needsTx bool, work func(*db.Queries) error) error {
+	if _, joined := conn.(pgx.Tx); joined {
+		return work(db.New(conn))
+	}
+	if pool, ok := conn.(*pgxpool.Pool); ok && !needsTx {
+		return work(queue.ForCommands(pool))
+	}
+	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"); err != nil {
+			return err
+		}
+		return work(db.New(tx))
+	})
+}
 
 func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, context.Context, caller, In) (Out, error), summary string) Command {
 	spanName := "belfry " + name
@@ -89,16 +95,10 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 		if conn == nil {
 			return out, fmt.Errorf("belfry: %s: the transaction or pool is nil", name)
 		}
-		work := func(c caller) (err error) {
-			out, err = handle(h, ctx, c, in)
+		if err := withQueries(ctx, conn, needsTx, func(q *db.Queries) (err error) {
+			out, err = handle(h, ctx, caller{q, principal.TenantID, principal.ActorID}, in)
 			return err
-		}
-		if c := (caller{db.New(conn), conn, principal.TenantID, principal.ActorID}); needsTx {
-			err = c.atomically(ctx, work)
-		} else {
-			err = work(c)
-		}
-		if err != nil {
+		}); err != nil {
 			return *new(Out), explain(name, err)
 		}
 		return out, nil
@@ -169,5 +169,5 @@ func explain(command string, err error) error {
 	if CodeOf(err) != contract.CodeInternal {
 		return err
 	}
-	return fmt.Errorf("belfry: %s: %w", command, upkeep.BlameSchema(err))
+	return fmt.Errorf("belfry: %s: %w", command, queue.BlameSchema(err))
 }

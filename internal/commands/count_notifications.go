@@ -4,14 +4,12 @@ import (
 	"context"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/policy"
 )
 
 func (*Handlers) countNotifications(ctx context.Context, c caller, _ contract.Empty) (contract.Counts, error) {
-	rows, err := c.CountNotifications(ctx, db.CountNotificationsParams{
-		TenantIDs: []string{c.tenant}, UserIDs: []string{c.user}, MaxRows: contract.MaxCount + 1,
-	})
+	rows, err := c.CountNotifications(ctx, load.CountOf([]string{c.tenant}, []string{c.user}))
 	if err != nil {
 		return contract.Counts{}, err
 	}

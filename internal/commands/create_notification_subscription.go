@@ -17,9 +17,11 @@ func (*Handlers) createNotificationSubscription(ctx context.Context, c caller, i
 	if err := requireRoom(ctx, c, key); err != nil {
 		return out, err
 	}
-	row, err := c.Subscribe(ctx, db.SubscribeParams(key))
-	out.Subscription = contract.Subscription{
-		UserID: in.UserID, SourceType: in.SourceType, SourceID: in.SourceID, SubscribedAt: utc(row.SubscribedAt), Muted: row.Muted,
+	if _, err := c.InsertSubscriptions(ctx, db.InsertSubscriptionsParams{
+		TenantID: c.tenant, SourceTypes: []string{in.SourceType}, SourceIDs: []string{in.SourceID}, UserIDs: []string{c.user},
+	}); err != nil {
+		return out, err
 	}
+	out.Subscription, err = readSubscription(ctx, c, key)
 	return out, err
 }

@@ -2,9 +2,6 @@ package commands
 
 import (
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
@@ -15,12 +12,8 @@ func (*Handlers) deleteNotificationSubscription(ctx context.Context, c caller, i
 	if err != nil {
 		return out, err
 	}
-	muted, err := c.Unsubscribe(ctx, db.UnsubscribeParams(key))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return out, nil
-	}
-	if err != nil {
+	if err := c.Unsubscribe(ctx, db.UnsubscribeParams(key)); err != nil {
 		return out, err
 	}
-	return settle(ctx, c, key, contract.SubscriptionState{Muted: muted})
+	return deleteIfEmpty(ctx, c, key)
 }

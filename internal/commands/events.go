@@ -3,12 +3,11 @@ package commands
 import (
 	"context"
 	"encoding/hex"
-	"slices"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/load"
 )
 
 // loadEvents returns those of ids that exist in the caller's tenant.
@@ -33,31 +32,17 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 		}
 		events[row.ID] = event
 	}
-	return events, nil
-}
-
-// eventContent is a dispatched event in the reader's language.
-type eventContent struct {
-	db.GetContentsRow
-	text content.Text
-}
-
-// loadContents returns those of ids that have been dispatched.
-func loadContents(ctx context.Context, c caller, ids []int64, locale content.Locale) (map[int64]eventContent, error) {
-	if len(ids) == 0 {
-		return nil, nil
+	if len(rows) == 0 || !rows[0].HasErasures {
+		return events, nil
 	}
-	rows, err := c.GetContents(ctx, db.GetContentsParams{TenantIDs: slices.Repeat([]string{c.tenant}, len(ids)), EventIDs: ids})
-	if err != nil {
-		return nil, err
-	}
-	contents := make(map[int64]eventContent, len(rows))
-	for _, row := range rows {
-		texts, err := content.DecodeTexts(row.Texts)
-		if err != nil {
-			return nil, err
+	erased, err := load.EventsOf(c.tenant, ids...).AfterErasures(ctx, c.Queries)
+	for id, event := range events {
+		if after, ok := erased[id]; ok {
+			if event.SourceID, event.Destinations = after.Source.ID, after.Destinations; withPayload {
+				event.Payload = after.Payload
+			}
+			events[id] = event
 		}
-		contents[row.EventID] = eventContent{row, content.Pick(texts, locale)}
 	}
-	return contents, nil
+	return events, err
 }

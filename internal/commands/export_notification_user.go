@@ -9,6 +9,8 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/load"
+	"github.com/belfry/belfry/internal/policy"
 )
 
 func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in contract.ExportUserInput) (out contract.UserExport, err error) {
@@ -23,7 +25,7 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 		}
 	}
 
-	considered, err := c.SearchEventsByUser(ctx, db.SearchEventsByUserParams{TenantID: c.tenant, UserID: in.UserID, BeforeID: page.after, MaxRows: page.maxRows()})
+	ids, err := searchEvents(ctx, c, contract.ListEventsInput{UserID: in.UserID}, page.after, page.maxRows())
 	if err != nil {
 		return out, err
 	}
@@ -31,37 +33,47 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 	if err != nil {
 		return out, err
 	}
-	ids := slices.Compact(slices.Sorted(slices.Values(slices.Concat(considered, caused))))
+	for _, event := range caused {
+		ids = append(ids, event.EventID)
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	slices.Reverse(ids)
 	ids, out.NextCursor = cutPage(page, ids, func(id int64) int64 { return id })
-	contents, err := loadContents(ctx, c, ids, nil)
+	out.Items, err = exportEvents(ctx, c.as(in.UserID), ids)
+	return out, err
+}
+
+func exportEvents(ctx context.Context, user caller, ids []int64) (items []contract.ExportedEvent, _ error) {
+	events, err := load.EventsOf(user.tenant, ids...).Contents(ctx, user.Queries)
 	if err != nil {
-		return out, err
+		return nil, err
+	}
+	rows, err := user.TraceRecipients(ctx, db.TraceRecipientsParams{TenantID: user.tenant, EventIDs: ids, FirstUser: user.user, LastUser: user.user, MaxRows: 1})
+	if err != nil {
+		return nil, err
+	}
+	traces, err := traceRecipients(ctx, user, rows)
+	traceOf := make(map[int64]*contract.RecipientTrace, len(rows))
+	for i, row := range rows {
+		traceOf[row.EventID] = &traces[i]
 	}
 
 	for _, id := range ids {
-		event, exists := contents[id]
-		if !exists {
-			continue // purged meanwhile
+		event := events[id]
+		if event == nil || event.Actor.ID != user.user && traceOf[id] == nil {
+			continue // purged or erased meanwhile
 		}
-		item := contract.ExportedEvent{EventID: formatEventID(id), Caused: event.ActorID == in.UserID}
-		if slices.Contains(considered, id) {
-			trace, err := h.getNotificationEvent(ctx, c, contract.GetEventInput{ID: item.EventID, UserID: in.UserID})
-			if err != nil {
-				return out, err
-			}
-			item.Recipient = &trace.Recipients[0]
-		}
+		item := contract.ExportedEvent{EventID: formatEventID(id), Caused: event.Actor.ID == user.user, Recipient: traceOf[id]}
 		// An export goes to the user, so it must not tell what Belfry would not.
-		if item.Caused || slices.Contains([]contract.Code{"", contract.CodeOptedOut, contract.CodeChannelOff}, item.Recipient.Code) {
-			item.EventType, item.SourceType, item.SourceID = event.EventType, event.SourceType, event.SourceID
-			item.CreatedAt, item.Title, item.Body = event.HappenedAt.UTC(), event.text.Title, event.text.Body
+		if item.Caused || slices.Contains(policy.Describable(), string(item.Recipient.Code)) {
+			item.EventType, item.SourceType, item.SourceID = event.Type, event.Sources[0].Type, event.Sources[0].ID
+			item.CreatedAt, item.Title, item.Body = event.HappenedAt, event.Texts[""].Title, event.Texts[""].Body
 		} else if item.Recipient.Code == contract.CodeNoAccess {
 			item.Recipient.Reason, item.Recipient.Category = "", ""
 		}
-		out.Items = append(out.Items, item)
+		items = append(items, item)
 	}
-	return out, nil
+	return items, err
 }
 
 // exportChoices reads the user's preferences and subscriptions as they would themselves.

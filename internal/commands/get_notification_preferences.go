@@ -2,14 +2,13 @@ package commands
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/policy"
-	"github.com/belfry/belfry/internal/queue"
 )
 
 func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in contract.GetPreferencesInput) (contract.Preferences, error) {
@@ -17,8 +16,8 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 	if err != nil {
 		return contract.Preferences{}, err
 	}
-	var settings queue.Settings
-	settings.Want(c.tenant, c.user)
+	var settings load.Settings
+	settings.Add(c.tenant, c.user)
 	err = settings.Load(ctx, c.Queries)
 	return h.preferencesOf(settings.Of(c.tenant, c.user), locale), err
 }
@@ -44,13 +43,8 @@ func (h *Handlers) preferencesOf(s *policy.Settings, locale content.Locale) cont
 			},
 		}
 		for _, channel := range category.Offered {
-			locked := policy.Locked(category, channel)
-			enabled, chosen := s.Choices[category.Key][channel]
-			if locked || !chosen {
-				enabled = slices.Contains(category.Channels, channel)
-			}
 			row.Channels = append(row.Channels, contract.ChannelPreference{
-				Channel: channel, Enabled: enabled, Effective: s.Blocks(category, channel) == "", Locked: locked,
+				Channel: channel, Enabled: s.Enabled(category, channel), Effective: s.Blocks(category, channel) == "", Locked: policy.Locked(category, channel),
 			})
 		}
 		out.Categories = append(out.Categories, row)

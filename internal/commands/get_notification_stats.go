@@ -3,19 +3,20 @@ package commands
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/load"
 )
 
 const (
-	statsBuckets    = 60
-	defaultMinutes  = 24 * 60
-	maxMinutes      = 7 * 24 * 60
-	maxBacklogCount = 100_000
+	statsBuckets   = 60
+	defaultMinutes = 24 * 60
+	maxMinutes     = 7 * 24 * 60
 )
 
 func (h *Handlers) getNotificationStats(ctx context.Context, c caller, in contract.StatsInput) (out contract.Stats, err error) {
@@ -26,30 +27,8 @@ func (h *Handlers) getNotificationStats(ctx context.Context, c caller, in contra
 		return out, err
 	}
 	out.Now = out.Now.UTC()
-	events, err := c.GetEventBacklog(ctx, db.GetEventBacklogParams{TenantID: c.tenant, MaxRows: maxBacklogCount})
-	if err != nil {
+	if err := h.readBacklogs(ctx, c, &out); err != nil {
 		return out, err
-	}
-	out.Events = backlogOf(events)
-
-	// A channel with no adapter can have a backlog too.
-	channels, err := c.ListFailedChannels(ctx, c.tenant)
-	if err != nil {
-		return out, err
-	}
-	waiting, err := c.ListWaitingChannels(ctx)
-	if err != nil {
-		return out, err
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(channels, waiting, h.Channels.Names())))) {
-		row, err := c.GetChannelBacklog(ctx, db.GetChannelBacklogParams{TenantID: c.tenant, Channel: name, MaxRows: maxBacklogCount})
-		if err != nil {
-			return out, err
-		}
-		if _, configured := h.Channels[name]; !configured && row == (db.GetChannelBacklogRow{}) {
-			continue // it is another tenant's
-		}
-		out.Channels = append(out.Channels, contract.ChannelBacklog{Channel: name, Backlog: backlogOf(db.GetEventBacklogRow(row))})
 	}
 
 	bucket := time.Duration(cmp.Or(in.Minutes, defaultMinutes)) * time.Minute / statsBuckets
@@ -58,8 +37,45 @@ func (h *Handlers) getNotificationStats(ctx context.Context, c caller, in contra
 	return out, err
 }
 
-func backlogOf(row db.GetEventBacklogRow) contract.Backlog {
-	return contract.Backlog{Due: int(row.Due), OldestSeconds: row.OldestSeconds, Waiting: int(row.Waiting), Failed: int(row.Failed)}
+func (h *Handlers) readBacklogs(ctx context.Context, c caller, out *contract.Stats) error {
+	status, err := load.StatusOf(ctx, c.Queries, c.tenant)
+	if err != nil {
+		return err
+	}
+	failedEvents, err := c.CountFailedEvents(ctx, db.CountFailedEventsParams{TenantID: c.tenant, MaxRows: load.MaxCounted})
+	if err != nil {
+		return err
+	}
+	backlog := func(name string, failed int64) contract.Backlog {
+		b := status.Backlogs[name]
+		return contract.Backlog{Due: int(b.Due), OldestSeconds: b.OldestSeconds, Waiting: int(b.Waiting), Failed: int(failed)}
+	}
+	out.Events = backlog(load.Dispatch, failedEvents)
+
+	// A channel with no adapter can have a backlog too.
+	rows, err := c.CountFailedMessages(ctx, db.CountFailedMessagesParams{TenantID: c.tenant, MaxRows: load.MaxCounted})
+	failed := make(map[string]int64)
+	for name := range h.Channels {
+		failed[name] = 0
+	}
+	for name := range status.Backlogs {
+		if channel, ok := strings.CutPrefix(name, load.Deliver); ok {
+			failed[channel] = 0
+		}
+	}
+	for _, row := range rows {
+		failed[row.Channel] = row.Failed
+	}
+	for _, name := range slices.Sorted(maps.Keys(failed)) {
+		channel := contract.ChannelBacklog{Channel: name, Backlog: backlog(load.Deliver+name, failed[name])}
+		for _, f := range status.Failures {
+			if f.Channel == name {
+				channel.Failing = &contract.ChannelFailure{Since: f.Since.UTC(), Error: f.ErrorMessage, NextProbeAt: utc(f.NextProbeAt)}
+			}
+		}
+		out.Channels = append(out.Channels, channel)
+	}
+	return err
 }
 
 func countOverTime(ctx context.Context, c caller, now time.Time, bucket time.Duration) ([]contract.StatsBucket, error) {
@@ -76,9 +92,7 @@ func countOverTime(ctx context.Context, c caller, now time.Time, bucket time.Dur
 		b := &buckets[min(row.Bucket, statsBuckets-1)] // the clock has run on since now was read
 		b.Events, b.EventsFailed = b.Events+int(row.Events), b.EventsFailed+int(row.Failed)
 	}
-	messages, err := c.CountMessagesOverTime(ctx, db.CountMessagesOverTimeParams{
-		TenantID: c.tenant, Since: since, BucketSeconds: seconds, FirstID: deliver.FirstMessageID(since),
-	})
+	messages, err := c.CountMessagesOverTime(ctx, db.CountMessagesOverTimeParams{TenantID: c.tenant, Since: since, BucketSeconds: seconds})
 	for _, row := range messages {
 		b := &buckets[min(row.Bucket, statsBuckets-1)]
 		b.MessagesSent, b.MessagesFailed = b.MessagesSent+int(row.Sent), b.MessagesFailed+int(row.Failed)

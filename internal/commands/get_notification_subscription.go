@@ -2,9 +2,6 @@ package commands
 
 import (
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/contract"
 )
@@ -14,9 +11,5 @@ func (*Handlers) getNotificationSubscription(ctx context.Context, c caller, in c
 	if err != nil {
 		return out, err
 	}
-	row, err := c.GetSubscription(ctx, key)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return out, nil
-	}
-	return contract.SubscriptionState{Subscribed: row.SubscribedAt != nil, Muted: row.Muted}, err
+	return readState(ctx, c, key)
 }

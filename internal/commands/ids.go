@@ -48,17 +48,6 @@ func parseNotificationID(field, id, tag string) (int64, error) {
 	return parseEventID(field, event)
 }
 
-// afterAllUsers sorts after every id that is within the limit.
-var afterAllUsers = strings.Repeat("\U0010FFFF", contract.MaxIDBytes/4+1)
-
-// userRange is one user, or everybody for "". Unlike an OR, a range can use an index.
-func userRange(userID string) (first, last string) {
-	if userID == "" {
-		return "", afterAllUsers
-	}
-	return userID, userID
-}
-
 // utc gives the zero time for NULL.
 func utc(t *time.Time) time.Time {
 	if t == nil {

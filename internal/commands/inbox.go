@@ -11,6 +11,7 @@ import (
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/policy"
 )
 
@@ -98,22 +99,24 @@ func (p inboxPage) describe(ctx context.Context, c caller, rows []db.ListNotific
 	for i, row := range rows {
 		ids[i] = row.EventID
 	}
-	contents, err := loadContents(ctx, c, ids, p.locale)
+	events, err := load.EventsOf(c.tenant, ids...).Contents(ctx, c.Queries)
 	if err != nil {
 		return nil, err
 	}
 	tag := c.inboxTag()
 	items := make([]contract.Notification, len(rows))
 	for i, row := range rows {
-		event, state, id := contents[row.EventID], policy.State(row.State), formatEventID(row.EventID)
+		// An event that was purged just now, or cannot be decoded, has no text.
+		event := cmp.Or(events[row.EventID], &content.Event{Sources: make([]contract.Source, 1)})
+		text, state, id := content.Pick(event.Texts, p.locale), policy.State(row.State), formatEventID(row.EventID)
 		items[i] = contract.Notification{
-			ID: id + tag, EventID: id, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
-			SourceName: event.text.SourceName, Title: event.text.Title, Body: event.text.Body, URL: event.text.URL,
-			Category: row.Category, Reason: row.Reason, CreatedAt: event.HappenedAt.UTC(),
+			ID: id + tag, EventID: id, EventType: event.Type, SourceType: event.Sources[0].Type, SourceID: event.Sources[0].ID,
+			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL,
+			Category: row.Category, Reason: row.Reason, CreatedAt: event.HappenedAt,
 			Seen: state.IsSeen(), Read: state.IsRead(), Archived: state.IsArchived(),
 		}
-		if event.ActorID != "" {
-			items[i].Actor = &contract.Actor{ID: event.ActorID, Name: event.ActorName}
+		if event.Actor.ID != "" {
+			items[i].Actor = new(event.Actor)
 		}
 		if row.ArrivedAt.After(p.after.AsOf.Now) {
 			items[i].SnoozedUntil = row.ArrivedAt.UTC()

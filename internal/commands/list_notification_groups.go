@@ -7,6 +7,8 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/erasure"
+	"github.com/belfry/belfry/internal/policy"
 )
 
 const namedActors = 3
@@ -19,7 +21,7 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 	asOf := page.after.AsOf
 	after, until := page.span(asOf.Now)
 	groups, err := c.ListNotificationGroups(ctx, db.ListNotificationGroupsParams{
-		TenantID: c.tenant, UserID: c.user, States: page.states, Category: page.category, SourceKey: page.sourceKey,
+		TenantID: c.tenant, UserID: c.user, States: page.states, ReadStates: policy.ReadStates(), Category: page.category, SourceKey: page.sourceKey,
 		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
 		BeforeAt: page.after.At, BeforeID: page.after.EventID, MaxRows: page.maxRows(),
 	})
@@ -44,6 +46,9 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 	actorOf := make(map[int64]contract.Actor, len(rows))
 	for _, row := range rows {
 		actorOf[row.EventID] = contract.Actor{ID: row.ActorID, Name: cmp.Or(row.ActorName, row.ActorID)}
+		if row.Erased {
+			actorOf[row.EventID] = contract.Actor{ID: erasure.Erased, Name: erasure.Erased}
+		}
 	}
 
 	for i, g := range groups {

@@ -23,7 +23,7 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 		TenantID: c.tenant, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
 		PayloadHash: event.Hash[:], Payload: string(event.Payload),
 		Parents: input.EncodeList(event.Parents), Destinations: input.EncodeList(event.Destinations),
-		TraceParent: telemetry.TraceParent(ctx), Urgency: h.Wakes.Urgency(),
+		TraceParent: telemetry.TraceParent(ctx), Urgency: h.wake(),
 	}
 	if !event.NotBefore.IsZero() {
 		insert.NotBefore = new(event.NotBefore)

@@ -18,7 +18,7 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 	if err != nil || len(events) == 0 {
 		return out, err
 	}
-	insert := db.InsertEventsParams{TenantID: c.tenant, TraceParent: telemetry.TraceParent(ctx), Urgency: h.Wakes.Urgency()}
+	insert := db.InsertEventsParams{TenantID: c.tenant, TraceParent: telemetry.TraceParent(ctx), Urgency: h.wake()}
 	for _, e := range events {
 		insert.EventTypes = append(insert.EventTypes, e.EventType)
 		insert.SourceTypes = append(insert.SourceTypes, e.SourceType)

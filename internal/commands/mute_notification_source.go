@@ -15,11 +15,10 @@ func (*Handlers) muteNotificationSource(ctx context.Context, c caller, in contra
 	if err != nil {
 		return out, err
 	}
-	subscribedAt, err := c.SetMuted(ctx, db.SetMutedParams{
+	if err := c.SetMuted(ctx, db.SetMutedParams{
 		TenantID: c.tenant, SourceType: in.SourceType, SourceID: in.SourceID, UserID: c.user, Muted: in.Muted,
-	})
-	if err != nil {
+	}); err != nil {
 		return out, err
 	}
-	return settle(ctx, c, key, contract.SubscriptionState{Subscribed: subscribedAt != nil, Muted: in.Muted})
+	return deleteIfEmpty(ctx, c, key)
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
-	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/input"
 )
 
@@ -39,7 +37,8 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		return out, err
 	}
 	out.Payload = event.Payload
-	texts, failure := kind.Templates.Render(payload.Event(kind.Key, contract.Source{Type: event.SourceType, ID: event.SourceID}, event.Parents))
+	source := contract.Source{Type: event.SourceType, ID: event.SourceID}
+	texts, failure := kind.Templates.Render(payload.Event(kind.Key, source, event.Parents))
 	if failure != nil {
 		out.Error = failure.Error()
 		return out, nil //nolint:nilerr // that the templates fail is the answer
@@ -47,16 +46,15 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 
 	text := content.Pick(texts, locale)
 	out.Title, out.Body, out.URL = text.Title, text.Body, text.URL
+	item := content.Item{
+		Event:    &content.Event{ID: 1, Type: kind.Key, Sources: []contract.Source{source}, HappenedAt: time.Now(), Texts: texts},
+		Category: kind.CategoryFor("").Key, Reason: contract.ReasonDirect,
+	}
 	for _, name := range h.Channels.Names() {
-		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, channel.Message{
-			ID: deliver.FirstMessageID(time.Unix(0, 0)).String(), TenantID: c.tenant, Channel: name, Address: "preview@example.com",
+		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, h.Composer.Compose(channel.Message{
+			ID: "00000000-0000-0000-0000-000000000000", TenantID: c.tenant, Channel: name, Address: "preview@example.com",
 			UserID: "preview", Locale: tag, UnsubscribeURL: "https://example.com/unsubscribe",
-			Items: []channel.Item{{
-				EventID: "1", EventType: kind.Key, SourceType: event.SourceType, SourceID: event.SourceID, SourceName: text.SourceName,
-				Title: text.Title, Body: text.Body, URL: deliver.Absolute(h.BaseURL, text.URL),
-				Category: kind.CategoryFor("").Key, Reason: contract.ReasonDirect, CreatedAt: time.Now(),
-			}},
-		}))
+		}, []content.Item{item})))
 	}
 	return out, nil
 }
@@ -68,7 +66,7 @@ func sampleOf(ctx context.Context, c caller, kind *content.EventType, payload []
 		return sample, nil
 	}
 	if kind.Example == nil {
-		ids, err := c.SearchEvents(ctx, db.SearchEventsParams{TenantID: c.tenant, EventType: kind.Key, BeforeID: math.MaxInt64, MaxRows: 1})
+		ids, err := searchEvents(ctx, c, contract.ListEventsInput{EventType: kind.Key}, math.MaxInt64, 1)
 		if err != nil {
 			return sample, err
 		}

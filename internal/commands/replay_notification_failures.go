@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/belfry/belfry/contract"
@@ -12,7 +13,8 @@ import (
 
 var failureCodes = []contract.Code{
 	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeDirectoryFailed,
-	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeInternal,
+	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeAddressGone,
+	contract.CodePreferencesUnreadable, contract.CodeTimedOut, contract.CodeInternal,
 }
 
 func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in contract.ReplayInput) (out contract.ReplayResult, err error) {
@@ -42,7 +44,11 @@ func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in 
 	}
 
 	if in.Channel == "" {
-		events, err := c.ReplayEvents(ctx, db.ReplayEventsParams{TenantID: c.tenant, EventID: id, EventType: in.EventType, ErrorCode: string(in.ErrorCode)})
+		replay := db.ReplayEventsParams{TenantID: c.tenant, EventID: id, ErrorCode: string(in.ErrorCode), WithinSeconds: math.MaxInt32}
+		if in.EventType != "" {
+			replay.EventTypes = []string{in.EventType}
+		}
+		events, err := c.ReplayEvents(ctx, replay)
 		if err != nil {
 			return out, err
 		}
@@ -51,6 +57,12 @@ func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in 
 	messages, err := c.ReplayMessages(ctx, db.ReplayMessagesParams{
 		TenantID: c.tenant, Channels: channels, EventID: id, EventType: in.EventType, ErrorCode: string(in.ErrorCode),
 	})
-	out.Messages = int(messages)
-	return out, err
+	if out.Messages = int(messages); err != nil {
+		return out, err
+	}
+	// A replay says that the cause is mended, so nothing is left to wait for.
+	if _, err := c.ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: []string{c.tenant}, Channels: channels}); err != nil {
+		return out, err
+	}
+	return out, c.LiftAddressHolds(ctx, db.LiftAddressHoldsParams{TenantID: c.tenant, Channels: channels})
 }

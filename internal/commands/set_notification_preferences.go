@@ -8,6 +8,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) (out contract.Preferences, err error) {
@@ -22,7 +23,7 @@ func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in 
 	}
 	settings, err := policy.DecodeSettings(stored.Settings)
 	if err != nil {
-		return out, err
+		settings = new(policy.Settings) // saving mends a row that cannot be decoded
 	}
 	if err := settings.Apply(h.Catalog, in, stored.Now); err != nil {
 		return out, err
@@ -32,7 +33,7 @@ func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in 
 	}
 	// Choices need no new plan: they are checked before each send.
 	if len(in.Digests) > 0 || in.TimeZone != "" || in.QuietHours != nil || in.PausedUntil != nil {
-		err = c.ReplanDeliveries(ctx, db.ReplanDeliveriesParams{TenantID: c.tenant, UserID: c.user})
+		return h.preferencesOf(settings, locale), h.record(ctx, c, db.InsertDecisionParams{Kind: queue.Reschedule, UserID: c.user})
 	}
-	return h.preferencesOf(settings, locale), err
+	return h.preferencesOf(settings, locale), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
 
@@ -19,7 +20,8 @@ func (*Handlers) snoozeNotification(ctx context.Context, c caller, in contract.S
 		return out, contract.Errorf(contract.CodeMissingRequiredField, "until", "is required")
 	}
 	found, err := c.SnoozeNotification(ctx, db.SnoozeNotificationParams{
-		TenantID: c.tenant, UserID: c.user, EventID: eventID, Until: in.Until, Announcement: queue.Announcement(c.tenant, c.user),
+		TenantID: c.tenant, UserID: c.user, EventID: eventID, Until: in.Until,
+		Unseen: int16(policy.Unseen), Announcement: queue.Announcement(c.tenant, c.user),
 	})
 	if err == nil && found == 0 {
 		return out, notFound("id")

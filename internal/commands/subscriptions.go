@@ -3,6 +3,9 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
@@ -30,18 +33,32 @@ func requireRoom(ctx context.Context, c caller, key db.GetSubscriptionParams) er
 	return err
 }
 
-// settle deletes a row that no longer follows or mutes, and passes its state through.
-func settle(ctx context.Context, c caller, key db.GetSubscriptionParams, state contract.SubscriptionState) (_ contract.SubscriptionState, err error) {
-	if !state.Subscribed && !state.Muted {
-		_, err = c.DeleteSubscriptions(ctx, db.DeleteSubscriptionsParams{
-			TenantID: key.TenantID, SourceType: key.SourceType, SourceID: key.SourceID, FirstUser: key.UserID, LastUser: key.UserID,
-		})
+// deleteIfEmpty deletes a row that no longer follows or mutes, and returns how the user now stands to the source.
+func deleteIfEmpty(ctx context.Context, c caller, key db.GetSubscriptionParams) (contract.SubscriptionState, error) {
+	if err := c.DeleteEmptySubscription(ctx, db.DeleteEmptySubscriptionParams(key)); err != nil {
+		return contract.SubscriptionState{}, err
 	}
-	return state, err
+	return readState(ctx, c, key)
+}
+
+func readState(ctx context.Context, c caller, key db.GetSubscriptionParams) (contract.SubscriptionState, error) {
+	s, err := readSubscription(ctx, c, key)
+	return contract.SubscriptionState{Subscribed: !s.SubscribedAt.IsZero(), Muted: s.Muted}, err
+}
+
+// readSubscription takes a missing row for one that neither follows nor mutes.
+func readSubscription(ctx context.Context, c caller, key db.GetSubscriptionParams) (contract.Subscription, error) {
+	row, err := c.GetSubscription(ctx, key)
+	if errors.Is(err, pgx.ErrNoRows) {
+		row, err = db.GetSubscriptionRow{UserID: key.UserID, SourceType: key.SourceType, SourceID: key.SourceID}, nil
+	}
+	return subscriptionOf(db.ListSubscribersRow(row)), err
 }
 
 func subscriptionOf(row db.ListSubscribersRow) contract.Subscription {
-	return contract.Subscription{
-		UserID: row.UserID, SourceType: row.SourceType, SourceID: row.SourceID, SubscribedAt: utc(row.SubscribedAt), Muted: row.Muted,
+	s := contract.Subscription{UserID: row.UserID, SourceType: row.SourceType, SourceID: row.SourceID, Muted: row.Mutes}
+	if row.Follows {
+		s.SubscribedAt = utc(row.SubscribedAt)
 	}
+	return s
 }

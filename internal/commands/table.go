@@ -18,7 +18,7 @@ var Table = []Command{
 	row("listNotificationSubscribers", contract.ScopeIngest, direct, (*Handlers).listNotificationSubscribers,
 		"lists who follows a source"),
 
-	row("createNotificationSubscription", contract.ScopeSubscriptionSelf, direct, (*Handlers).createNotificationSubscription,
+	row("createNotificationSubscription", contract.ScopeSubscriptionSelf, inTx, (*Handlers).createNotificationSubscription,
 		"makes the caller follow a source"),
 	row("getNotificationSubscription", contract.ScopeSubscriptionSelf, direct, (*Handlers).getNotificationSubscription,
 		"says whether the caller follows a source, and whether they have muted it"),

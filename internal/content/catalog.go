@@ -103,6 +103,17 @@ func (r *Catalog) Channels() []string {
 	return names
 }
 
+// CategoriesOn returns the keys of the categories that offer a channel, and "", which is a destination's.
+func (r *Catalog) CategoriesOn(channel string) []string {
+	keys := []string{""}
+	for _, c := range r.Categories {
+		if slices.Contains(c.Offered, channel) {
+			keys = append(keys, c.Key)
+		}
+	}
+	return keys
+}
+
 func checkKey(key string, taken bool) (errs []error) {
 	if refusal, ok := errors.AsType[*contract.Error](input.Required("", key)); ok {
 		errs = append(errs, errors.New("Key "+refusal.Message))

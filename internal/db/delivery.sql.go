@@ -12,63 +12,71 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-const cancelDeliveries = `-- name: CancelDeliveries :execrows
-UPDATE belfry.delivery d SET status = 'CANCELLED', code = $1, due_at = NULL
-WHERE d.tenant_id = $2 AND d.event_id = ANY ($3::bigint[])
-  AND d.user_id BETWEEN $4::text AND $5::text
-  AND (d.status = 'WAITING' OR d.status = 'SEALED' AND (
-        (SELECT true FROM belfry.message m
-         WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.lease IS NULL AND m.status <> 'SENT' FOR UPDATE)
-        OR $6::boolean AND (SELECT h.status FROM belfry.message h
-                                       WHERE h.tenant_id = d.tenant_id AND h.id = d.message_id) IS DISTINCT FROM 'SENT'))
+const gatherDeliveries = `-- name: GatherDeliveries :exec
+WITH input AS MATERIALIZED (
+    SELECT $2::text AS tenant_id, $3::text AS channel, unnest($4::bigint[]) AS event_id, unnest($5::text[]) AS user_id,
+           unnest($6::text[]) AS address, unnest($7::uuid[]) AS message_id, unnest($8::text[]) AS lane
+), gathered AS (
+    UPDATE belfry.delivery d SET status = 'IN_MESSAGE', message_id = i.message_id, lane = NULL, queued_at = NULL, ready_at = NULL FROM input i
+    WHERE d.event_id = i.event_id AND d.user_id = i.user_id AND d.channel = i.channel AND d.address = i.address AND d.tenant_id = i.tenant_id
+    RETURNING d.tenant_id, d.channel, d.user_id, d.address, d.event_id, d.category, d.message_id, i.lane
+), messages AS (
+    INSERT INTO belfry.message (tenant_id, channel, user_id, address, id, lane, urgent, due_since, event_ids, categories)
+    SELECT tenant_id, channel, user_id, address, message_id, lane, lane = 'urgent', $9::timestamptz, array_agg(event_id), array_agg(DISTINCT category)
+    FROM gathered GROUP BY message_id, tenant_id, channel, user_id, address, lane
+    RETURNING tenant_id, channel, user_id, id
+)
+INSERT INTO belfry.recent_message (tenant_id, channel, user_id, message_id, created_at)
+SELECT tenant_id, channel, user_id, id, belfry.now() FROM messages WHERE $1::boolean AND user_id <> ''
 `
 
-type CancelDeliveriesParams struct {
-	Code       string
+type GatherDeliveriesParams struct {
+	Throttled  bool
 	TenantID   string
+	Channel    string
 	EventIDs   []int64
-	FirstUser  string
-	LastUser   string
-	EvenIfHeld bool
+	UserIDs    []string
+	Addresses  []string
+	MessageIDs []pgtype.UUID
+	Lanes      []string
+	DueSince   time.Time
 }
 
-// Locking an idle message keeps senders off it until the caller commits. A message
-// that a sender holds keeps its members, unless even_if_held. One that was made while
-// this statement waited for a claim is not in its snapshot, and counts as held.
-func (q *Queries) CancelDeliveries(ctx context.Context, arg CancelDeliveriesParams) (int64, error) {
-	result, err := q.db.Exec(ctx, cancelDeliveries,
-		arg.Code,
+// Puts deliveries that the caller has locked into new messages.
+func (q *Queries) GatherDeliveries(ctx context.Context, arg GatherDeliveriesParams) error {
+	_, err := q.db.Exec(ctx, gatherDeliveries,
+		arg.Throttled,
 		arg.TenantID,
+		arg.Channel,
 		arg.EventIDs,
-		arg.FirstUser,
-		arg.LastUser,
-		arg.EvenIfHeld,
+		arg.UserIDs,
+		arg.Addresses,
+		arg.MessageIDs,
+		arg.Lanes,
+		arg.DueSince,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	return err
 }
 
-const getMembers = `-- name: GetMembers :many
-SELECT i.position::integer AS position, d.category, d.reason, d.hinted, (d.code <> '')::boolean AS recalled,
-       (CASE WHEN d.category = ANY ($1::text[]) THEN coalesce((
-            SELECT n.state BETWEEN 2 AND 7 FROM belfry.notification n
-            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id
-        ), false) ELSE false END)::boolean AS already_read
-FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id,
-             unnest($4::text[]) AS user_id, unnest($5::text[]) AS address,
-             generate_subscripts($3::bigint[], 1) AS position) i
+const getDeliveriesInMessages = `-- name: GetDeliveriesInMessages :many
+SELECT i.position::integer AS position, d.category, d.reason, d.hinted, d.locked,
+       (d.category = ANY ($1::text[]) AND coalesce((
+            SELECT n.state = ANY ($2::smallint[]) FROM belfry.notification n
+            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id), false))::boolean AS already_read
+FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id,
+             unnest($5::text[]) AS user_id, unnest($6::text[]) AS address,
+             generate_subscripts($4::bigint[], 1) AS position) i
 CROSS JOIN LATERAL (
-    SELECT o.event_id, o.queued_at, o.due_at, o.message_id, o.hinted, o.tenant_id, o.user_id, o.channel, o.address, o.group_key, o.category, o.reason, o.status, o.code FROM belfry.delivery o
+    SELECT o.tenant_id, o.event_id, o.user_id, o.category, o.reason, o.hinted, o.locked FROM belfry.delivery o
     WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
-      AND o.channel = $6 AND o.address = i.address AND o.status = 'SEALED'
+      AND o.channel = $7 AND o.address = i.address AND o.status = 'IN_MESSAGE'
     OFFSET 0
 ) d
 `
 
-type GetMembersParams struct {
+type GetDeliveriesInMessagesParams struct {
 	UnlessRead []string
+	ReadStates []int16
 	TenantIDs  []string
 	EventIDs   []int64
 	UserIDs    []string
@@ -76,19 +84,20 @@ type GetMembersParams struct {
 	Channel    string
 }
 
-type GetMembersRow struct {
+type GetDeliveriesInMessagesRow struct {
 	Position    int32
 	Category    string
 	Reason      string
 	Hinted      bool
-	Recalled    bool
+	Locked      bool
 	AlreadyRead bool
 }
 
-// The members that their messages still have. position counts the input from 1.
-func (q *Queries) GetMembers(ctx context.Context, arg GetMembersParams) ([]GetMembersRow, error) {
-	rows, err := q.db.Query(ctx, getMembers,
+// The deliveries that their messages still have. position counts the input from 1.
+func (q *Queries) GetDeliveriesInMessages(ctx context.Context, arg GetDeliveriesInMessagesParams) ([]GetDeliveriesInMessagesRow, error) {
+	rows, err := q.db.Query(ctx, getDeliveriesInMessages,
 		arg.UnlessRead,
+		arg.ReadStates,
 		arg.TenantIDs,
 		arg.EventIDs,
 		arg.UserIDs,
@@ -99,15 +108,15 @@ func (q *Queries) GetMembers(ctx context.Context, arg GetMembersParams) ([]GetMe
 		return nil, err
 	}
 	defer rows.Close()
-	var items []GetMembersRow
+	var items []GetDeliveriesInMessagesRow
 	for rows.Next() {
-		var i GetMembersRow
+		var i GetDeliveriesInMessagesRow
 		if err := rows.Scan(
 			&i.Position,
 			&i.Category,
 			&i.Reason,
 			&i.Hinted,
-			&i.Recalled,
+			&i.Locked,
 			&i.AlreadyRead,
 		); err != nil {
 			return nil, err
@@ -120,50 +129,48 @@ func (q *Queries) GetMembers(ctx context.Context, arg GetMembersParams) ([]GetMe
 	return items, nil
 }
 
-type InsertDeliveriesParams struct {
-	TenantID  string
-	EventID   int64
-	UserID    string
-	Channel   string
-	Address   string
-	Category  string
-	Reason    string
-	Hinted    bool
-	QueuedAt  time.Time
-	DueAt     *time.Time
-	GroupKey  string
-	Status    string
-	Code      string
-	MessageID pgtype.UUID
-}
-
-const listWaitingChannels = `-- name: ListWaitingChannels :many
-WITH RECURSIVE c AS (
-    SELECT ''::text COLLATE "C" AS channel
-    UNION ALL
-    SELECT least(
-        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NULL AND d.channel > p.channel),
-        (SELECT min(d.channel) FROM belfry.delivery d WHERE d.status = 'WAITING' AND d.due_at IS NOT NULL AND d.channel > p.channel),
-        (SELECT min(m.channel) FROM belfry.message m WHERE m.status = 'PENDING' AND m.channel > p.channel))
-    FROM c p WHERE p.channel IS NOT NULL
-)
-SELECT channel::text FROM c WHERE channel <> ''
+const listRecentMessages = `-- name: ListRecentMessages :many
+SELECT i.user_id::text AS user_id, ARRAY(
+    SELECT m.created_at FROM belfry.recent_message m
+    WHERE m.user_id = i.user_id AND m.tenant_id = $1 AND m.channel = $2 AND m.created_at > $3
+    ORDER BY m.created_at DESC LIMIT $4::integer
+)::timestamptz[] AS created_ats
+FROM (SELECT unnest($5::text[]) AS user_id) i
 `
 
-// Every channel that something waits for, whether or not it has an adapter.
-func (q *Queries) ListWaitingChannels(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, listWaitingChannels)
+type ListRecentMessagesParams struct {
+	TenantID    string
+	Channel     string
+	Since       time.Time
+	MaxMessages int32
+	UserIDs     []string
+}
+
+type ListRecentMessagesRow struct {
+	UserID     string
+	CreatedAts []time.Time
+}
+
+// When each user's messages within a throttle's span were made, newest first.
+func (q *Queries) ListRecentMessages(ctx context.Context, arg ListRecentMessagesParams) ([]ListRecentMessagesRow, error) {
+	rows, err := q.db.Query(ctx, listRecentMessages,
+		arg.TenantID,
+		arg.Channel,
+		arg.Since,
+		arg.MaxMessages,
+		arg.UserIDs,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []ListRecentMessagesRow
 	for rows.Next() {
-		var channel string
-		if err := rows.Scan(&channel); err != nil {
+		var i ListRecentMessagesRow
+		if err := rows.Scan(&i.UserID, &i.CreatedAts); err != nil {
 			return nil, err
 		}
-		items = append(items, channel)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -171,57 +178,47 @@ func (q *Queries) ListWaitingChannels(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const lockChannel = `-- name: LockChannel :exec
-SELECT pg_advisory_xact_lock(hashtext('belfry.channel'), hashtext($1::text))
-`
-
-// One process at a time turns a channel's deliveries into messages, so that no
-// digest is split and no throttle overrun. Sending is not under this lock.
-func (q *Queries) LockChannel(ctx context.Context, channel string) error {
-	_, err := q.db.Exec(ctx, lockChannel, channel)
-	return err
-}
-
 const lockDueDeliveries = `-- name: LockDueDeliveries :many
-SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
-       d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
-       d.group_key::text AS group_key
+SELECT d.event_id::bigint AS event_id, d.user_id::text AS user_id, d.address::text AS address, d.category::text AS category,
+       d.queued_at::timestamptz AS queued_at, d.group_key::text AS group_key, (d.lane = 'urgent')::boolean AS urgent
 FROM (
-    SELECT h.tenant_id, h.user_id, h.group_key, count(*) AS heads
-    FROM (SELECT o.tenant_id, o.user_id, o.group_key FROM belfry.delivery o
-          WHERE o.channel = $1 AND o.status = 'WAITING' AND o.due_at <= $2::timestamptz
-            AND o.tenant_id <> ALL ($3::text[])
-          ORDER BY o.due_at LIMIT $4::integer FOR UPDATE SKIP LOCKED) h
-    GROUP BY h.tenant_id, h.user_id, h.group_key
+    SELECT h.tenant_id, h.channel, h.user_id, h.group_key, count(*) AS heads
+    FROM (SELECT o.tenant_id, o.channel, o.user_id, o.group_key FROM belfry.delivery o
+          WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line($1::text, $2::text, $3::text)
+            AND o.status = 'PENDING' AND o.ready_at <= $4::timestamptz AND o.category = ANY ($5::text[])
+          ORDER BY o.ready_at LIMIT $6::integer FOR UPDATE SKIP LOCKED) h
+    GROUP BY h.tenant_id, h.channel, h.user_id, h.group_key
 ) g
 CROSS JOIN LATERAL (
-    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
-    WHERE w.tenant_id = g.tenant_id AND user_id = g.user_id AND w.channel = $1 AND group_key = g.group_key
-      AND due_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE $2::timestamptz END
-    ORDER BY due_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE $5::integer END
+    SELECT w.event_id, w.user_id, w.address, w.category, w.queued_at, w.group_key, w.lane FROM belfry.delivery w
+    WHERE w.tenant_id = g.tenant_id AND w.user_id = g.user_id AND w.channel = g.channel AND w.group_key = g.group_key
+      AND w.queued_at IS NOT NULL AND w.category = ANY ($5::text[])
+      AND w.ready_at <= CASE WHEN starts_with(g.group_key, 'window:') THEN 'infinity' ELSE $4::timestamptz END
+    ORDER BY w.ready_at LIMIT CASE WHEN g.group_key = '' THEN g.heads ELSE $7::integer END
     FOR UPDATE SKIP LOCKED
 ) d
-LIMIT $6::integer
+LIMIT $8::integer
 `
 
 type LockDueDeliveriesParams struct {
-	Channel        string
-	Now            time.Time
-	StalledTenants []string
-	MaxGroups      int32
-	MaxGroupRows   int32
-	MaxRows        int32
+	Channel      string
+	Lane         string
+	TenantID     string
+	Now          time.Time
+	Categories   []string
+	MaxGroups    int32
+	MaxGroupRows int32
+	MaxRows      int32
 }
 
 type LockDueDeliveriesRow struct {
-	Ctid     pgtype.TID
-	TenantID string
 	EventID  int64
 	UserID   string
 	Address  string
 	Category string
 	QueuedAt time.Time
 	GroupKey string
+	Urgent   bool
 }
 
 // Takes whole groups, one after another. A window that closes takes its later members along.
@@ -229,8 +226,10 @@ type LockDueDeliveriesRow struct {
 func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesParams) ([]LockDueDeliveriesRow, error) {
 	rows, err := q.db.Query(ctx, lockDueDeliveries,
 		arg.Channel,
+		arg.Lane,
+		arg.TenantID,
 		arg.Now,
-		arg.StalledTenants,
+		arg.Categories,
 		arg.MaxGroups,
 		arg.MaxGroupRows,
 		arg.MaxRows,
@@ -243,14 +242,13 @@ func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesPa
 	for rows.Next() {
 		var i LockDueDeliveriesRow
 		if err := rows.Scan(
-			&i.Ctid,
-			&i.TenantID,
 			&i.EventID,
 			&i.UserID,
 			&i.Address,
 			&i.Category,
 			&i.QueuedAt,
 			&i.GroupKey,
+			&i.Urgent,
 		); err != nil {
 			return nil, err
 		}
@@ -262,75 +260,47 @@ func (q *Queries) LockDueDeliveries(ctx context.Context, arg LockDueDeliveriesPa
 	return items, nil
 }
 
-const lockImmediateDeliveries = `-- name: LockImmediateDeliveries :many
-WITH RECURSIVE tenant AS (
-    (SELECT f.tenant_id FROM belfry.delivery f
-     WHERE f.channel = $1 AND f.status = 'WAITING' AND f.due_at IS NULL AND f.tenant_id >= $3
-     ORDER BY f.tenant_id LIMIT 1)
-    UNION ALL
-    SELECT (SELECT n.tenant_id FROM belfry.delivery n
-            WHERE n.channel = $1 AND n.status = 'WAITING' AND n.due_at IS NULL AND n.tenant_id > t.tenant_id
-            ORDER BY n.tenant_id LIMIT 1)
-    FROM tenant t WHERE t.tenant_id IS NOT NULL
-), turn AS (
-    SELECT tenant_id FROM tenant WHERE tenant_id IS NOT NULL AND tenant_id <> ALL ($4::text[])
-    LIMIT $5::integer
-)
-SELECT d.ctid::tid AS ctid, d.tenant_id::text AS tenant_id, d.event_id::bigint AS event_id, d.user_id::text AS user_id,
-       d.address::text AS address, d.category::text AS category, d.queued_at::timestamptz AS queued_at,
-       d.group_key::text AS group_key
-FROM turn CROSS JOIN LATERAL (
-    SELECT ctid::tid AS ctid, tenant_id, event_id, user_id, address, category, queued_at, group_key FROM belfry.delivery w
-    WHERE w.channel = $1 AND tenant_id = turn.tenant_id AND status = 'WAITING' AND due_at IS NULL
-    ORDER BY event_id LIMIT (SELECT ceil($2::integer / count(*)::float) FROM turn)
-    FOR UPDATE SKIP LOCKED
-) d
+const lockUnservedDeliveries = `-- name: LockUnservedDeliveries :many
+SELECT d.tenant_id, d.channel, d.event_id, d.user_id, d.address, d.group_key, d.ready_at::timestamptz AS ready_at FROM belfry.delivery d
+WHERE d.status = 'PENDING' AND d.ready_at < belfry.now() - make_interval(secs => $1::float)
+  AND d.channel || '/' || d.category <> ALL ($2::text[])
+LIMIT $3::integer FOR UPDATE SKIP LOCKED
 `
 
-type LockImmediateDeliveriesParams struct {
-	Channel        string
-	MaxRows        int32
-	FromTenant     string
-	StalledTenants []string
-	MaxTenants     int32
+type LockUnservedDeliveriesParams struct {
+	AfterSeconds float64
+	Served       []string
+	MaxRows      int32
 }
 
-type LockImmediateDeliveriesRow struct {
-	Ctid     pgtype.TID
+type LockUnservedDeliveriesRow struct {
 	TenantID string
+	Channel  string
 	EventID  int64
 	UserID   string
 	Address  string
-	Category string
-	QueuedAt time.Time
 	GroupKey string
+	ReadyAt  time.Time
 }
 
-// Shares a batch among the tenants that have something to send, skipping through delivery_now.
-func (q *Queries) LockImmediateDeliveries(ctx context.Context, arg LockImmediateDeliveriesParams) ([]LockImmediateDeliveriesRow, error) {
-	rows, err := q.db.Query(ctx, lockImmediateDeliveries,
-		arg.Channel,
-		arg.MaxRows,
-		arg.FromTenant,
-		arg.StalledTenants,
-		arg.MaxTenants,
-	)
+// Overdue deliveries that this process cannot gather either. served is as for FailOverdueMessages.
+func (q *Queries) LockUnservedDeliveries(ctx context.Context, arg LockUnservedDeliveriesParams) ([]LockUnservedDeliveriesRow, error) {
+	rows, err := q.db.Query(ctx, lockUnservedDeliveries, arg.AfterSeconds, arg.Served, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LockImmediateDeliveriesRow
+	var items []LockUnservedDeliveriesRow
 	for rows.Next() {
-		var i LockImmediateDeliveriesRow
+		var i LockUnservedDeliveriesRow
 		if err := rows.Scan(
-			&i.Ctid,
 			&i.TenantID,
+			&i.Channel,
 			&i.EventID,
 			&i.UserID,
 			&i.Address,
-			&i.Category,
-			&i.QueuedAt,
 			&i.GroupKey,
+			&i.ReadyAt,
 		); err != nil {
 			return nil, err
 		}
@@ -342,154 +312,57 @@ func (q *Queries) LockImmediateDeliveries(ctx context.Context, arg LockImmediate
 	return items, nil
 }
 
-const now = `-- name: Now :one
-SELECT belfry.now()::timestamptz
-`
-
-func (q *Queries) Now(ctx context.Context) (time.Time, error) {
-	row := q.db.QueryRow(ctx, now)
-	var column_1 time.Time
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const postponeDeliveries = `-- name: PostponeDeliveries :exec
-UPDATE belfry.delivery d SET due_at = i.due_at, group_key = i.group_key
-FROM (SELECT unnest($1::tid[]) AS ctid, unnest($2::timestamptz[]) AS due_at, unnest($3::text[]) AS group_key) i
-WHERE d.ctid = i.ctid
+WITH input AS MATERIALIZED (
+    SELECT $1::text AS tenant_id, $2::text AS channel, unnest($3::bigint[]) AS event_id, unnest($4::text[]) AS user_id,
+           unnest($5::text[]) AS address, unnest($6::timestamptz[]) AS ready_at, unnest($7::text[]) AS group_key
+)
+UPDATE belfry.delivery d SET ready_at = i.ready_at, group_key = i.group_key FROM input i
+WHERE d.event_id = i.event_id AND d.user_id = i.user_id AND d.channel = i.channel AND d.address = i.address AND d.tenant_id = i.tenant_id
 `
 
 type PostponeDeliveriesParams struct {
-	Ctids     []pgtype.TID
-	DueAts    []time.Time
+	TenantID  string
+	Channel   string
+	EventIDs  []int64
+	UserIDs   []string
+	Addresses []string
+	ReadyAts  []time.Time
 	GroupKeys []string
 }
 
 func (q *Queries) PostponeDeliveries(ctx context.Context, arg PostponeDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, postponeDeliveries, arg.Ctids, arg.DueAts, arg.GroupKeys)
-	return err
-}
-
-const probeChannels = `-- name: ProbeChannels :many
-SELECT c.channel::text FROM (SELECT unnest($1::text[]) AS channel) c
-WHERE (SELECT true FROM belfry.delivery WHERE channel = c.channel AND status = 'WAITING' AND due_at IS NULL
-       ORDER BY tenant_id, event_id LIMIT 1)
-   OR (SELECT true FROM belfry.delivery WHERE channel = c.channel AND status = 'WAITING' AND due_at <= belfry.now()
-       ORDER BY due_at LIMIT 1)
-   OR (SELECT true FROM belfry.message WHERE channel = c.channel AND status = 'PENDING' AND due_at <= belfry.now()
-       ORDER BY due_at LIMIT 1)
-`
-
-// The channels that have something to send now.
-func (q *Queries) ProbeChannels(ctx context.Context, channels []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, probeChannels, channels)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var c_channel string
-		if err := rows.Scan(&c_channel); err != nil {
-			return nil, err
-		}
-		items = append(items, c_channel)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const recallDeliveries = `-- name: RecallDeliveries :one
-WITH recalled AS (
-    UPDATE belfry.delivery d SET code = 'CANCELLED'
-    WHERE d.tenant_id = $1 AND d.event_id = ANY ($2::bigint[]) AND d.status = 'SEALED' AND d.code = ''
-      AND (SELECT m.status FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) <> 'SENT'
-)
-SELECT count(*) FROM belfry.delivery s
-WHERE s.tenant_id = $1 AND s.event_id = ANY ($2::bigint[]) AND s.status = 'SEALED'
-`
-
-type RecallDeliveriesParams struct {
-	TenantID string
-	EventIDs []int64
-}
-
-// Counts the deliveries that were sent or are held by a sender, and keeps the latter from being retried.
-func (q *Queries) RecallDeliveries(ctx context.Context, arg RecallDeliveriesParams) (int64, error) {
-	row := q.db.QueryRow(ctx, recallDeliveries, arg.TenantID, arg.EventIDs)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
-const replanDeliveries = `-- name: ReplanDeliveries :exec
-WITH messages AS (
-    UPDATE belfry.message m SET due_at = belfry.now(), quiet = false
-    WHERE m.tenant_id = $1 AND m.user_id = $2 AND m.user_id <> '' AND m.quiet AND m.lease IS NULL
-)
-UPDATE belfry.delivery d SET due_at = belfry.now()
-WHERE d.tenant_id = $1 AND d.user_id = $2 AND d.due_at IS NOT NULL
-`
-
-type ReplanDeliveriesParams struct {
-	TenantID string
-	UserID   string
-}
-
-// Makes everything that waits for a user due, so that it is planned afresh.
-func (q *Queries) ReplanDeliveries(ctx context.Context, arg ReplanDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, replanDeliveries, arg.TenantID, arg.UserID)
-	return err
-}
-
-const sealDeliveries = `-- name: SealDeliveries :exec
-UPDATE belfry.delivery d SET status = 'SEALED', due_at = NULL, message_id = i.message_id
-FROM (SELECT unnest($1::tid[]) AS ctid, unnest($2::uuid[]) AS message_id) i
-WHERE d.ctid = i.ctid
-`
-
-type SealDeliveriesParams struct {
-	Ctids      []pgtype.TID
-	MessageIDs []pgtype.UUID
-}
-
-func (q *Queries) SealDeliveries(ctx context.Context, arg SealDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, sealDeliveries, arg.Ctids, arg.MessageIDs)
-	return err
-}
-
-const suppressDeliveries = `-- name: SuppressDeliveries :exec
-UPDATE belfry.delivery d SET status = CASE i.code WHEN 'CANCELLED' THEN 'CANCELLED' ELSE 'SUPPRESSED' END, code = i.code
-FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id,
-             unnest($5::text[]) AS user_id, unnest($6::text[]) AS address, unnest($7::text[]) AS code) i
-WHERE d.ctid = (SELECT o.ctid FROM belfry.delivery o
-                WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
-                  AND o.channel = $1 AND o.address = i.address AND o.status = 'SEALED')
-  AND (SELECT m.lease FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) = $2::bigint
-`
-
-type SuppressDeliveriesParams struct {
-	Channel   string
-	Lease     int64
-	TenantIDs []string
-	EventIDs  []int64
-	UserIDs   []string
-	Addresses []string
-	Codes     []string
-}
-
-// Fenced by the lease of each delivery's message.
-func (q *Queries) SuppressDeliveries(ctx context.Context, arg SuppressDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, suppressDeliveries,
+	_, err := q.db.Exec(ctx, postponeDeliveries,
+		arg.TenantID,
 		arg.Channel,
-		arg.Lease,
-		arg.TenantIDs,
 		arg.EventIDs,
 		arg.UserIDs,
 		arg.Addresses,
-		arg.Codes,
+		arg.ReadyAts,
+		arg.GroupKeys,
 	)
 	return err
+}
+
+const tryLockGathering = `-- name: TryLockGathering :one
+SELECT pg_try_advisory_xact_lock(hashtextextended(belfry.line($1::text, 'gather', $2::text), 0))::boolean AS locked,
+       belfry.now()::timestamptz AS now
+`
+
+type TryLockGatheringParams struct {
+	Channel  string
+	TenantID string
+}
+
+type TryLockGatheringRow struct {
+	Locked bool
+	Now    time.Time
+}
+
+// One process at a time makes a tenant's messages on a channel, so that no digest is split and no throttle overrun.
+func (q *Queries) TryLockGathering(ctx context.Context, arg TryLockGatheringParams) (TryLockGatheringRow, error) {
+	row := q.db.QueryRow(ctx, tryLockGathering, arg.Channel, arg.TenantID)
+	var i TryLockGatheringRow
+	err := row.Scan(&i.Locked, &i.Now)
+	return i, err
 }

@@ -66,17 +66,18 @@ func (q *Queries) FindEvents(ctx context.Context, arg FindEventsParams) ([]FindE
 const getEvents = `-- name: GetEvents :many
 SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.created_at,
        (CASE WHEN $1::boolean THEN e.payload ELSE '' END)::text AS payload,
-       coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.attempts, 0)::integer AS attempts,
-       coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message
-FROM (SELECT unnest($2::bigint[]) AS id) i
-CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $3 AND o.id = i.id OFFSET 0) e
-LEFT JOIN LATERAL (SELECT o.event_id, o.due_at, o.lease, o.payload_bytes, o.attempts, o.tenant_id, o.status, o.resume_after, o.error_code, o.error_message, o.retracted_from FROM belfry.event_queue o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true
+       coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.failed_attempts, 0)::integer AS attempts,
+       coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2 AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
+FROM (SELECT unnest($3::bigint[]) AS id) i
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
+LEFT JOIN LATERAL (SELECT o.tenant_id, o.event_id, o.failed_attempts, o.status, o.error_code, o.error_message FROM belfry.event_state o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true
 `
 
 type GetEventsParams struct {
 	WithPayload bool
-	IDs         []int64
 	TenantID    string
+	IDs         []int64
 }
 
 type GetEventsRow struct {
@@ -93,10 +94,11 @@ type GetEventsRow struct {
 	Attempts     int32
 	ErrorCode    string
 	ErrorMessage string
+	HasErasures  bool
 }
 
 func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEventsRow, error) {
-	rows, err := q.db.Query(ctx, getEvents, arg.WithPayload, arg.IDs, arg.TenantID)
+	rows, err := q.db.Query(ctx, getEvents, arg.WithPayload, arg.TenantID, arg.IDs)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +120,7 @@ func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEven
 			&i.Attempts,
 			&i.ErrorCode,
 			&i.ErrorMessage,
+			&i.HasErasures,
 		); err != nil {
 			return nil, err
 		}
@@ -247,83 +250,4 @@ func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (Ins
 	var i InsertEventsRow
 	err := row.Scan(&i.IDs, &i.Inserted, &i.CreatedAt)
 	return i, err
-}
-
-const listEventIDsAbout = `-- name: ListEventIDsAbout :many
-SELECT s.id FROM belfry.event s
-WHERE s.tenant_id = $1 AND s.source_type = $2 AND s.source_id = $3
-UNION
-SELECT p.event_id FROM belfry.event_parent p
-WHERE p.tenant_id = $1 AND p.source_type = $2 AND p.source_id = $3
-UNION
-SELECT q.event_id FROM belfry.event_queue q
-WHERE q.tenant_id = $1 AND q.due_at IS NULL
-  AND (SELECT nullif(e.parents, '')::jsonb FROM belfry.event e WHERE e.tenant_id = q.tenant_id AND e.id = q.event_id)
-      @> jsonb_build_array(jsonb_build_object('sourceType', $2::text, 'sourceId', $3::text))
-`
-
-type ListEventIDsAboutParams struct {
-	TenantID   string
-	SourceType string
-	SourceID   string
-}
-
-// The events that have a record as their source or a parent. An event with parents
-// is either new in the queue or in event_parent, so one snapshot misses none.
-func (q *Queries) ListEventIDsAbout(ctx context.Context, arg ListEventIDsAboutParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, listEventIDsAbout, arg.TenantID, arg.SourceType, arg.SourceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listEventIDsOfSource = `-- name: ListEventIDsOfSource :many
-SELECT id FROM belfry.event
-WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3
-  AND ($4::text = '' OR event_type = $4)
-`
-
-type ListEventIDsOfSourceParams struct {
-	TenantID   string
-	SourceType string
-	SourceID   string
-	EventType  string
-}
-
-func (q *Queries) ListEventIDsOfSource(ctx context.Context, arg ListEventIDsOfSourceParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, listEventIDsOfSource,
-		arg.TenantID,
-		arg.SourceType,
-		arg.SourceID,
-		arg.EventType,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }

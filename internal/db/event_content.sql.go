@@ -11,8 +11,10 @@ import (
 )
 
 const getActors = `-- name: GetActors :many
-SELECT event_id, actor_id, actor_name FROM belfry.event_content
-WHERE tenant_id = $1 AND event_id = ANY ($2::bigint[]) AND actor_id <> ''
+SELECT c.event_id, c.actor_id, c.actor_name, (EXISTS (
+    SELECT FROM belfry.decisions_on_event($1, c.event_id, c.actor_id) d WHERE d.kind = 'ERASE' OFFSET 0))::boolean AS erased
+FROM belfry.event_content c
+WHERE c.tenant_id = $1 AND c.event_id = ANY ($2::bigint[]) AND length(c.actor_id) > 0
 `
 
 type GetActorsParams struct {
@@ -24,6 +26,7 @@ type GetActorsRow struct {
 	EventID   int64
 	ActorID   string
 	ActorName string
+	Erased    bool
 }
 
 func (q *Queries) GetActors(ctx context.Context, arg GetActorsParams) ([]GetActorsRow, error) {
@@ -35,7 +38,12 @@ func (q *Queries) GetActors(ctx context.Context, arg GetActorsParams) ([]GetActo
 	var items []GetActorsRow
 	for rows.Next() {
 		var i GetActorsRow
-		if err := rows.Scan(&i.EventID, &i.ActorID, &i.ActorName); err != nil {
+		if err := rows.Scan(
+			&i.EventID,
+			&i.ActorID,
+			&i.ActorName,
+			&i.Erased,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -48,7 +56,8 @@ func (q *Queries) GetActors(ctx context.Context, arg GetActorsParams) ([]GetActo
 
 const getContents = `-- name: GetContents :many
 SELECT c.event_id, e.event_type, e.source_type, e.source_id, e.parents, e.trace_parent,
-       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.texts
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.texts,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
 CROSS JOIN LATERAL (SELECT o.event_id, o.audience, o.tenant_id, o.actor_id, o.actor_name, o.texts FROM belfry.event_content o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0) c
@@ -71,6 +80,7 @@ type GetContentsRow struct {
 	ActorID     string
 	ActorName   string
 	Texts       string
+	HasErasures bool
 }
 
 func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]GetContentsRow, error) {
@@ -94,6 +104,7 @@ func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]Get
 			&i.ActorID,
 			&i.ActorName,
 			&i.Texts,
+			&i.HasErasures,
 		); err != nil {
 			return nil, err
 		}
@@ -103,31 +114,4 @@ func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]Get
 		return nil, err
 	}
 	return items, nil
-}
-
-const insertContents = `-- name: InsertContents :exec
-INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
-SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::smallint[]),
-       unnest($4::text[]), unnest($5::text[]), unnest($6::text[])
-`
-
-type InsertContentsParams struct {
-	TenantIDs  []string
-	EventIDs   []int64
-	Audiences  []int16
-	ActorIDs   []string
-	ActorNames []string
-	Texts      []string
-}
-
-func (q *Queries) InsertContents(ctx context.Context, arg InsertContentsParams) error {
-	_, err := q.db.Exec(ctx, insertContents,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.Audiences,
-		arg.ActorIDs,
-		arg.ActorNames,
-		arg.Texts,
-	)
-	return err
 }

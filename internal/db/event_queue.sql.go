@@ -12,117 +12,47 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-const cancelEvents = `-- name: CancelEvents :execrows
-UPDATE belfry.event_queue
-SET status = 'CANCELLED', due_at = belfry.now(), lease = NULL, error_code = $1, error_message = ''
-WHERE tenant_id = $2 AND event_id = ANY ($3::bigint[]) AND status <> 'CANCELLED'
-`
-
-type CancelEventsParams struct {
-	Code     string
-	TenantID string
-	EventIDs []int64
-}
-
-// Waits for a dispatcher that is writing, and fences out one that is still deciding.
-func (q *Queries) CancelEvents(ctx context.Context, arg CancelEventsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, cancelEvents, arg.Code, arg.TenantID, arg.EventIDs)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const fenceEvents = `-- name: FenceEvents :many
-WITH held AS (
-    SELECT q.ctid, q.event_id, i.finished
-    FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id,
-                 unnest($3::boolean[]) AS finished) i
+const claimEvents = `-- name: ClaimEvents :many
+WITH due AS MATERIALIZED (
+    SELECT s.tenant_id, s.event_id
+    FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS lane, unnest($3::integer[]) AS share) i
     CROSS JOIN LATERAL (
-        SELECT o.ctid::tid AS ctid, o.event_id FROM belfry.event_queue o
-        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $4::bigint
-        FOR UPDATE SKIP LOCKED
-    ) q
-), gone AS (
-    DELETE FROM belfry.event_queue d WHERE d.ctid = ANY (ARRAY(SELECT h.ctid FROM held h WHERE h.finished))
-    RETURNING d.ctid::tid AS ctid, d.event_id
-)
-SELECT g.ctid::tid AS ctid, g.event_id::bigint AS event_id FROM gone g
-UNION ALL
-SELECT h.ctid, h.event_id FROM held h WHERE NOT h.finished
-`
-
-type FenceEventsParams struct {
-	TenantIDs []string
-	EventIDs  []int64
-	Finished  []bool
-	Lease     int64
-}
-
-type FenceEventsRow struct {
-	Ctid    pgtype.TID
-	EventID int64
-}
-
-// Locks the events that are still under this lease, and takes those that are finished
-// out of the queue. One that is locked is skipped: a caller's open transaction may be
-// cancelling it, and must not hold up the batch.
-func (q *Queries) FenceEvents(ctx context.Context, arg FenceEventsParams) ([]FenceEventsRow, error) {
-	rows, err := q.db.Query(ctx, fenceEvents,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.Finished,
-		arg.Lease,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []FenceEventsRow
-	for rows.Next() {
-		var i FenceEventsRow
-		if err := rows.Scan(&i.Ctid, &i.EventID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const leaseEvents = `-- name: LeaseEvents :many
-WITH leased AS (
+        SELECT l.tenant_id, l.event_id, sum(l.payload_bytes) OVER (ROWS UNBOUNDED PRECEDING) - l.payload_bytes AS bytes_ahead
+        FROM (SELECT o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
+              WHERE belfry.line('', o.lane, o.tenant_id) = belfry.line('', i.lane, i.tenant_id) AND belfry.is_due(o.status, o.ready_at, o.lease_until)
+              ORDER BY o.ready_at, o.event_id LIMIT i.share FOR UPDATE SKIP LOCKED) l
+    ) s
+    WHERE s.bytes_ahead < $4::integer
+), claimed AS (
     UPDATE belfry.event_queue q
-    SET lease = $1::bigint, due_at = belfry.now() + make_interval(secs => $2::float)
-    FROM (SELECT unnest($3::tid[]) AS ctid, unnest($4::text[]) AS tenant_id, unnest($5::bigint[]) AS event_id) i
-    CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
-    WHERE q.ctid = i.ctid
-    RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations,
-              e.trace_parent, greatest(e.created_at, e.not_before)::timestamptz AS happened_at,
-              q.attempts, q.resume_after, q.retracted_from
+    SET lease = $5::bigint, lease_until = belfry.now() + make_interval(secs => $6::float), attempts = q.attempts + 1
+    FROM due CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
+    WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
+    RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, q.lane, q.attempts, q.resume_after, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
-    SELECT l.tenant_id, p ->> 'sourceType', p ->> 'sourceId', l.id
-    FROM leased l, jsonb_array_elements(nullif(l.parents, '')::jsonb) p
-    WHERE $6::boolean
+    SELECT c.tenant_id, p ->> 'sourceType', p ->> 'sourceId', c.id
+    FROM claimed c, jsonb_array_elements(nullif(c.parents, '')::jsonb) p
+    WHERE c.lane = 'new' AND c.attempts = 1
 )
-SELECT tenant_id, id, event_type, source_type, source_id, payload, parents, destinations, trace_parent, happened_at,
-       attempts, resume_after, retracted_from, belfry.now()::timestamptz AS now
-FROM leased
+SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, c.parents, c.destinations, c.trace_parent, c.happened_at,
+       c.lane, c.attempts, c.resume_after, c.retracted_from, belfry.now()::timestamptz AS now,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[])))::boolean AS has_decisions,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
+FROM claimed c
 `
 
-type LeaseEventsParams struct {
+type ClaimEventsParams struct {
+	TenantIDs    []string
+	Lanes        []string
+	Shares       []int32
+	BytesEach    int32
 	Lease        int64
 	LeaseSeconds float64
-	Ctids        []pgtype.TID
-	TenantIDs    []string
-	EventIDs     []int64
-	FirstClaim   bool
 }
 
-type LeaseEventsRow struct {
+type ClaimEventsRow struct {
 	TenantID      string
 	ID            int64
 	EventType     string
@@ -133,29 +63,33 @@ type LeaseEventsRow struct {
 	Destinations  string
 	TraceParent   string
 	HappenedAt    time.Time
+	Lane          string
 	Attempts      int32
 	ResumeAfter   string
 	RetractedFrom []string
 	Now           time.Time
+	HasDecisions  bool
+	HasErasures   bool
 }
 
-// The caller has locked these rows. On their first claim it also indexes them by parent.
-func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]LeaseEventsRow, error) {
-	rows, err := q.db.Query(ctx, leaseEvents,
+// Leases the first events of each line, up to its share of a batch's rows and bytes.
+// An event's first claim also indexes it by parent, which spares the emit that work.
+func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]ClaimEventsRow, error) {
+	rows, err := q.db.Query(ctx, claimEvents,
+		arg.TenantIDs,
+		arg.Lanes,
+		arg.Shares,
+		arg.BytesEach,
 		arg.Lease,
 		arg.LeaseSeconds,
-		arg.Ctids,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.FirstClaim,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LeaseEventsRow
+	var items []ClaimEventsRow
 	for rows.Next() {
-		var i LeaseEventsRow
+		var i ClaimEventsRow
 		if err := rows.Scan(
 			&i.TenantID,
 			&i.ID,
@@ -167,10 +101,13 @@ func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]Lea
 			&i.Destinations,
 			&i.TraceParent,
 			&i.HappenedAt,
+			&i.Lane,
 			&i.Attempts,
 			&i.ResumeAfter,
 			&i.RetractedFrom,
 			&i.Now,
+			&i.HasDecisions,
+			&i.HasErasures,
 		); err != nil {
 			return nil, err
 		}
@@ -180,170 +117,42 @@ func (q *Queries) LeaseEvents(ctx context.Context, arg LeaseEventsParams) ([]Lea
 		return nil, err
 	}
 	return items, nil
-}
-
-const lockDueEvents = `-- name: LockDueEvents :many
-WITH oldest AS (
-    SELECT o.ctid::tid AS ctid, o.tenant_id, o.event_id, o.payload_bytes FROM belfry.event_queue o
-    WHERE NOT $1::boolean AND o.status = 'PENDING' AND o.due_at <= belfry.now()
-      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(o.tenant_id))
-    ORDER BY o.due_at LIMIT $2::integer FOR UPDATE SKIP LOCKED
-), newest AS (
-    SELECT n.ctid::tid AS ctid, n.tenant_id, n.event_id, n.payload_bytes FROM belfry.event_queue n
-    WHERE $1::boolean AND n.status = 'PENDING' AND n.due_at <= belfry.now()
-      AND pg_try_advisory_xact_lock_shared(belfry.tenant_lock(n.tenant_id))
-    ORDER BY n.due_at DESC LIMIT $2::integer FOR UPDATE SKIP LOCKED
-)
-SELECT ctid, tenant_id, event_id, payload_bytes FROM oldest UNION ALL SELECT ctid, tenant_id, event_id, payload_bytes FROM newest
-`
-
-type LockDueEventsParams struct {
-	NewestFirst bool
-	MaxEvents   int32
-}
-
-type LockDueEventsRow struct {
-	Ctid         pgtype.TID
-	TenantID     string
-	EventID      int64
-	PayloadBytes int32
-}
-
-// Claims take the two ends in turn, so that what has just fallen due, such as the next
-// chunk of a new event, need not wait for another tenant's million reminders.
-func (q *Queries) LockDueEvents(ctx context.Context, arg LockDueEventsParams) ([]LockDueEventsRow, error) {
-	rows, err := q.db.Query(ctx, lockDueEvents, arg.NewestFirst, arg.MaxEvents)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockDueEventsRow
-	for rows.Next() {
-		var i LockDueEventsRow
-		if err := rows.Scan(
-			&i.Ctid,
-			&i.TenantID,
-			&i.EventID,
-			&i.PayloadBytes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockNewEvents = `-- name: LockNewEvents :many
-WITH RECURSIVE tenant AS (
-    (SELECT f.tenant_id FROM belfry.event_queue f
-     WHERE f.due_at IS NULL AND f.tenant_id >= $2 ORDER BY f.tenant_id LIMIT 1)
-    UNION ALL
-    SELECT (SELECT n.tenant_id FROM belfry.event_queue n
-            WHERE n.due_at IS NULL AND n.tenant_id > t.tenant_id ORDER BY n.tenant_id LIMIT 1)
-    FROM tenant t WHERE t.tenant_id IS NOT NULL
-), turn AS (
-    SELECT tenant_id FROM tenant WHERE pg_try_advisory_xact_lock_shared(belfry.tenant_lock(tenant_id))
-    LIMIT $3::integer
-)
-SELECT q.ctid::tid AS ctid, q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, q.payload_bytes::integer AS payload_bytes
-FROM turn CROSS JOIN LATERAL (
-    SELECT ctid::tid AS ctid, tenant_id, event_id, payload_bytes FROM belfry.event_queue
-    WHERE tenant_id = turn.tenant_id AND due_at IS NULL
-    ORDER BY event_id LIMIT (SELECT ceil($1::integer / count(*)::float) FROM turn)
-    FOR UPDATE SKIP LOCKED
-) q
-`
-
-type LockNewEventsParams struct {
-	MaxEvents  int32
-	FromTenant string
-	MaxTenants int32
-}
-
-type LockNewEventsRow struct {
-	Ctid         pgtype.TID
-	TenantID     string
-	EventID      int64
-	PayloadBytes int32
-}
-
-// Shares a batch among the tenants that have new events, skipping through event_queue_new.
-func (q *Queries) LockNewEvents(ctx context.Context, arg LockNewEventsParams) ([]LockNewEventsRow, error) {
-	rows, err := q.db.Query(ctx, lockNewEvents, arg.MaxEvents, arg.FromTenant, arg.MaxTenants)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockNewEventsRow
-	for rows.Next() {
-		var i LockNewEventsRow
-		if err := rows.Scan(
-			&i.Ctid,
-			&i.TenantID,
-			&i.EventID,
-			&i.PayloadBytes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const probeEvents = `-- name: ProbeEvents :one
-SELECT coalesce((SELECT true FROM belfry.event_queue WHERE due_at IS NULL
-                 ORDER BY tenant_id, event_id LIMIT 1), false)::boolean AS has_new,
-       coalesce((SELECT true FROM belfry.event_queue WHERE status = 'PENDING' AND due_at <= belfry.now()
-                 ORDER BY due_at LIMIT 1), false)::boolean AS has_due
-`
-
-type ProbeEventsRow struct {
-	HasNew bool
-	HasDue bool
-}
-
-// ORDER BY holds each test to its index, even when most of the table is waiting reminders.
-func (q *Queries) ProbeEvents(ctx context.Context) (ProbeEventsRow, error) {
-	row := q.db.QueryRow(ctx, probeEvents)
-	var i ProbeEventsRow
-	err := row.Scan(&i.HasNew, &i.HasDue)
-	return i, err
 }
 
 const releaseEvents = `-- name: ReleaseEvents :exec
 UPDATE belfry.event_queue q
-SET lease = NULL, status = i.status, due_at = greatest(i.due_at, belfry.now()), attempts = i.attempts,
-    resume_after = i.resume_after, error_code = i.error_code, error_message = i.error_message
-FROM (SELECT unnest($1::tid[]) AS ctid,
-             unnest($2::text[]) AS status, unnest($3::timestamptz[]) AS due_at,
-             unnest($4::integer[]) AS attempts, unnest($5::text[]) AS resume_after,
-             unnest($6::text[]) AS error_code, unnest($7::text[]) AS error_message) i
-WHERE q.ctid = i.ctid
+SET lease = NULL, lease_until = NULL, status = i.status, lane = i.lane, ready_at = i.ready_at, attempts = i.attempts,
+    due_since = CASE WHEN i.lane = 'timed' THEN i.ready_at ELSE q.due_since END,
+    ended_at = CASE WHEN i.status <> 'PENDING' THEN belfry.now() END, error_code = i.error_code, error_message = i.error_message
+FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id,
+             unnest($4::text[]) AS status, unnest($5::text[]) AS lane, unnest($6::timestamptz[]) AS ready_at,
+             unnest($7::integer[]) AS attempts, unnest($8::text[]) AS error_code,
+             unnest($9::text[]) AS error_message) i
+WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.lease = $1::bigint
 `
 
 type ReleaseEventsParams struct {
-	Ctids         []pgtype.TID
+	Lease         int64
+	TenantIDs     []string
+	EventIDs      []int64
 	Statuses      []string
-	DueAts        []time.Time
+	Lanes         []string
+	ReadyAts      []time.Time
 	Attempts      []int32
-	ResumeAfters  []string
 	ErrorCodes    []string
 	ErrorMessages []string
 }
 
+// Gives up the lease of events for which nothing was written. A reminder falls due anew at its ready_at.
 func (q *Queries) ReleaseEvents(ctx context.Context, arg ReleaseEventsParams) error {
 	_, err := q.db.Exec(ctx, releaseEvents,
-		arg.Ctids,
+		arg.Lease,
+		arg.TenantIDs,
+		arg.EventIDs,
 		arg.Statuses,
-		arg.DueAts,
+		arg.Lanes,
+		arg.ReadyAts,
 		arg.Attempts,
-		arg.ResumeAfters,
 		arg.ErrorCodes,
 		arg.ErrorMessages,
 	)
@@ -351,28 +160,40 @@ func (q *Queries) ReleaseEvents(ctx context.Context, arg ReleaseEventsParams) er
 }
 
 const replayEvents = `-- name: ReplayEvents :execrows
+WITH failed AS MATERIALIZED (
+    SELECT f.tenant_id, f.event_id FROM belfry.event_queue f
+    WHERE f.status = 'FAILED' AND f.ended_at > belfry.now() - make_interval(secs => $1::float)
+      AND ($2::boolean OR f.tenant_id = $3::text)
+      AND ($4::bigint = 0 OR f.event_id = $4) AND ($5::text = '' OR f.error_code = $5)
+      AND ($6::text[] IS NULL
+           OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id) = ANY ($6::text[]))
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(f.tenant_id, f.event_id, '') OFFSET 0)
+    FOR UPDATE SKIP LOCKED
+)
 UPDATE belfry.event_queue q
-SET status = 'PENDING', due_at = belfry.now(), attempts = 0, error_code = '', error_message = ''
-WHERE q.tenant_id = $1 AND q.status = 'FAILED' AND q.due_at IS NOT NULL
-  AND ($2::bigint = 0 OR q.event_id = $2)
-  AND ($3::text = '' OR q.error_code = $3)
-  AND ($4::text = ''
-       OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = q.tenant_id AND e.id = q.event_id) = $4)
+SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0,
+    error_code = '', error_message = ''
+FROM failed WHERE q.tenant_id = failed.tenant_id AND q.event_id = failed.event_id
 `
 
 type ReplayEventsParams struct {
-	TenantID  string
-	EventID   int64
-	ErrorCode string
-	EventType string
+	WithinSeconds float64
+	AllTenants    bool
+	TenantID      string
+	EventID       int64
+	ErrorCode     string
+	EventTypes    []string
 }
 
+// Serves an operator's replay, and a process that takes back the events whose type another did not know.
 func (q *Queries) ReplayEvents(ctx context.Context, arg ReplayEventsParams) (int64, error) {
 	result, err := q.db.Exec(ctx, replayEvents,
+		arg.WithinSeconds,
+		arg.AllTenants,
 		arg.TenantID,
 		arg.EventID,
 		arg.ErrorCode,
-		arg.EventType,
+		arg.EventTypes,
 	)
 	if err != nil {
 		return 0, err
@@ -380,48 +201,169 @@ func (q *Queries) ReplayEvents(ctx context.Context, arg ReplayEventsParams) (int
 	return result.RowsAffected(), nil
 }
 
-const requeueKnownEvents = `-- name: RequeueKnownEvents :execrows
-UPDATE belfry.event_queue q
-SET status = 'PENDING', due_at = belfry.now(), error_code = '', error_message = ''
-WHERE q.ctid = ANY (ARRAY(
-    SELECT f.ctid FROM belfry.event_queue f
-    WHERE f.status = 'FAILED' AND f.due_at > belfry.now() - make_interval(secs => $1::float)
-      AND f.error_code = 'CATEGORY_NOT_FOUND'
-      AND (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = f.tenant_id AND e.id = f.event_id)
-          = ANY ($2::text[])
-    FOR UPDATE SKIP LOCKED
-))
+const writeEvents = `-- name: WriteEvents :many
+WITH fenced AS MATERIALIZED (
+    SELECT q.tenant_id, q.event_id, i.next_user
+    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id, unnest($5::text[]) AS next_user) i
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $6::bigint FOR UPDATE SKIP LOCKED
+    ) q
+    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($7::text[]))
+       OR NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
+), finished AS (
+    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user = ''
+), continued AS (
+    UPDATE belfry.event_queue q
+    SET lease = NULL, lease_until = NULL, lane = 'chunk', ready_at = belfry.now(), due_since = belfry.now(), attempts = 0,
+        resume_after = f.next_user, error_code = '', error_message = ''
+    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user <> ''
+), contents AS (
+    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
+    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
+        SELECT unnest($8::text[]) AS tenant_id, unnest($9::bigint[]) AS event_id,
+               unnest($10::smallint[]) AS audience, unnest($11::text[]) AS actor_id,
+               unnest($12::text[]) AS actor_name, unnest($13::text[]) AS texts) c
+    WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), notifications AS (
+    INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
+    SELECT n.tenant_id, n.event_id, unnest(n.users::text[]) AS user_id, n.arrived_at, n.source_key, n.state, n.category, n.reason, n.code
+    FROM (SELECT unnest($14::text[]) AS tenant_id, unnest($15::bigint[]) AS event_id,
+                 unnest($16::text[]) AS users, unnest($17::timestamptz[]) AS arrived_at,
+                 unnest($18::bigint[]) AS source_key, unnest($19::smallint[]) AS state,
+                 unnest($20::text[]) AS category, unnest($21::text[]) AS reason,
+                 unnest($22::text[]) AS code) n
+    WHERE (n.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), owed AS MATERIALIZED (
+    SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address, d.category, d.reason, d.hinted, d.locked, d.status, d.lane, d.wait_microseconds, d.group_key, d.code, d.message_id, d.queued_at FROM (
+        SELECT unnest($23::text[]) AS tenant_id, unnest($24::bigint[]) AS event_id,
+               unnest($25::text[]) AS user_id, unnest($26::text[]) AS channel,
+               unnest($27::text[]) AS address, unnest($28::text[]) AS category,
+               unnest($29::text[]) AS reason, unnest($30::boolean[]) AS hinted,
+               unnest($31::boolean[]) AS locked, unnest($32::text[]) AS status,
+               unnest($33::text[]) AS lane, unnest($34::bigint[]) AS wait_microseconds,
+               unnest($35::text[]) AS group_key, unnest($36::text[]) AS code,
+               unnest($37::uuid[]) AS message_id, $38::timestamptz AS queued_at) d
+    WHERE (d.event_id IN (SELECT event_id FROM fenced)) IS TRUE
+), deliveries AS (
+    INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code,
+                                 message_id, lane, queued_at, ready_at, ended_at)
+    SELECT tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code, message_id,
+           CASE status WHEN 'PENDING' THEN lane END, CASE status WHEN 'PENDING' THEN queued_at END,
+           CASE status WHEN 'PENDING' THEN queued_at + wait_microseconds * interval '1 microsecond' END,
+           CASE status WHEN 'SUPPRESSED' THEN belfry.now() END
+    FROM owed
+), messages AS (
+    INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
+    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id], ARRAY[category]
+    FROM owed WHERE status = 'IN_MESSAGE'
+)
+SELECT event_id::bigint FROM fenced
+WHERE (SELECT CASE WHEN $1::boolean THEN pg_notify('belfry_inboxes', $2::text) IS NOT NULL ELSE true END)
 `
 
-type RequeueKnownEventsParams struct {
-	WithinSeconds float64
-	EventTypes    []string
+type WriteEventsParams struct {
+	Announce               bool
+	Announcement           string
+	TenantIDs              []string
+	EventIDs               []int64
+	NextUsers              []string
+	Lease                  int64
+	DistinctTenants        []string
+	ContentTenants         []string
+	ContentEvents          []int64
+	ContentAudiences       []int16
+	ContentActorIDs        []string
+	ContentActorNames      []string
+	ContentTexts           []string
+	NotificationTenants    []string
+	NotificationEvents     []int64
+	NotificationUsers      []string
+	NotificationArrivals   []time.Time
+	NotificationSourceKeys []int64
+	NotificationStates     []int16
+	NotificationCategories []string
+	NotificationReasons    []string
+	NotificationCodes      []string
+	DeliveryTenants        []string
+	DeliveryEvents         []int64
+	DeliveryUsers          []string
+	DeliveryChannels       []string
+	DeliveryAddresses      []string
+	DeliveryCategories     []string
+	DeliveryReasons        []string
+	DeliveryHinted         []bool
+	DeliveryLocked         []bool
+	DeliveryStatuses       []string
+	DeliveryLanes          []string
+	DeliveryWaits          []int64
+	DeliveryGroups         []string
+	DeliveryCodes          []string
+	DeliveryMessages       []pgtype.UUID
+	Now                    time.Time
 }
 
-// Takes back the recent events that another process failed for not knowing their type.
-func (q *Queries) RequeueKnownEvents(ctx context.Context, arg RequeueKnownEventsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, requeueKnownEvents, arg.WithinSeconds, arg.EventTypes)
+// Writes all that dispatching has decided, for the events that are still under this lease, and
+// returns their ids. That fence is why nothing reaches an inbox twice. It passes over an event
+// that a decision has stopped meanwhile, or that a caller's open transaction has locked.
+//
+// An event whose next_user is ” is finished, and leaves the queue. Each row of the notification
+// arrays is a run of users who get the same from one event, as an array literal.
+func (q *Queries) WriteEvents(ctx context.Context, arg WriteEventsParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, writeEvents,
+		arg.Announce,
+		arg.Announcement,
+		arg.TenantIDs,
+		arg.EventIDs,
+		arg.NextUsers,
+		arg.Lease,
+		arg.DistinctTenants,
+		arg.ContentTenants,
+		arg.ContentEvents,
+		arg.ContentAudiences,
+		arg.ContentActorIDs,
+		arg.ContentActorNames,
+		arg.ContentTexts,
+		arg.NotificationTenants,
+		arg.NotificationEvents,
+		arg.NotificationUsers,
+		arg.NotificationArrivals,
+		arg.NotificationSourceKeys,
+		arg.NotificationStates,
+		arg.NotificationCategories,
+		arg.NotificationReasons,
+		arg.NotificationCodes,
+		arg.DeliveryTenants,
+		arg.DeliveryEvents,
+		arg.DeliveryUsers,
+		arg.DeliveryChannels,
+		arg.DeliveryAddresses,
+		arg.DeliveryCategories,
+		arg.DeliveryReasons,
+		arg.DeliveryHinted,
+		arg.DeliveryLocked,
+		arg.DeliveryStatuses,
+		arg.DeliveryLanes,
+		arg.DeliveryWaits,
+		arg.DeliveryGroups,
+		arg.DeliveryCodes,
+		arg.DeliveryMessages,
+		arg.Now,
+	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
-}
-
-const retractEventsFromUser = `-- name: RetractEventsFromUser :exec
-UPDATE belfry.event_queue
-SET retracted_from = array_append(retracted_from, $1::text), lease = NULL,
-    due_at = CASE WHEN lease IS NULL THEN due_at ELSE belfry.now() END
-WHERE tenant_id = $2 AND event_id = ANY ($3::bigint[]) AND status <> 'CANCELLED'
-`
-
-type RetractEventsFromUserParams struct {
-	UserID   string
-	TenantID string
-	EventIDs []int64
-}
-
-// A dispatcher that is deciding with the old list is fenced out, and the event is due again at once.
-func (q *Queries) RetractEventsFromUser(ctx context.Context, arg RetractEventsFromUserParams) error {
-	_, err := q.db.Exec(ctx, retractEventsFromUser, arg.UserID, arg.TenantID, arg.EventIDs)
-	return err
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var event_id int64
+		if err := rows.Scan(&event_id); err != nil {
+			return nil, err
+		}
+		items = append(items, event_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

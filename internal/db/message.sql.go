@@ -12,71 +12,87 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-type InsertMessagesParams struct {
-	TenantID  string
-	ID        pgtype.UUID
-	Channel   string
-	UserID    string
-	Address   string
-	EventIDs  []int64
-	Status    string
-	ErrorCode string
-	CreatedAt time.Time
-	DueAt     time.Time
-	Lease     *int64
-}
-
-const leaseDueMessages = `-- name: LeaseDueMessages :many
+const claimMessages = `-- name: ClaimMessages :many
+WITH due AS MATERIALIZED (
+    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
+    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::text[]) AS lane, unnest($5::integer[]) AS share) i
+    CROSS JOIN LATERAL (
+        SELECT l.tenant_id, l.channel, l.user_id, l.address, l.id, l.size, sum(l.size) OVER (ROWS UNBOUNDED PRECEDING) - l.size AS deliveries_ahead
+        FROM (SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id, cardinality(o.event_ids) AS size FROM belfry.message o
+              WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line($6::text, i.lane, i.tenant_id)
+                AND belfry.is_due(o.status, o.ready_at, o.lease_until) AND o.categories <@ $7::text[]
+              ORDER BY o.ready_at LIMIT i.share FOR UPDATE SKIP LOCKED) l
+    ) s
+    WHERE s.deliveries_ahead < $8::integer
+    UNION ALL
+    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
+    FROM (SELECT unnest($9::text[]) AS tenant_id, unnest($10::text[]) AS user_id,
+                 unnest($11::text[]) AS address, unnest($12::uuid[]) AS id) p
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+        WHERE o.user_id = p.user_id AND o.address = p.address AND o.channel = $6::text AND o.tenant_id = p.tenant_id AND o.id = p.id
+          AND belfry.is_due(o.status, o.ready_at, o.lease_until) IS TRUE
+        FOR UPDATE SKIP LOCKED
+    ) s
+)
 UPDATE belfry.message m
-SET lease = $1::bigint, due_at = belfry.now() + make_interval(secs => $2::float)
-FROM (
-    SELECT l.ctid, sum(l.members) OVER (ROWS UNBOUNDED PRECEDING) - l.members AS ahead
-    FROM (SELECT o.ctid::tid AS ctid, cardinality(o.event_ids) AS members FROM belfry.message o
-          WHERE o.channel = $4 AND o.status = 'PENDING' AND o.due_at <= belfry.now()
-            AND o.tenant_id <> ALL ($5::text[])
-          ORDER BY o.due_at LIMIT $6::integer FOR UPDATE SKIP LOCKED) l
-) due
-WHERE m.ctid = due.ctid AND due.ahead < $3::integer
-RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, (m.error_code <> '')::boolean AS has_failed
+SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = m.attempts + 1
+FROM due
+WHERE m.user_id = due.user_id AND m.address = due.address AND m.channel = due.channel AND m.tenant_id = due.tenant_id AND m.id = due.id
+RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since, belfry.now()::timestamptz AS now
 `
 
-type LeaseDueMessagesParams struct {
+type ClaimMessagesParams struct {
 	Lease          int64
 	LeaseSeconds   float64
-	MaxMembers     int32
+	TenantIDs      []string
+	Lanes          []string
+	Shares         []int32
 	Channel        string
-	StalledTenants []string
-	MaxMessages    int32
+	Categories     []string
+	DeliveriesEach int32
+	ProbeTenants   []string
+	ProbeUsers     []string
+	ProbeAddresses []string
+	ProbeIDs       []pgtype.UUID
 }
 
-type LeaseDueMessagesRow struct {
-	TenantID  string
-	ID        pgtype.UUID
-	UserID    string
-	Address   string
-	EventIDs  []int64
-	Attempts  int32
-	HasFailed bool
+type ClaimMessagesRow struct {
+	TenantID string
+	ID       pgtype.UUID
+	UserID   string
+	Address  string
+	EventIDs []int64
+	Attempts int32
+	Urgent   bool
+	Lane     string
+	DueSince time.Time
+	Now      time.Time
 }
 
-// Retries, and messages whose sender has gone silent, until they hold max_members.
-// The first is taken whatever its size, or it would block the rest for good.
-func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesParams) ([]LeaseDueMessagesRow, error) {
-	rows, err := q.db.Query(ctx, leaseDueMessages,
+// Leases the first messages of each line, up to its share of a batch's messages and deliveries, and the probes given.
+func (q *Queries) ClaimMessages(ctx context.Context, arg ClaimMessagesParams) ([]ClaimMessagesRow, error) {
+	rows, err := q.db.Query(ctx, claimMessages,
 		arg.Lease,
 		arg.LeaseSeconds,
-		arg.MaxMembers,
+		arg.TenantIDs,
+		arg.Lanes,
+		arg.Shares,
 		arg.Channel,
-		arg.StalledTenants,
-		arg.MaxMessages,
+		arg.Categories,
+		arg.DeliveriesEach,
+		arg.ProbeTenants,
+		arg.ProbeUsers,
+		arg.ProbeAddresses,
+		arg.ProbeIDs,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LeaseDueMessagesRow
+	var items []ClaimMessagesRow
 	for rows.Next() {
-		var i LeaseDueMessagesRow
+		var i ClaimMessagesRow
 		if err := rows.Scan(
 			&i.TenantID,
 			&i.ID,
@@ -84,7 +100,10 @@ func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesPara
 			&i.Address,
 			&i.EventIDs,
 			&i.Attempts,
-			&i.HasFailed,
+			&i.Urgent,
+			&i.Lane,
+			&i.DueSince,
+			&i.Now,
 		); err != nil {
 			return nil, err
 		}
@@ -96,50 +115,156 @@ func (q *Queries) LeaseDueMessages(ctx context.Context, arg LeaseDueMessagesPara
 	return items, nil
 }
 
-const listRecentMessages = `-- name: ListRecentMessages :many
-SELECT i.tenant_id::text AS tenant_id, i.user_id::text AS user_id, ARRAY(
-    SELECT m.created_at FROM belfry.message m
-    WHERE m.tenant_id = i.tenant_id AND m.user_id = i.user_id AND m.user_id <> '' AND m.channel = $1
-      AND m.created_at > $2 AND m.status <> 'SUPPRESSED'
-    ORDER BY m.created_at DESC LIMIT $3::integer
-)::timestamptz[] AS created_ats
-FROM (SELECT unnest($4::text[]) AS tenant_id, unnest($5::text[]) AS user_id) i
+const failOverdueMessages = `-- name: FailOverdueMessages :one
+WITH overdue AS MATERIALIZED (
+    SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    WHERE o.status = 'PENDING' AND o.due_since < belfry.now() - make_interval(secs => $1::float)
+      AND coalesce(o.lease_until < belfry.now(), true)
+    LIMIT $2::integer FOR UPDATE SKIP LOCKED
+), failed AS (
+    UPDATE belfry.message m
+    SET status = 'FAILED', ended_at = belfry.now(), lease = NULL, lease_until = NULL, waits_for = '',
+        error_code = CASE
+            WHEN m.channel || '/' <> ALL ($3::text[]) THEN 'CHANNEL_NOT_FOUND'
+            WHEN NOT ARRAY(SELECT m.channel || '/' || unnest(m.categories)) <@ $3::text[] THEN 'CATEGORY_NOT_FOUND'
+            WHEN m.error_code = '' THEN 'TIMED_OUT' ELSE m.error_code END
+    FROM overdue o
+    WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id
+), counted AS (
+    INSERT INTO belfry.traffic AS t (tenant_id, channel, minute, sent, failed)
+    SELECT tenant_id, channel, date_trunc('minute', belfry.now()), 0, count(*) FROM overdue GROUP BY 1, 2 ORDER BY 1, 2
+    ON CONFLICT (tenant_id, minute, channel) DO UPDATE SET failed = t.failed + excluded.failed
+)
+SELECT count(*) FROM overdue
 `
 
-type ListRecentMessagesParams struct {
-	Channel     string
-	Since       time.Time
-	MaxMessages int32
-	TenantIDs   []string
-	UserIDs     []string
+type FailOverdueMessagesParams struct {
+	AfterSeconds float64
+	MaxRows      int32
+	Served       []string
 }
 
-type ListRecentMessagesRow struct {
-	TenantID   string
-	UserID     string
-	CreatedAts []time.Time
+// A message keeps the code of its last attempt, if it had one. served names each channel and
+// category that this process knows, as "channel/category".
+func (q *Queries) FailOverdueMessages(ctx context.Context, arg FailOverdueMessagesParams) (int64, error) {
+	row := q.db.QueryRow(ctx, failOverdueMessages, arg.AfterSeconds, arg.MaxRows, arg.Served)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
-// When each user's latest messages were created, newest first, for a throttle.
-func (q *Queries) ListRecentMessages(ctx context.Context, arg ListRecentMessagesParams) ([]ListRecentMessagesRow, error) {
-	rows, err := q.db.Query(ctx, listRecentMessages,
+const recordOutcomes = `-- name: RecordOutcomes :many
+WITH input AS MATERIALIZED (
+    SELECT $1::text AS channel, unnest($2::text[]) AS tenant_id, unnest($3::text[]) AS user_id,
+           unnest($4::text[]) AS address, unnest($5::uuid[]) AS id, unnest($6::bigint[]) AS lease,
+           unnest($7::text[]) AS status, unnest($8::integer[]) AS attempts, unnest($9::text[]) AS lane,
+           unnest($10::text[]) AS waits_for, unnest($11::float[]) AS wait_seconds,
+           unnest($12::text[]) AS error_code, unnest($13::text[]) AS error_message,
+           unnest($14::text[]) AS sent_to, unnest($15::text[]) AS delivery_events, unnest($16::text[]) AS delivery_codes,
+           generate_subscripts($6::bigint[], 1) AS position
+), fenced AS MATERIALIZED (
+    SELECT i.channel, i.tenant_id, i.user_id, i.address, i.id, i.lease, i.status, i.attempts, i.lane, i.waits_for, i.wait_seconds, i.error_code, i.error_message, i.sent_to, i.delivery_events, i.delivery_codes, i.position, m.error_code AS old_code, m.error_message AS old_message FROM input i
+    CROSS JOIN LATERAL (
+        SELECT o.error_code, o.error_message FROM belfry.message o
+        WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+          AND o.lease = i.lease
+        FOR UPDATE SKIP LOCKED
+    ) m
+), deleted AS (
+    DELETE FROM belfry.message m USING fenced f
+    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+      AND f.status IN ('SENT', 'EMPTY')
+), released AS (
+    UPDATE belfry.message m
+    SET lease = NULL, lease_until = NULL, status = f.status, lane = f.lane, attempts = f.attempts, waits_for = f.waits_for,
+        event_ids = ARRAY(SELECT e.id FROM unnest(m.event_ids) e (id) WHERE e.id <> ALL (f.delivery_events::bigint[])),
+        ready_at = CASE WHEN f.waits_for = '' THEN m.ready_at ELSE belfry.now() + make_interval(secs => f.wait_seconds) END,
+        due_since = CASE WHEN f.waits_for = 'user' THEN belfry.now() + make_interval(secs => f.wait_seconds) ELSE m.due_since END,
+        ended_at = CASE WHEN f.status = 'FAILED' THEN belfry.now() END,
+        error_code = CASE WHEN f.error_code = '' THEN m.error_code ELSE f.error_code END,
+        error_message = CASE WHEN f.error_code = '' THEN m.error_message ELSE f.error_message END
+    FROM fenced f
+    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+      AND f.status NOT IN ('SENT', 'EMPTY')
+), ended AS (
+    UPDATE belfry.delivery d
+    SET status = CASE WHEN e.code = '' THEN 'SENT' WHEN e.code IN ('CANCELLED', 'RETRACTED') THEN 'CANCELLED' ELSE 'SUPPRESSED' END,
+        code = e.code, ended_at = belfry.now(), attempts = e.attempts,
+        sent_to = CASE WHEN e.code = '' THEN e.sent_to ELSE '' END,
+        error_code = CASE WHEN e.code = '' THEN e.old_code ELSE '' END, error_message = CASE WHEN e.code = '' THEN e.old_message ELSE '' END
+    FROM (SELECT f.tenant_id, f.channel, f.user_id, f.address, f.attempts, f.sent_to, f.old_code, f.old_message,
+                 unnest(f.delivery_events::bigint[]) AS event_id, unnest(f.delivery_codes::text[]) AS code FROM fenced f) e
+    WHERE d.event_id = e.event_id AND d.user_id = e.user_id AND d.channel = e.channel AND d.address = e.address AND d.tenant_id = e.tenant_id
+), unthrottled AS (
+    DELETE FROM belfry.recent_message r USING fenced f
+    WHERE r.user_id = f.user_id AND r.tenant_id = f.tenant_id AND r.channel = f.channel AND r.message_id = f.id AND f.status = 'EMPTY'
+), counted AS (
+    INSERT INTO belfry.traffic AS t (tenant_id, channel, minute, sent, failed)
+    SELECT f.tenant_id, f.channel, date_trunc('minute', belfry.now()), count(*) FILTER (WHERE f.status = 'SENT'), count(*) FILTER (WHERE f.status = 'FAILED')
+    FROM fenced f WHERE f.status IN ('SENT', 'FAILED') GROUP BY 1, 2 ORDER BY 1 -- in one order, so that two processes cannot deadlock
+    ON CONFLICT (tenant_id, minute, channel) DO UPDATE SET sent = t.sent + excluded.sent, failed = t.failed + excluded.failed
+)
+SELECT i.position::integer FROM input i
+WHERE (i.position IN (SELECT position FROM fenced)) IS FALSE AND EXISTS (
+    SELECT FROM belfry.message o
+    WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+      AND o.lease = i.lease OFFSET 0)
+`
+
+type RecordOutcomesParams struct {
+	Channel        string
+	TenantIDs      []string
+	UserIDs        []string
+	Addresses      []string
+	IDs            []pgtype.UUID
+	Leases         []int64
+	Statuses       []string
+	Attempts       []int32
+	Lanes          []string
+	WaitsFor       []string
+	WaitSeconds    []float64
+	ErrorCodes     []string
+	ErrorMessages  []string
+	SentTo         []string
+	DeliveryEvents []string
+	DeliveryCodes  []string
+}
+
+// Ends the leases of messages. The lease is the fence: the outcome of a sender that was taken over
+// is ignored. It returns the positions, from 1, of those that are locked and must be recorded later.
+//
+// A message that is SENT or EMPTY is deleted. A PENDING one that waits for nothing keeps its place in
+// its line. delivery_events and delivery_codes are array literals: the deliveries that end, and why; no code is SENT.
+func (q *Queries) RecordOutcomes(ctx context.Context, arg RecordOutcomesParams) ([]int32, error) {
+	rows, err := q.db.Query(ctx, recordOutcomes,
 		arg.Channel,
-		arg.Since,
-		arg.MaxMessages,
 		arg.TenantIDs,
 		arg.UserIDs,
+		arg.Addresses,
+		arg.IDs,
+		arg.Leases,
+		arg.Statuses,
+		arg.Attempts,
+		arg.Lanes,
+		arg.WaitsFor,
+		arg.WaitSeconds,
+		arg.ErrorCodes,
+		arg.ErrorMessages,
+		arg.SentTo,
+		arg.DeliveryEvents,
+		arg.DeliveryCodes,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListRecentMessagesRow
+	var items []int32
 	for rows.Next() {
-		var i ListRecentMessagesRow
-		if err := rows.Scan(&i.TenantID, &i.UserID, &i.CreatedAts); err != nil {
+		var i_position int32
+		if err := rows.Scan(&i_position); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, i_position)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -147,57 +272,21 @@ func (q *Queries) ListRecentMessages(ctx context.Context, arg ListRecentMessages
 	return items, nil
 }
 
-const recordMessages = `-- name: RecordMessages :exec
-UPDATE belfry.message m
-SET lease = NULL, status = i.status, attempts = i.attempts, quiet = i.quiet,
-    due_at = belfry.now() + make_interval(secs => i.wait_seconds),
-    error_code = coalesce(nullif(i.error_code, ''), m.error_code),
-    error_message = coalesce(nullif(i.error_message, ''), m.error_message)
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id, unnest($3::bigint[]) AS lease,
-             unnest($4::text[]) AS status, unnest($5::integer[]) AS attempts,
-             unnest($6::boolean[]) AS quiet, unnest($7::float[]) AS wait_seconds,
-             unnest($8::text[]) AS error_code, unnest($9::text[]) AS error_message) i
-WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease
-`
-
-type RecordMessagesParams struct {
-	TenantIDs     []string
-	IDs           []pgtype.UUID
-	Leases        []int64
-	Statuses      []string
-	Attempts      []int32
-	Quiets        []bool
-	WaitSeconds   []float64
-	ErrorCodes    []string
-	ErrorMessages []string
-}
-
-// The lease is the fence: the outcome of a sender that was taken over is ignored.
-// An outcome without an error keeps the one before it, for the trace.
-func (q *Queries) RecordMessages(ctx context.Context, arg RecordMessagesParams) error {
-	_, err := q.db.Exec(ctx, recordMessages,
-		arg.TenantIDs,
-		arg.IDs,
-		arg.Leases,
-		arg.Statuses,
-		arg.Attempts,
-		arg.Quiets,
-		arg.WaitSeconds,
-		arg.ErrorCodes,
-		arg.ErrorMessages,
-	)
-	return err
-}
-
 const renewMessages = `-- name: RenewMessages :exec
-UPDATE belfry.message m SET due_at = belfry.now() + make_interval(secs => $1::float)
-FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::uuid[]) AS id, unnest($4::bigint[]) AS lease) i
-WHERE m.ctid = (SELECT o.ctid FROM belfry.message o WHERE o.tenant_id = i.tenant_id AND o.id = i.id) AND m.lease = i.lease
+WITH input AS MATERIALIZED (
+    SELECT $2::text AS channel, unnest($3::text[]) AS tenant_id, unnest($4::text[]) AS user_id,
+           unnest($5::text[]) AS address, unnest($6::uuid[]) AS id, unnest($7::bigint[]) AS lease
+)
+UPDATE belfry.message m SET lease_until = belfry.now() + make_interval(secs => $1::float) FROM input i
+WHERE m.user_id = i.user_id AND m.address = i.address AND m.channel = i.channel AND m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease
 `
 
 type RenewMessagesParams struct {
 	LeaseSeconds float64
+	Channel      string
 	TenantIDs    []string
+	UserIDs      []string
+	Addresses    []string
 	IDs          []pgtype.UUID
 	Leases       []int64
 }
@@ -205,7 +294,10 @@ type RenewMessagesParams struct {
 func (q *Queries) RenewMessages(ctx context.Context, arg RenewMessagesParams) error {
 	_, err := q.db.Exec(ctx, renewMessages,
 		arg.LeaseSeconds,
+		arg.Channel,
 		arg.TenantIDs,
+		arg.UserIDs,
+		arg.Addresses,
 		arg.IDs,
 		arg.Leases,
 	)
@@ -213,20 +305,29 @@ func (q *Queries) RenewMessages(ctx context.Context, arg RenewMessagesParams) er
 }
 
 const replayMessages = `-- name: ReplayMessages :execrows
-UPDATE belfry.message m SET status = 'PENDING', due_at = belfry.now(), attempts = 0
-WHERE m.tenant_id = $1 AND m.status = 'FAILED' AND m.channel = ANY ($2::text[])
-  AND ($3::bigint = 0 OR $3 = ANY (m.event_ids))
-  AND ($4::text = '' OR m.error_code = $4)
-  AND ($5::text = '' OR EXISTS (
-        SELECT FROM (SELECT unnest(m.event_ids) AS id) i
-        WHERE (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = m.tenant_id AND e.id = i.id) = $5))
+WITH failed AS MATERIALIZED (
+    SELECT m.tenant_id, m.channel, m.user_id, m.address, m.id FROM belfry.message m
+    WHERE m.tenant_id = $1 AND m.status = 'FAILED' AND m.channel = ANY ($2::text[])
+      AND ($3::text = '' OR m.error_code = $3)
+      AND EXISTS (
+          SELECT FROM (SELECT unnest(m.event_ids) AS id) i
+          WHERE ($4::bigint = 0 OR i.id = $4)
+            AND ($5::text = '' OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = m.tenant_id AND e.id = i.id) = $5)
+            AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(m.tenant_id, i.id, m.user_id) OFFSET 0))
+    FOR UPDATE SKIP LOCKED
+)
+UPDATE belfry.message m
+SET status = 'PENDING', lane = CASE WHEN m.urgent THEN 'urgent' ELSE 'retry' END, ready_at = belfry.now(), due_since = belfry.now(),
+    ended_at = NULL, attempts = 0, waits_for = ''
+FROM failed f
+WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
 `
 
 type ReplayMessagesParams struct {
 	TenantID  string
 	Channels  []string
-	EventID   int64
 	ErrorCode string
+	EventID   int64
 	EventType string
 }
 
@@ -235,8 +336,8 @@ func (q *Queries) ReplayMessages(ctx context.Context, arg ReplayMessagesParams) 
 	result, err := q.db.Exec(ctx, replayMessages,
 		arg.TenantID,
 		arg.Channels,
-		arg.EventID,
 		arg.ErrorCode,
+		arg.EventID,
 		arg.EventType,
 	)
 	if err != nil {

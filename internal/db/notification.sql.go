@@ -23,17 +23,20 @@ const countNotifications = `-- name: CountNotifications :many
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS user_id,
              generate_subscripts($2::text[], 1) AS position) i
+CROSS JOIN LATERAL (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = i.tenant_id) AS has_decisions OFFSET 0) tenant
 CROSS JOIN LATERAL (
-    SELECT count(*) AS n, max(u.event_id) AS newest
-    FROM (SELECT event_id FROM belfry.notification
-          WHERE tenant_id = i.tenant_id AND user_id = i.user_id AND state = 0 AND arrived_at <= belfry.now()
-          ORDER BY arrived_at DESC LIMIT $3::integer) u
+    SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
+    FROM (SELECT event_id, NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+          FROM belfry.notification o
+          WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $3::smallint AND arrived_at <= belfry.now()
+          ORDER BY arrived_at DESC LIMIT $4::integer) u
 ) unseen
 CROSS JOIN LATERAL (
-    SELECT count(*) AS n
-    FROM (SELECT 1 FROM belfry.notification
-          WHERE tenant_id = i.tenant_id AND user_id = i.user_id AND state = 1 AND arrived_at <= belfry.now()
-          ORDER BY arrived_at DESC LIMIT $3::integer - unseen.n) s
+    SELECT count(*) FILTER (WHERE s.shown) AS n
+    FROM (SELECT NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+          FROM belfry.notification o
+          WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $5::smallint AND arrived_at <= belfry.now()
+          ORDER BY arrived_at DESC LIMIT $4::integer - unseen.n) s
 ) seen
 ORDER BY i.position
 `
@@ -41,7 +44,9 @@ ORDER BY i.position
 type CountNotificationsParams struct {
 	TenantIDs []string
 	UserIDs   []string
+	Unseen    int16
 	MaxRows   int32
+	Seen      int16
 }
 
 type CountNotificationsRow struct {
@@ -52,7 +57,13 @@ type CountNotificationsRow struct {
 
 // Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
 func (q *Queries) CountNotifications(ctx context.Context, arg CountNotificationsParams) ([]CountNotificationsRow, error) {
-	rows, err := q.db.Query(ctx, countNotifications, arg.TenantIDs, arg.UserIDs, arg.MaxRows)
+	rows, err := q.db.Query(ctx, countNotifications,
+		arg.TenantIDs,
+		arg.UserIDs,
+		arg.Unseen,
+		arg.MaxRows,
+		arg.Seen,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -91,82 +102,48 @@ func (q *Queries) GetMoment(ctx context.Context) (GetMomentRow, error) {
 	return i, err
 }
 
-const insertNotifications = `-- name: InsertNotifications :exec
-INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
-SELECT tenant_id, event_id, unnest(user_list::text[]), arrived_at, source_key, state, category, reason, code
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id,
-             unnest($3::text[]) AS user_list, unnest($4::timestamptz[]) AS arrived_at,
-             unnest($5::bigint[]) AS source_key, unnest($6::smallint[]) AS state,
-             unnest($7::text[]) AS category, unnest($8::text[]) AS reason, unnest($9::text[]) AS code) i
-`
-
-type InsertNotificationsParams struct {
-	TenantIDs  []string
-	EventIDs   []int64
-	UserLists  []string
-	ArrivedAts []time.Time
-	SourceKeys []int64
-	States     []int16
-	Categories []string
-	Reasons    []string
-	Codes      []string
-}
-
-// Each input row is a run of users who get the same from one event. user_lists holds array literals.
-func (q *Queries) InsertNotifications(ctx context.Context, arg InsertNotificationsParams) error {
-	_, err := q.db.Exec(ctx, insertNotifications,
-		arg.TenantIDs,
-		arg.EventIDs,
-		arg.UserLists,
-		arg.ArrivedAts,
-		arg.SourceKeys,
-		arg.States,
-		arg.Categories,
-		arg.Reasons,
-		arg.Codes,
-	)
-	return err
-}
-
 const listNotificationGroups = `-- name: ListNotificationGroups :many
+WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2::text) AS has_decisions)
 SELECT g.arrived_at::timestamptz AS arrived_at, g.event_ids::bigint[] AS event_ids, g.total::integer AS total,
        g.unread::integer AS unread, n.state, n.category, n.reason
 FROM (
     SELECT arrived_at, total, unread, event_ids FROM (
-        SELECT max(arrived_at) AS arrived_at, count(*) AS total, count(*) FILTER (WHERE state & 2 = 0) AS unread,
+        SELECT max(arrived_at) AS arrived_at, count(*) AS total, count(*) FILTER (WHERE state <> ALL ($1::smallint[])) AS unread,
                (array_agg(event_id ORDER BY arrived_at DESC, event_id DESC))[1:100] AS event_ids
         FROM belfry.notification m
-        WHERE m.tenant_id = $1 AND m.user_id = $2 AND m.state = ANY ($3::smallint[]) AND m.state < 8
-          AND m.arrived_at > $4 AND m.arrived_at <= $5
-          AND belfry.was_there(m.xact, m.written_at, $6::timestamptz, $7::bigint, $8::bigint[])
-          AND ($9::text = '' OR m.category = $9)
-          AND ($10::bigint = 0 OR m.source_key = $10)
+        WHERE belfry.in_inbox(m.state) AND m.tenant_id = $2 AND m.user_id = $3 AND m.state = ANY ($4::smallint[])
+          AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
+          AND m.arrived_at > $5 AND m.arrived_at <= $6
+          AND belfry.existed_at(m.xact, m.written_at, $7::timestamptz, $8::bigint, $9::bigint[])
+          AND ($10::text = '' OR m.category = $10)
+          AND ($11::bigint = 0 OR m.source_key = $11)
         GROUP BY m.source_key
     ) a
-    WHERE (a.arrived_at, a.event_ids[1]) < ($11::timestamptz, $12::bigint)
-    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $13::integer
+    WHERE (a.arrived_at, a.event_ids[1]) < ($12::timestamptz, $13::bigint)
+    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $14::integer
 ) g
 CROSS JOIN LATERAL (
     SELECT o.event_id, o.arrived_at, o.xact, o.written_at, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code FROM belfry.notification o
-    WHERE o.tenant_id = $1 AND o.event_id = g.event_ids[1] AND o.user_id = $2 OFFSET 0
+    WHERE o.tenant_id = $2 AND o.event_id = g.event_ids[1] AND o.user_id = $3 OFFSET 0
 ) n
 ORDER BY g.arrived_at DESC, n.event_id DESC
 `
 
 type ListNotificationGroupsParams struct {
-	TenantID  string
-	UserID    string
-	States    []int16
-	AfterAt   time.Time
-	UntilAt   time.Time
-	AsOf      time.Time
-	Xmax      int64
-	Running   []int64
-	Category  string
-	SourceKey int64
-	BeforeAt  time.Time
-	BeforeID  int64
-	MaxRows   int32
+	ReadStates []int16
+	TenantID   string
+	UserID     string
+	States     []int16
+	AfterAt    time.Time
+	UntilAt    time.Time
+	AsOf       time.Time
+	Xmax       int64
+	Running    []int64
+	Category   string
+	SourceKey  int64
+	BeforeAt   time.Time
+	BeforeID   int64
+	MaxRows    int32
 }
 
 type ListNotificationGroupsRow struct {
@@ -182,6 +159,7 @@ type ListNotificationGroupsRow struct {
 // Reads the whole inbox, since a group's place and size depend on all of it.
 func (q *Queries) ListNotificationGroups(ctx context.Context, arg ListNotificationGroupsParams) ([]ListNotificationGroupsRow, error) {
 	rows, err := q.db.Query(ctx, listNotificationGroups,
+		arg.ReadStates,
 		arg.TenantID,
 		arg.UserID,
 		arg.States,
@@ -223,10 +201,10 @@ func (q *Queries) ListNotificationGroups(ctx context.Context, arg ListNotificati
 }
 
 const listNotificationIDs = `-- name: ListNotificationIDs :many
-SELECT event_id FROM belfry.notification
-WHERE tenant_id = $1 AND user_id = $2 AND state = ANY ($3::smallint[]) AND state < 8
+SELECT event_id FROM belfry.notification o
+WHERE belfry.in_inbox(o.state) AND tenant_id = $1 AND user_id = $2 AND state = ANY ($3::smallint[])
   AND arrived_at > $4 AND arrived_at <= $5
-  AND belfry.was_there(xact, written_at, $6::timestamptz, $7::bigint, $8::bigint[])
+  AND belfry.existed_at(xact, written_at, $6::timestamptz, $7::bigint, $8::bigint[])
   AND ($9::text = '' OR category = $9) AND ($10::bigint = 0 OR source_key = $10)
 `
 
@@ -275,14 +253,16 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 }
 
 const listNotifications = `-- name: ListNotifications :many
+WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2::text) AS has_decisions)
 SELECT n.event_id::bigint AS event_id, n.arrived_at::timestamptz AS arrived_at, n.state::smallint AS state,
        n.category::text AS category, n.reason::text AS reason
 FROM (SELECT unnest($1::smallint[]) AS state) i
 CROSS JOIN LATERAL (
-    SELECT event_id, arrived_at, state, category, reason FROM belfry.notification
-    WHERE tenant_id = $2 AND user_id = $3 AND state = i.state AND state < 8
+    SELECT event_id, arrived_at, state, category, reason FROM belfry.notification o
+    WHERE belfry.in_inbox(o.state) AND tenant_id = $2::text AND user_id = $3::text AND state = i.state
+      AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)))
       AND arrived_at > $4 AND (arrived_at, event_id) < ($5::timestamptz, $6::bigint)
-      AND belfry.was_there(xact, written_at, $7::timestamptz, $8::bigint, $9::bigint[])
+      AND belfry.existed_at(xact, written_at, $7::timestamptz, $8::bigint, $9::bigint[])
       AND ($10::text = '' OR category = $10) AND ($11::bigint = 0 OR source_key = $11)
     ORDER BY arrived_at DESC, event_id DESC LIMIT $12::integer
 ) n
@@ -359,6 +339,7 @@ WITH marked AS (
         SELECT m.event_id FROM belfry.notification m
         WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ($5::bigint[])
           AND ($2::smallint[])[m.state + 1] <> m.state
+          AND NOT EXISTS (SELECT FROM belfry.removals($3, m.event_id, $4))
         ORDER BY m.event_id FOR UPDATE
     ))
     RETURNING n.event_id
@@ -390,54 +371,16 @@ func (q *Queries) MarkNotifications(ctx context.Context, arg MarkNotificationsPa
 	return count, err
 }
 
-const retractNotifications = `-- name: RetractNotifications :one
-WITH cleared AS (
-    UPDATE belfry.notification n SET state = 8, code = 'RETRACTED'
-    WHERE n.tenant_id = $1 AND n.code = '' AND n.user_id BETWEEN $2::text AND $3::text
-      AND n.event_id = ANY (ARRAY(SELECT DISTINCT locked.event_id FROM (
-          SELECT m.event_id FROM belfry.notification m
-          WHERE m.tenant_id = $1 AND m.code = '' AND m.user_id BETWEEN $2::text AND $3::text
-            AND m.event_id = ANY ($4::bigint[])
-          ORDER BY m.event_id, m.user_id FOR UPDATE
-      ) locked))
-    RETURNING n.user_id
-)
-SELECT (SELECT count(*) FROM cleared) AS total, ARRAY(SELECT DISTINCT user_id FROM cleared LIMIT 2000)::text[] AS user_ids
-`
-
-type RetractNotificationsParams struct {
-	TenantID  string
-	FirstUser string
-	LastUser  string
-	EventIDs  []int64
-}
-
-type RetractNotificationsRow struct {
-	Total   int64
-	UserIDs []string
-}
-
-// Also names the inboxes that changed, up to more than an announcement can hold.
-func (q *Queries) RetractNotifications(ctx context.Context, arg RetractNotificationsParams) (RetractNotificationsRow, error) {
-	row := q.db.QueryRow(ctx, retractNotifications,
-		arg.TenantID,
-		arg.FirstUser,
-		arg.LastUser,
-		arg.EventIDs,
-	)
-	var i RetractNotificationsRow
-	err := row.Scan(&i.Total, &i.UserIDs)
-	return i, err
-}
-
 const snoozeNotification = `-- name: SnoozeNotification :execrows
 UPDATE belfry.notification
-SET state = 0, arrived_at = greatest($1::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
-WHERE tenant_id = $2 AND event_id = $3 AND user_id = $4 AND code = ''
-  AND (SELECT pg_notify('belfry_inboxes', $5::text)) IS NOT NULL
+SET state = $1::smallint, arrived_at = greatest($2::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
+WHERE tenant_id = $3 AND event_id = $4 AND user_id = $5 AND code = ''
+  AND NOT EXISTS (SELECT FROM belfry.removals($3, $4, $5))
+  AND (SELECT pg_notify('belfry_inboxes', $6::text)) IS NOT NULL
 `
 
 type SnoozeNotificationParams struct {
+	Unseen       int16
 	Until        time.Time
 	TenantID     string
 	EventID      int64
@@ -448,6 +391,7 @@ type SnoozeNotificationParams struct {
 // The item arrives anew, in this transaction, so no earlier list's "mark all" reaches it.
 func (q *Queries) SnoozeNotification(ctx context.Context, arg SnoozeNotificationParams) (int64, error) {
 	result, err := q.db.Exec(ctx, snoozeNotification,
+		arg.Unseen,
 		arg.Until,
 		arg.TenantID,
 		arg.EventID,

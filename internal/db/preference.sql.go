@@ -11,21 +11,29 @@ import (
 )
 
 const getSettings = `-- name: GetSettings :many
-SELECT user_id, settings FROM belfry.preference WHERE tenant_id = $1 AND user_id = ANY ($2::text[])
+SELECT p.tenant_id::text AS tenant_id, p.user_id::text AS user_id, p.settings::text AS settings
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS users) i
+CROSS JOIN LATERAL (
+    SELECT o.tenant_id, o.user_id, o.settings, o.sequence_number FROM belfry.preference o WHERE o.tenant_id = i.tenant_id AND o.user_id = ANY (i.users::text[])
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_user(i.tenant_id, o.user_id, '', '', o.sequence_number) OFFSET 0)
+    OFFSET 0
+) p
 `
 
 type GetSettingsParams struct {
-	TenantID string
-	UserIDs  []string
+	TenantIDs []string
+	UserLists []string
 }
 
 type GetSettingsRow struct {
+	TenantID string
 	UserID   string
 	Settings string
 }
 
+// user_lists holds an array literal for each tenant.
 func (q *Queries) GetSettings(ctx context.Context, arg GetSettingsParams) ([]GetSettingsRow, error) {
-	rows, err := q.db.Query(ctx, getSettings, arg.TenantID, arg.UserIDs)
+	rows, err := q.db.Query(ctx, getSettings, arg.TenantIDs, arg.UserLists)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +41,7 @@ func (q *Queries) GetSettings(ctx context.Context, arg GetSettingsParams) ([]Get
 	var items []GetSettingsRow
 	for rows.Next() {
 		var i GetSettingsRow
-		if err := rows.Scan(&i.UserID, &i.Settings); err != nil {
+		if err := rows.Scan(&i.TenantID, &i.UserID, &i.Settings); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -46,7 +54,9 @@ func (q *Queries) GetSettings(ctx context.Context, arg GetSettingsParams) ([]Get
 
 const lockSettings = `-- name: LockSettings :one
 INSERT INTO belfry.preference AS p (tenant_id, user_id, settings) VALUES ($1, $2, '{}')
-ON CONFLICT (tenant_id, user_id) DO UPDATE SET settings = p.settings
+ON CONFLICT (tenant_id, user_id) DO UPDATE
+SET sequence_number = excluded.sequence_number,
+    settings = CASE WHEN EXISTS (SELECT FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number)) THEN '{}' ELSE p.settings END
 RETURNING settings, belfry.now()::timestamptz AS now
 `
 
@@ -60,7 +70,7 @@ type LockSettingsRow struct {
 	Now      time.Time
 }
 
-// Creates the row if need be, so that two first changes also take turns.
+// Creates the row if need be, so that two first changes also take turns. What an erasure covers is dropped.
 func (q *Queries) LockSettings(ctx context.Context, arg LockSettingsParams) (LockSettingsRow, error) {
 	row := q.db.QueryRow(ctx, lockSettings, arg.TenantID, arg.UserID)
 	var i LockSettingsRow

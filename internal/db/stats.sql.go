@@ -8,15 +8,13 @@ package db
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const countEventsOverTime = `-- name: CountEventsOverTime :many
 SELECT floor(extract(epoch FROM e.created_at - $1::timestamptz) / $2::integer)::integer AS bucket,
        count(*) AS events, count(*) FILTER (WHERE e.id IN (
            SELECT q.event_id FROM belfry.event_queue q
-           WHERE q.tenant_id = $3 AND q.status = 'FAILED' AND q.due_at >= $1::timestamptz)) AS failed
+           WHERE q.tenant_id = $3 AND q.status = 'FAILED' AND q.ended_at >= $1::timestamptz)) AS failed
 FROM belfry.event e
 WHERE e.tenant_id = $3 AND e.created_at >= $1::timestamptz
   AND e.id > coalesce((SELECT o.id FROM belfry.event o WHERE o.tenant_id = $3 AND o.created_at < $1::timestamptz
@@ -57,11 +55,63 @@ func (q *Queries) CountEventsOverTime(ctx context.Context, arg CountEventsOverTi
 	return items, nil
 }
 
+const countFailedEvents = `-- name: CountFailedEvents :one
+SELECT count(*) FROM (SELECT 1 FROM belfry.event_queue WHERE status = 'FAILED' AND tenant_id = $1 LIMIT $2::integer) f
+`
+
+type CountFailedEventsParams struct {
+	TenantID string
+	MaxRows  int32
+}
+
+func (q *Queries) CountFailedEvents(ctx context.Context, arg CountFailedEventsParams) (int64, error) {
+	row := q.db.QueryRow(ctx, countFailedEvents, arg.TenantID, arg.MaxRows)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const countFailedMessages = `-- name: CountFailedMessages :many
+SELECT f.channel::text AS channel, count(*) AS failed
+FROM (SELECT channel FROM belfry.message WHERE status = 'FAILED' AND tenant_id = $1 LIMIT $2::integer) f
+GROUP BY f.channel
+`
+
+type CountFailedMessagesParams struct {
+	TenantID string
+	MaxRows  int32
+}
+
+type CountFailedMessagesRow struct {
+	Channel string
+	Failed  int64
+}
+
+func (q *Queries) CountFailedMessages(ctx context.Context, arg CountFailedMessagesParams) ([]CountFailedMessagesRow, error) {
+	rows, err := q.db.Query(ctx, countFailedMessages, arg.TenantID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountFailedMessagesRow
+	for rows.Next() {
+		var i CountFailedMessagesRow
+		if err := rows.Scan(&i.Channel, &i.Failed); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countMessagesOverTime = `-- name: CountMessagesOverTime :many
-SELECT floor(extract(epoch FROM created_at - $1::timestamptz) / $2::integer)::integer AS bucket,
-       count(*) FILTER (WHERE status = 'SENT') AS sent, count(*) FILTER (WHERE status = 'FAILED') AS failed
-FROM belfry.message
-WHERE tenant_id = $3 AND id >= $4 AND created_at >= $1::timestamptz
+SELECT greatest(floor(extract(epoch FROM minute - $1::timestamptz) / $2::integer), 0)::integer AS bucket,
+       sum(sent)::bigint AS sent, sum(failed)::bigint AS failed
+FROM belfry.traffic
+WHERE tenant_id = $3 AND minute >= date_trunc('minute', $1::timestamptz)
 GROUP BY 1
 `
 
@@ -69,7 +119,6 @@ type CountMessagesOverTimeParams struct {
 	Since         time.Time
 	BucketSeconds int32
 	TenantID      string
-	FirstID       pgtype.UUID
 }
 
 type CountMessagesOverTimeRow struct {
@@ -78,14 +127,8 @@ type CountMessagesOverTimeRow struct {
 	Failed int64
 }
 
-// A message's id starts with its created_at, so first_id bounds the scan.
 func (q *Queries) CountMessagesOverTime(ctx context.Context, arg CountMessagesOverTimeParams) ([]CountMessagesOverTimeRow, error) {
-	rows, err := q.db.Query(ctx, countMessagesOverTime,
-		arg.Since,
-		arg.BucketSeconds,
-		arg.TenantID,
-		arg.FirstID,
-	)
+	rows, err := q.db.Query(ctx, countMessagesOverTime, arg.Since, arg.BucketSeconds, arg.TenantID)
 	if err != nil {
 		return nil, err
 	}
@@ -97,137 +140,6 @@ func (q *Queries) CountMessagesOverTime(ctx context.Context, arg CountMessagesOv
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const getChannelBacklog = `-- name: GetChannelBacklog :one
-SELECT (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.delivery d
-            WHERE d.tenant_id = $2 AND d.channel = $3 AND d.status = 'WAITING' AND d.due_at IS NULL
-            UNION ALL
-            SELECT 1 FROM belfry.delivery d
-            WHERE d.tenant_id = $2 AND d.channel = $3 AND d.status = 'WAITING' AND d.due_at <= belfry.now()
-            UNION ALL
-            SELECT 1 FROM belfry.message m
-            WHERE m.tenant_id = $2 AND m.channel = $3 AND m.status = 'PENDING' AND m.due_at <= belfry.now()
-            LIMIT $1::integer) c) AS due,
-       (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.delivery d
-            WHERE d.tenant_id = $2 AND d.channel = $3 AND d.status = 'WAITING' AND d.due_at > belfry.now()
-            UNION ALL
-            SELECT 1 FROM belfry.message m
-            WHERE m.tenant_id = $2 AND m.channel = $3 AND m.status = 'PENDING' AND m.due_at > belfry.now()
-            LIMIT $1::integer) c) AS waiting,
-       (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.message m WHERE m.tenant_id = $2 AND m.channel = $3 AND m.status = 'FAILED'
-            LIMIT $1::integer) c) AS failed,
-       coalesce(extract(epoch FROM belfry.now() - least(
-           (SELECT d.queued_at FROM belfry.delivery d
-            WHERE d.tenant_id = $2 AND d.channel = $3 AND d.status = 'WAITING' AND d.due_at IS NULL
-            ORDER BY d.event_id LIMIT 1),
-           (SELECT min(d.due_at) FROM belfry.delivery d
-            WHERE d.tenant_id = $2 AND d.channel = $3 AND d.status = 'WAITING' AND d.due_at <= belfry.now()),
-           (SELECT min(m.due_at) FROM belfry.message m
-            WHERE m.tenant_id = $2 AND m.channel = $3 AND m.status = 'PENDING' AND m.due_at <= belfry.now())
-       )), 0)::float AS oldest_seconds
-`
-
-type GetChannelBacklogParams struct {
-	MaxRows  int32
-	TenantID string
-	Channel  string
-}
-
-type GetChannelBacklogRow struct {
-	Due           int64
-	Waiting       int64
-	Failed        int64
-	OldestSeconds float64
-}
-
-func (q *Queries) GetChannelBacklog(ctx context.Context, arg GetChannelBacklogParams) (GetChannelBacklogRow, error) {
-	row := q.db.QueryRow(ctx, getChannelBacklog, arg.MaxRows, arg.TenantID, arg.Channel)
-	var i GetChannelBacklogRow
-	err := row.Scan(
-		&i.Due,
-		&i.Waiting,
-		&i.Failed,
-		&i.OldestSeconds,
-	)
-	return i, err
-}
-
-const getEventBacklog = `-- name: GetEventBacklog :one
-
-SELECT (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.event_queue q
-            WHERE q.tenant_id = $2 AND q.due_at IS NULL
-            UNION ALL
-            SELECT 1 FROM belfry.event_queue q
-            WHERE q.tenant_id = $2 AND q.status = 'PENDING' AND q.due_at <= belfry.now()
-            LIMIT $1::integer) c) AS due,
-       (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.event_queue q
-            WHERE q.tenant_id = $2 AND q.status = 'PENDING' AND q.due_at > belfry.now()
-            LIMIT $1::integer) c) AS waiting,
-       (SELECT count(*) FROM (
-            SELECT 1 FROM belfry.event_queue q
-            WHERE q.tenant_id = $2 AND q.status = 'FAILED' AND q.due_at IS NOT NULL
-            LIMIT $1::integer) c) AS failed,
-       coalesce(extract(epoch FROM belfry.now() - least(
-           (SELECT e.created_at FROM belfry.event e WHERE e.tenant_id = $2 AND e.id = (
-                SELECT min(q.event_id) FROM belfry.event_queue q WHERE q.tenant_id = $2 AND q.due_at IS NULL)),
-           (SELECT min(q.due_at) FROM belfry.event_queue q
-            WHERE q.tenant_id = $2 AND q.status = 'PENDING' AND q.due_at <= belfry.now())
-       )), 0)::float AS oldest_seconds
-`
-
-type GetEventBacklogParams struct {
-	MaxRows  int32
-	TenantID string
-}
-
-type GetEventBacklogRow struct {
-	Due           int64
-	Waiting       int64
-	Failed        int64
-	OldestSeconds float64
-}
-
-// Counts stop at max_rows, so that looking at a large backlog adds little to it.
-func (q *Queries) GetEventBacklog(ctx context.Context, arg GetEventBacklogParams) (GetEventBacklogRow, error) {
-	row := q.db.QueryRow(ctx, getEventBacklog, arg.MaxRows, arg.TenantID)
-	var i GetEventBacklogRow
-	err := row.Scan(
-		&i.Due,
-		&i.Waiting,
-		&i.Failed,
-		&i.OldestSeconds,
-	)
-	return i, err
-}
-
-const listFailedChannels = `-- name: ListFailedChannels :many
-SELECT DISTINCT channel FROM belfry.message WHERE tenant_id = $1 AND status = 'FAILED'
-`
-
-func (q *Queries) ListFailedChannels(ctx context.Context, tenantID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, listFailedChannels, tenantID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var channel string
-		if err := rows.Scan(&channel); err != nil {
-			return nil, err
-		}
-		items = append(items, channel)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -10,86 +10,31 @@ import (
 	"time"
 )
 
-const deleteSubscriptions = `-- name: DeleteSubscriptions :execrows
+const deleteEmptySubscription = `-- name: DeleteEmptySubscription :exec
 DELETE FROM belfry.subscription
-WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3
-  AND user_id BETWEEN $4::text AND $5::text
+WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3 AND user_id = $4
+  AND subscribed_at IS NULL AND NOT muted
 `
 
-type DeleteSubscriptionsParams struct {
+type DeleteEmptySubscriptionParams struct {
 	TenantID   string
 	SourceType string
 	SourceID   string
-	FirstUser  string
-	LastUser   string
+	UserID     string
 }
 
-func (q *Queries) DeleteSubscriptions(ctx context.Context, arg DeleteSubscriptionsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteSubscriptions,
+func (q *Queries) DeleteEmptySubscription(ctx context.Context, arg DeleteEmptySubscriptionParams) error {
+	_, err := q.db.Exec(ctx, deleteEmptySubscription,
 		arg.TenantID,
 		arg.SourceType,
 		arg.SourceID,
-		arg.FirstUser,
-		arg.LastUser,
+		arg.UserID,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const getMutes = `-- name: GetMutes :many
-SELECT i.position::integer AS position, s.muted
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS source_type,
-             unnest($3::text[]) AS source_id, unnest($4::text[]) AS user_id,
-             generate_subscripts($1::text[], 1) AS position) i
-CROSS JOIN LATERAL (
-    SELECT o.muted FROM belfry.subscription o
-    WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
-    OFFSET 0
-) s
-`
-
-type GetMutesParams struct {
-	TenantIDs   []string
-	SourceTypes []string
-	SourceIDs   []string
-	UserIDs     []string
-}
-
-type GetMutesRow struct {
-	Position int32
-	Muted    bool
-}
-
-// Returns a row for each subscription that exists. position counts the input from 1.
-func (q *Queries) GetMutes(ctx context.Context, arg GetMutesParams) ([]GetMutesRow, error) {
-	rows, err := q.db.Query(ctx, getMutes,
-		arg.TenantIDs,
-		arg.SourceTypes,
-		arg.SourceIDs,
-		arg.UserIDs,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []GetMutesRow
-	for rows.Next() {
-		var i GetMutesRow
-		if err := rows.Scan(&i.Position, &i.Muted); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return err
 }
 
 const getSubscription = `-- name: GetSubscription :one
-SELECT subscribed_at, muted FROM belfry.subscription
+SELECT user_id, source_type, source_id, subscribed_at, follows, mutes FROM belfry.subscription_state
 WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3 AND user_id = $4
 `
 
@@ -101,8 +46,12 @@ type GetSubscriptionParams struct {
 }
 
 type GetSubscriptionRow struct {
+	UserID       string
+	SourceType   string
+	SourceID     string
 	SubscribedAt *time.Time
-	Muted        bool
+	Follows      bool
+	Mutes        bool
 }
 
 func (q *Queries) GetSubscription(ctx context.Context, arg GetSubscriptionParams) (GetSubscriptionRow, error) {
@@ -113,8 +62,66 @@ func (q *Queries) GetSubscription(ctx context.Context, arg GetSubscriptionParams
 		arg.UserID,
 	)
 	var i GetSubscriptionRow
-	err := row.Scan(&i.SubscribedAt, &i.Muted)
+	err := row.Scan(
+		&i.UserID,
+		&i.SourceType,
+		&i.SourceID,
+		&i.SubscribedAt,
+		&i.Follows,
+		&i.Mutes,
+	)
 	return i, err
+}
+
+const getSubscriptionStates = `-- name: GetSubscriptionStates :many
+SELECT i.position::integer AS position, s.follows, s.mutes
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS source_type,
+             unnest($3::text[]) AS source_id, unnest($4::text[]) AS user_id,
+             generate_subscripts($1::text[], 1) AS position) i
+CROSS JOIN LATERAL (
+    SELECT o.follows, o.mutes FROM belfry.subscription_state o
+    WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
+    OFFSET 0
+) s
+`
+
+type GetSubscriptionStatesParams struct {
+	TenantIDs   []string
+	SourceTypes []string
+	SourceIDs   []string
+	UserIDs     []string
+}
+
+type GetSubscriptionStatesRow struct {
+	Position int32
+	Follows  bool
+	Mutes    bool
+}
+
+// position counts the input from 1.
+func (q *Queries) GetSubscriptionStates(ctx context.Context, arg GetSubscriptionStatesParams) ([]GetSubscriptionStatesRow, error) {
+	rows, err := q.db.Query(ctx, getSubscriptionStates,
+		arg.TenantIDs,
+		arg.SourceTypes,
+		arg.SourceIDs,
+		arg.UserIDs,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GetSubscriptionStatesRow
+	for rows.Next() {
+		var i GetSubscriptionStatesRow
+		if err := rows.Scan(&i.Position, &i.Follows, &i.Mutes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const hasRoomForSubscription = `-- name: HasRoomForSubscription :one
@@ -147,17 +154,25 @@ func (q *Queries) HasRoomForSubscription(ctx context.Context, arg HasRoomForSubs
 	return column_1, err
 }
 
-const insertSubscriptions = `-- name: InsertSubscriptions :execrows
-INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, subscribed_at)
-SELECT DISTINCT $1::text, i.source_type COLLATE "C", i.source_id COLLATE "C", i.user_id COLLATE "C", belfry.now()
-FROM (SELECT unnest($2::text[]) AS source_type, unnest($3::text[]) AS source_id,
-             unnest($4::text[]) AS user_id) i
-WHERE (SELECT o.subscribed_at FROM belfry.subscription o
-       WHERE o.tenant_id = $1 AND o.source_type = i.source_type AND o.source_id = i.source_id
-         AND o.user_id = i.user_id) IS NULL
-ORDER BY 2, 3, 4
-ON CONFLICT (tenant_id, source_type, source_id, user_id)
-DO UPDATE SET subscribed_at = excluded.subscribed_at WHERE s.subscribed_at IS NULL
+const insertSubscriptions = `-- name: InsertSubscriptions :one
+WITH written AS (
+    INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, subscribed_at, sequence_number)
+    SELECT DISTINCT $1::text, i.source_type COLLATE "C", i.source_id COLLATE "C", i.user_id COLLATE "C", belfry.now(),
+           (SELECT nextval('belfry.event_id'))
+    FROM (SELECT unnest($2::text[]) AS source_type, unnest($3::text[]) AS source_id,
+                 unnest($4::text[]) AS user_id) i
+    WHERE CASE WHEN (SELECT current_setting('transaction_isolation') = 'serializable') THEN true ELSE (
+        SELECT o.follows FROM belfry.subscription_state o
+        WHERE o.tenant_id = $1 AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id) IS NOT TRUE END
+    ORDER BY 2, 3, 4
+    ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE
+    SET sequence_number = excluded.sequence_number, (subscribed_at, muted) = (
+        SELECT CASE WHEN s.subscribed_at IS NULL OR k.kinds <> '{}' THEN excluded.subscribed_at ELSE s.subscribed_at END, s.muted AND NOT k.kinds && '{ERASE}'
+        FROM (SELECT CASE WHEN current_setting('transaction_isolation') = 'serializable' THEN '{}' ELSE ARRAY(
+            SELECT d.kind FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number) d) END AS kinds) k)
+    RETURNING s.subscribed_at
+)
+SELECT count(*) FROM written WHERE subscribed_at = belfry.now()
 `
 
 type InsertSubscriptionsParams struct {
@@ -167,19 +182,21 @@ type InsertSubscriptionsParams struct {
 	UserIDs     []string
 }
 
-// Counts those that are new. A mute stays as it is. Rows go in in key order, so
-// that two batches cannot deadlock. Existing followers are not even locked.
+// Counts those that are new. A mute stays as it is. Rows go in in key order, so that two batches
+// cannot deadlock, and existing followers are not even locked.
+//
+// A SERIALIZABLE transaction must not read here, or it would conflict with those that write rows
+// nearby. It gives each row a new number instead, which lifts it out of any decision on it.
 func (q *Queries) InsertSubscriptions(ctx context.Context, arg InsertSubscriptionsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, insertSubscriptions,
+	row := q.db.QueryRow(ctx, insertSubscriptions,
 		arg.TenantID,
 		arg.SourceTypes,
 		arg.SourceIDs,
 		arg.UserIDs,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const listFollowers = `-- name: ListFollowers :many
@@ -189,19 +206,25 @@ FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS source_type,
              generate_subscripts($1::text[], 1) AS position) i
 CROSS JOIN LATERAL (
     SELECT array_agg(s.user_id) AS user_ids, array_agg(s.muted) AS muted
-    FROM (SELECT user_id, muted FROM belfry.subscription
-          WHERE tenant_id = i.tenant_id AND source_type = i.source_type AND source_id = i.source_id
-            AND user_id > i.after_user
-          ORDER BY user_id LIMIT $5::integer) s
+    FROM ((SELECT a.user_id, a.muted FROM belfry.subscription a
+           WHERE NOT $5::boolean AND a.tenant_id = i.tenant_id AND a.source_type = i.source_type AND a.source_id = i.source_id
+             AND a.user_id > i.after_user
+           ORDER BY a.user_id LIMIT $6::integer)
+          UNION ALL
+          (SELECT b.user_id, b.mutes FROM belfry.subscription_state b
+           WHERE $5::boolean AND b.tenant_id = i.tenant_id AND b.source_type = i.source_type AND b.source_id = i.source_id
+             AND b.user_id > i.after_user AND (b.follows OR b.mutes) IS TRUE
+           ORDER BY b.user_id LIMIT $6::integer)) s
 ) f
 `
 
 type ListFollowersParams struct {
-	TenantIDs   []string
-	SourceTypes []string
-	SourceIDs   []string
-	AfterUsers  []string
-	MaxRows     int32
+	TenantIDs    []string
+	SourceTypes  []string
+	SourceIDs    []string
+	AfterUsers   []string
+	HasDecisions bool
+	MaxRows      int32
 }
 
 type ListFollowersRow struct {
@@ -210,13 +233,15 @@ type ListFollowersRow struct {
 	Muted    []bool
 }
 
-// The next followers and mutes of each source, from the primary key alone. position counts the input from 1.
+// The next followers and mutes of each source. position counts the input from 1.
+// While no decision waits, they come from the primary key alone.
 func (q *Queries) ListFollowers(ctx context.Context, arg ListFollowersParams) ([]ListFollowersRow, error) {
 	rows, err := q.db.Query(ctx, listFollowers,
 		arg.TenantIDs,
 		arg.SourceTypes,
 		arg.SourceIDs,
 		arg.AfterUsers,
+		arg.HasDecisions,
 		arg.MaxRows,
 	)
 	if err != nil {
@@ -238,9 +263,8 @@ func (q *Queries) ListFollowers(ctx context.Context, arg ListFollowersParams) ([
 }
 
 const listSubscribers = `-- name: ListSubscribers :many
-SELECT user_id, source_type, source_id, subscribed_at, muted FROM belfry.subscription
-WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3
-  AND user_id > $4 AND coalesce(subscribed_at, 'infinity') < 'infinity'
+SELECT user_id, source_type, source_id, subscribed_at, follows, mutes FROM belfry.subscription_state
+WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3 AND user_id > $4 AND follows IS TRUE
 ORDER BY user_id LIMIT $5::integer
 `
 
@@ -257,10 +281,11 @@ type ListSubscribersRow struct {
 	SourceType   string
 	SourceID     string
 	SubscribedAt *time.Time
-	Muted        bool
+	Follows      bool
+	Mutes        bool
 }
 
-// coalesce hides the null test from the planner, which would match it to subscription_user.
+// IS TRUE hides the null test in follows from the planner, which would match it to subscription_user.
 func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams) ([]ListSubscribersRow, error) {
 	rows, err := q.db.Query(ctx, listSubscribers,
 		arg.TenantID,
@@ -281,7 +306,8 @@ func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams
 			&i.SourceType,
 			&i.SourceID,
 			&i.SubscribedAt,
-			&i.Muted,
+			&i.Follows,
+			&i.Mutes,
 		); err != nil {
 			return nil, err
 		}
@@ -294,15 +320,16 @@ func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams
 }
 
 const listSubscriptionsOfUser = `-- name: ListSubscriptionsOfUser :many
-SELECT user_id, source_type, source_id, subscribed_at, muted FROM belfry.subscription
-WHERE tenant_id = $1 AND user_id = $2 AND (subscribed_at IS NOT NULL OR muted)
-  AND (source_type, source_id) > ($3::text, $4::text)
-ORDER BY source_type, source_id LIMIT $5::integer
+SELECT user_id, source_type, source_id, subscribed_at, follows, mutes FROM belfry.subscription_state
+WHERE tenant_id = $1 AND user_id = $2 AND (subscribed_at IS NOT NULL OR muted) AND ($3::boolean OR follows OR mutes)
+  AND (source_type, source_id) > ($4::text, $5::text)
+ORDER BY source_type, source_id LIMIT $6::integer
 `
 
 type ListSubscriptionsOfUserParams struct {
 	TenantID  string
 	UserID    string
+	EndedToo  bool
 	AfterType string
 	AfterID   string
 	MaxRows   int32
@@ -313,13 +340,15 @@ type ListSubscriptionsOfUserRow struct {
 	SourceType   string
 	SourceID     string
 	SubscribedAt *time.Time
-	Muted        bool
+	Follows      bool
+	Mutes        bool
 }
 
 func (q *Queries) ListSubscriptionsOfUser(ctx context.Context, arg ListSubscriptionsOfUserParams) ([]ListSubscriptionsOfUserRow, error) {
 	rows, err := q.db.Query(ctx, listSubscriptionsOfUser,
 		arg.TenantID,
 		arg.UserID,
+		arg.EndedToo,
 		arg.AfterType,
 		arg.AfterID,
 		arg.MaxRows,
@@ -336,7 +365,8 @@ func (q *Queries) ListSubscriptionsOfUser(ctx context.Context, arg ListSubscript
 			&i.SourceType,
 			&i.SourceID,
 			&i.SubscribedAt,
-			&i.Muted,
+			&i.Follows,
+			&i.Mutes,
 		); err != nil {
 			return nil, err
 		}
@@ -348,11 +378,13 @@ func (q *Queries) ListSubscriptionsOfUser(ctx context.Context, arg ListSubscript
 	return items, nil
 }
 
-const setMuted = `-- name: SetMuted :one
-INSERT INTO belfry.subscription (tenant_id, source_type, source_id, user_id, muted)
+const setMuted = `-- name: SetMuted :exec
+INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, muted)
 VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE SET muted = excluded.muted
-RETURNING subscribed_at
+ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE
+SET muted = excluded.muted, sequence_number = excluded.sequence_number,
+    subscribed_at = CASE WHEN NOT EXISTS (
+        SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number)) THEN s.subscribed_at END
 `
 
 type SetMutedParams struct {
@@ -363,56 +395,21 @@ type SetMutedParams struct {
 	Muted      bool
 }
 
-func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) (*time.Time, error) {
-	row := q.db.QueryRow(ctx, setMuted,
+// The new number lifts the row out of any decision on it, so a follow that one has ended is dropped here.
+func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) error {
+	_, err := q.db.Exec(ctx, setMuted,
 		arg.TenantID,
 		arg.SourceType,
 		arg.SourceID,
 		arg.UserID,
 		arg.Muted,
 	)
-	var subscribed_at *time.Time
-	err := row.Scan(&subscribed_at)
-	return subscribed_at, err
+	return err
 }
 
-const subscribe = `-- name: Subscribe :one
-INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, subscribed_at)
-VALUES ($1, $2, $3, $4, belfry.now())
-ON CONFLICT (tenant_id, source_type, source_id, user_id)
-DO UPDATE SET subscribed_at = coalesce(s.subscribed_at, excluded.subscribed_at)
-RETURNING subscribed_at, muted
-`
-
-type SubscribeParams struct {
-	TenantID   string
-	SourceType string
-	SourceID   string
-	UserID     string
-}
-
-type SubscribeRow struct {
-	SubscribedAt *time.Time
-	Muted        bool
-}
-
-// The update changes nothing for a follower. It is there so that the row comes back.
-func (q *Queries) Subscribe(ctx context.Context, arg SubscribeParams) (SubscribeRow, error) {
-	row := q.db.QueryRow(ctx, subscribe,
-		arg.TenantID,
-		arg.SourceType,
-		arg.SourceID,
-		arg.UserID,
-	)
-	var i SubscribeRow
-	err := row.Scan(&i.SubscribedAt, &i.Muted)
-	return i, err
-}
-
-const unsubscribe = `-- name: Unsubscribe :one
+const unsubscribe = `-- name: Unsubscribe :exec
 UPDATE belfry.subscription SET subscribed_at = NULL
 WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3 AND user_id = $4
-RETURNING muted
 `
 
 type UnsubscribeParams struct {
@@ -422,14 +419,12 @@ type UnsubscribeParams struct {
 	UserID     string
 }
 
-func (q *Queries) Unsubscribe(ctx context.Context, arg UnsubscribeParams) (bool, error) {
-	row := q.db.QueryRow(ctx, unsubscribe,
+func (q *Queries) Unsubscribe(ctx context.Context, arg UnsubscribeParams) error {
+	_, err := q.db.Exec(ctx, unsubscribe,
 		arg.TenantID,
 		arg.SourceType,
 		arg.SourceID,
 		arg.UserID,
 	)
-	var muted bool
-	err := row.Scan(&muted)
-	return muted, err
+	return err
 }

@@ -13,163 +13,61 @@ import (
 )
 
 const searchEvents = `-- name: SearchEvents :many
-
-SELECT id FROM belfry.event
-WHERE event.tenant_id = $1 AND id < $2 AND ($3::bigint[] IS NULL OR id = ANY ($3::bigint[]))
-  AND ($4::text = '' OR event_type = $4)
-  AND ($5::text = '' OR source_type = $5) AND ($6::text = '' OR source_id = $6)
-  AND (NOT $7::boolean OR NOT EXISTS (
-        SELECT FROM belfry.event_queue q WHERE q.tenant_id = event.tenant_id AND q.event_id = event.id OFFSET 0))
-ORDER BY id DESC LIMIT $8::integer
+SELECT c.id::bigint FROM (
+    (SELECT a.id FROM belfry.event a WHERE $1::text = 'all' AND a.tenant_id = $2 AND a.id < $3::bigint ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT s.id + 0 FROM belfry.event s
+     WHERE $1::text = 'source' AND s.tenant_id = $2 AND s.source_type = $4::text AND s.source_id = $5::text ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT q.event_id FROM belfry.event_queue q
+     WHERE $1::text = 'status' AND q.tenant_id = $2 AND q.event_id < $3::bigint ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT DISTINCT unnest(m.event_ids) FROM belfry.message m
+     WHERE $1::text = 'failed' AND m.tenant_id = $2 AND m.status = 'FAILED' ORDER BY 1 DESC)
+    UNION ALL
+    (SELECT n.event_id FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND $1::text = 'user' AND n.tenant_id = $2 AND n.user_id = $6::text
+     UNION ALL
+     SELECT w.event_id FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND $1::text = 'user' AND w.tenant_id = $2 AND w.user_id = $6::text
+     ORDER BY 1 DESC)
+    ORDER BY 1 DESC OFFSET 0
+) c
+CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = c.id OFFSET 0) e
+WHERE c.id < $3::bigint AND $7::text IN ('', e.event_type)
+  AND $4::text IN ('', e.source_type) AND $5::text IN ('', e.source_id)
+  AND ($8::text = '' OR $8::text = coalesce((SELECT s.status FROM belfry.event_state s WHERE s.tenant_id = $2 AND s.event_id = c.id), 'DISPATCHED'))
+  AND ($6::text = '' OR EXISTS (
+        SELECT FROM belfry.notification n WHERE n.tenant_id = $2 AND n.event_id = c.id AND n.user_id = $6::text
+          AND NOT EXISTS (SELECT FROM belfry.decisions_on_event($2, c.id, $6::text) d WHERE d.kind = 'ERASE' OFFSET 0) OFFSET 0))
+  AND (NOT $9::boolean OR c.id IN (
+        SELECT unnest(m.event_ids) FROM belfry.message m WHERE m.tenant_id = $2 AND m.status = 'FAILED'))
+ORDER BY c.id DESC LIMIT $10::integer
 `
 
 type SearchEventsParams struct {
-	TenantID   string
-	BeforeID   int64
-	Among      []int64
-	EventType  string
-	SourceType string
-	SourceID   string
-	Dispatched bool
-	MaxRows    int32
+	Start            string
+	TenantID         string
+	BeforeID         int64
+	SourceType       string
+	SourceID         string
+	UserID           string
+	EventType        string
+	Status           string
+	FailedDeliveries bool
+	MaxRows          int32
 }
 
-// The searches below each give the newest ids that pass one kind of filter, from
-// that filter's own index. among, unless it is null, narrows another search's ids.
+// Walks, newest first, the ids from the index of one filter, which start names. Each id is then held to all the filters.
 func (q *Queries) SearchEvents(ctx context.Context, arg SearchEventsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, searchEvents,
+		arg.Start,
 		arg.TenantID,
 		arg.BeforeID,
-		arg.Among,
-		arg.EventType,
 		arg.SourceType,
 		arg.SourceID,
-		arg.Dispatched,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchEventsByFailedDelivery = `-- name: SearchEventsByFailedDelivery :many
-SELECT DISTINCT f.event_id::bigint AS event_id
-FROM (SELECT unnest(event_ids) AS event_id FROM belfry.message WHERE tenant_id = $1 AND status = 'FAILED') f
-WHERE f.event_id < $2::bigint AND ($3::bigint[] IS NULL OR f.event_id = ANY ($3::bigint[]))
-ORDER BY 1 DESC LIMIT $4::integer
-`
-
-type SearchEventsByFailedDeliveryParams struct {
-	TenantID string
-	BeforeID int64
-	Among    []int64
-	MaxRows  int32
-}
-
-func (q *Queries) SearchEventsByFailedDelivery(ctx context.Context, arg SearchEventsByFailedDeliveryParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchEventsByFailedDelivery,
-		arg.TenantID,
-		arg.BeforeID,
-		arg.Among,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
-			return nil, err
-		}
-		items = append(items, event_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchEventsByStatus = `-- name: SearchEventsByStatus :many
-SELECT event_id FROM belfry.event_queue
-WHERE tenant_id = $1 AND event_id < $2 AND status = $3
-  AND ($4::bigint[] IS NULL OR event_id = ANY ($4::bigint[]))
-ORDER BY event_id DESC LIMIT $5::integer
-`
-
-type SearchEventsByStatusParams struct {
-	TenantID string
-	BeforeID int64
-	Status   string
-	Among    []int64
-	MaxRows  int32
-}
-
-func (q *Queries) SearchEventsByStatus(ctx context.Context, arg SearchEventsByStatusParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchEventsByStatus,
-		arg.TenantID,
-		arg.BeforeID,
-		arg.Status,
-		arg.Among,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
-			return nil, err
-		}
-		items = append(items, event_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const searchEventsByUser = `-- name: SearchEventsByUser :many
-SELECT u.event_id::bigint AS event_id FROM (
-    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = $1 AND n.user_id = $2 AND n.state < 8
-    UNION ALL
-    SELECT n.event_id FROM belfry.notification n WHERE n.tenant_id = $1 AND n.user_id = $2 AND n.state = 8
-    OFFSET 0
-) u
-WHERE u.event_id < $3::bigint AND ($4::bigint[] IS NULL OR u.event_id = ANY ($4::bigint[]))
-ORDER BY 1 DESC LIMIT $5::integer
-`
-
-type SearchEventsByUserParams struct {
-	TenantID string
-	UserID   string
-	BeforeID int64
-	Among    []int64
-	MaxRows  int32
-}
-
-func (q *Queries) SearchEventsByUser(ctx context.Context, arg SearchEventsByUserParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchEventsByUser,
-		arg.TenantID,
 		arg.UserID,
-		arg.BeforeID,
-		arg.Among,
+		arg.EventType,
+		arg.Status,
+		arg.FailedDeliveries,
 		arg.MaxRows,
 	)
 	if err != nil {
@@ -178,11 +76,11 @@ func (q *Queries) SearchEventsByUser(ctx context.Context, arg SearchEventsByUser
 	defer rows.Close()
 	var items []int64
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var c_id int64
+		if err := rows.Scan(&c_id); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, c_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -191,40 +89,59 @@ func (q *Queries) SearchEventsByUser(ctx context.Context, arg SearchEventsByUser
 }
 
 const traceDeliveries = `-- name: TraceDeliveries :many
-SELECT d.user_id, d.channel, d.address, d.status, d.code, d.due_at, d.group_key, d.message_id, coalesce(m.quiet, false)::boolean AS quiet,
-       m.status AS message_status, m.due_at AS message_due_at, coalesce(m.attempts, 0)::integer AS attempts,
-       coalesce(m.error_code, '')::text AS error_code, coalesce(m.error_message, '')::text AS error_message
-FROM belfry.delivery d
-LEFT JOIN belfry.message m ON m.id = d.message_id AND m.tenant_id || '' = d.tenant_id -- by id alone, never by tenant
-WHERE d.tenant_id = $1 AND d.event_id = $2 AND d.user_id = ANY ($3::text[])
-ORDER BY d.user_id, d.channel, d.address
+SELECT d.event_id, d.user_id, d.channel, d.address, d.status, d.code, d.group_key, d.message_id,
+       coalesce(m.status, '')::text AS message_status, coalesce(m.waits_for, '')::text AS waits_for,
+       coalesce(m.lease_until > belfry.now(), false)::boolean AS with_sender,
+       coalesce(m.attempts, d.attempts)::integer AS attempts,
+       coalesce(m.error_code, d.error_code)::text AS error_code, coalesce(m.error_message, d.error_message)::text AS error_message,
+       coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
+       d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
+       coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
+FROM (SELECT unnest($1::bigint[]) AS event_id, unnest($2::text[]) AS user_id) i
+CROSS JOIN LATERAL (
+    SELECT o.event_id, o.queued_at, o.ready_at, o.ended_at, o.message_id, o.attempts, o.hinted, o.locked, o.tenant_id, o.user_id, o.channel, o.address, o.status, o.lane, o.group_key, o.category, o.reason, o.code, o.error_code, o.error_message, o.sent_to FROM belfry.delivery o WHERE o.tenant_id = $3 AND o.event_id = i.event_id AND o.user_id = i.user_id
+    ORDER BY o.channel, o.address OFFSET 0
+) d
+LEFT JOIN LATERAL (
+    SELECT o.id, o.ready_at, o.due_since, o.lease, o.lease_until, o.ended_at, o.attempts, o.urgent, o.tenant_id, o.user_id, o.channel, o.address, o.status, o.lane, o.waits_for, o.error_code, o.error_message, o.event_ids, o.categories FROM belfry.message o
+    WHERE d.status = 'IN_MESSAGE' AND o.user_id = d.user_id AND o.address = d.address AND o.channel = d.channel AND o.tenant_id = d.tenant_id
+      AND o.id = d.message_id OFFSET 0
+) m ON true
+LEFT JOIN LATERAL (
+    SELECT o.next_probe_at FROM belfry.channel_failure o WHERE m.lane <> 'urgent' AND o.tenant_id = d.tenant_id AND o.channel = d.channel OFFSET 0
+) f ON true
 `
 
 type TraceDeliveriesParams struct {
-	TenantID string
-	EventID  int64
+	EventIDs []int64
 	UserIDs  []string
+	TenantID string
 }
 
 type TraceDeliveriesRow struct {
+	EventID       int64
 	UserID        string
 	Channel       string
 	Address       string
 	Status        string
 	Code          string
-	DueAt         *time.Time
 	GroupKey      string
 	MessageID     pgtype.UUID
-	Quiet         bool
-	MessageStatus *string
-	MessageDueAt  *time.Time
+	MessageStatus string
+	WaitsFor      string
+	WithSender    bool
 	Attempts      int32
 	ErrorCode     string
 	ErrorMessage  string
+	ReadyAt       time.Time
+	EndedAt       *time.Time
+	ChannelHeld   bool
+	Decision      string
 }
 
+// For pairs of an event and a user, or ” for the event's destinations. decision is the kind of one that will end it.
 func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams) ([]TraceDeliveriesRow, error) {
-	rows, err := q.db.Query(ctx, traceDeliveries, arg.TenantID, arg.EventID, arg.UserIDs)
+	rows, err := q.db.Query(ctx, traceDeliveries, arg.EventIDs, arg.UserIDs, arg.TenantID)
 	if err != nil {
 		return nil, err
 	}
@@ -233,20 +150,24 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 	for rows.Next() {
 		var i TraceDeliveriesRow
 		if err := rows.Scan(
+			&i.EventID,
 			&i.UserID,
 			&i.Channel,
 			&i.Address,
 			&i.Status,
 			&i.Code,
-			&i.DueAt,
 			&i.GroupKey,
 			&i.MessageID,
-			&i.Quiet,
 			&i.MessageStatus,
-			&i.MessageDueAt,
+			&i.WaitsFor,
+			&i.WithSender,
 			&i.Attempts,
 			&i.ErrorCode,
 			&i.ErrorMessage,
+			&i.ReadyAt,
+			&i.EndedAt,
+			&i.ChannelHeld,
+			&i.Decision,
 		); err != nil {
 			return nil, err
 		}
@@ -259,15 +180,22 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 }
 
 const traceRecipients = `-- name: TraceRecipients :many
-SELECT user_id, state, category, reason, code FROM belfry.notification
-WHERE tenant_id = $1 AND event_id = $2
-  AND user_id > $3 AND user_id BETWEEN $4::text AND $5::text
-ORDER BY user_id LIMIT $6::integer
+SELECT n.event_id::bigint AS event_id, n.user_id::text AS user_id, n.state::smallint AS state, n.category::text AS category,
+       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted
+FROM (SELECT unnest($1::bigint[]) AS id) i
+CROSS JOIN LATERAL (
+    SELECT r.event_id, r.arrived_at, r.xact, r.written_at, r.source_key, r.state, r.tenant_id, r.user_id, r.category, r.reason, r.code, r.kinds FROM (
+        SELECT o.event_id, o.arrived_at, o.xact, o.written_at, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code, ARRAY(SELECT d.kind FROM belfry.decisions_on_event(o.tenant_id, o.event_id, o.user_id) d) AS kinds
+        FROM belfry.notification o
+        WHERE o.tenant_id = $2 AND o.event_id = i.id AND o.user_id > $3 AND o.user_id BETWEEN $4::text AND $5::text
+        ORDER BY o.user_id OFFSET 0) r
+    WHERE NOT r.kinds && '{ERASE}' LIMIT $6::integer
+) n
 `
 
 type TraceRecipientsParams struct {
+	EventIDs  []int64
 	TenantID  string
-	EventID   int64
 	AfterUser string
 	FirstUser string
 	LastUser  string
@@ -275,17 +203,20 @@ type TraceRecipientsParams struct {
 }
 
 type TraceRecipientsRow struct {
-	UserID   string
-	State    int16
-	Category string
-	Reason   string
-	Code     string
+	EventID   int64
+	UserID    string
+	State     int16
+	Category  string
+	Reason    string
+	Code      string
+	Retracted bool
 }
 
+// For each event, its next recipients within a range of users. Those who are erased are left out.
 func (q *Queries) TraceRecipients(ctx context.Context, arg TraceRecipientsParams) ([]TraceRecipientsRow, error) {
 	rows, err := q.db.Query(ctx, traceRecipients,
+		arg.EventIDs,
 		arg.TenantID,
-		arg.EventID,
 		arg.AfterUser,
 		arg.FirstUser,
 		arg.LastUser,
@@ -299,11 +230,13 @@ func (q *Queries) TraceRecipients(ctx context.Context, arg TraceRecipientsParams
 	for rows.Next() {
 		var i TraceRecipientsRow
 		if err := rows.Scan(
+			&i.EventID,
 			&i.UserID,
 			&i.State,
 			&i.Category,
 			&i.Reason,
 			&i.Code,
+			&i.Retracted,
 		); err != nil {
 			return nil, err
 		}

@@ -3,89 +3,174 @@ package deliver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/load"
+	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// check is the last look before a send. It removes the members that must not
-// go, settles the messages that cannot go now, and returns the rest. decided
-// counts the deliveries for which the host gave its answers.
-func (l *lane) check(ctx context.Context, b *batch, messages []*message) (cleared []*message, decided int) {
-	var settled []outcome
-	shrunk := make(map[*message]bool)
-	suppress := db.SuppressDeliveriesParams{Channel: l.name, Lease: b.lease}
-	for _, m := range messages {
-		if code, err := m.applyAnswers(l.name); err != nil {
-			settled = append(settled, m.failed(code, err))
-			continue
-		}
-		decided += len(m.EventIDs)
-		m.members = slices.DeleteFunc(m.members, func(member *member) bool {
-			if member.withheld != "" {
-				suppress.TenantIDs, suppress.EventIDs = append(suppress.TenantIDs, m.TenantID), append(suppress.EventIDs, member.EventID)
-				suppress.UserIDs, suppress.Addresses = append(suppress.UserIDs, m.UserID), append(suppress.Addresses, m.Address)
-				suppress.Codes, shrunk[m] = append(suppress.Codes, string(member.withheld)), true
-			}
-			return member.withheld != ""
-		})
-		until, held := b.settings.Of(m.TenantID, m.UserID).Holds(b.now)
-		switch {
-		case len(m.members) == 0:
-			settled = append(settled, m.emptied())
-		case held && !slices.ContainsFunc(m.members, func(member *member) bool { return member.category.Required }):
-			o := m.waits(until.Sub(b.now)) // a retry that has run into quiet hours
-			o.quiet = true
-			settled = append(settled, o)
-		default:
-			cleared = append(cleared, m)
+// check gives each message its items, withholds those that Belfry's tables or the
+// host's answers now speak against, and stops the messages that cannot go now.
+func (w *worker) check(ctx context.Context, b *batch) error {
+	q := queue.Lossy(w.Pool)
+	var settings load.Settings
+	for _, m := range b.messages {
+		if m.toUser() {
+			settings.Add(m.TenantID, m.UserID)
 		}
 	}
-
-	if len(suppress.EventIDs) > 0 {
-		if err := queue.Tx(ctx, l.Pool, func(ctx context.Context, q *db.Queries) error {
-			return cmp.Or(q.YieldToHosts(ctx), q.SuppressDeliveries(ctx, suppress))
-		}); err != nil {
-			l.logError(ctx, err)
-			// Only the messages that lost a member need to come round again.
-			cleared = slices.DeleteFunc(cleared, func(m *message) bool { return shrunk[m] })
-			settled = slices.DeleteFunc(settled, func(o outcome) bool { return shrunk[o.message] })
-			for m := range shrunk {
-				l.ledger.record(m.waits(queue.ErrorPause))
-			}
-		}
+	if err := settings.Load(ctx, q); err != nil {
+		return err
 	}
-	for _, o := range settled {
-		l.report(ctx, o)
-		l.ledger.record(o)
+	if err := w.readItems(ctx, q, b, &settings); err != nil {
+		return err
 	}
-	return cleared, decided
+	if err := withholdMuted(ctx, q, b.messages); err != nil {
+		return err
+	}
+	for _, m := range b.messages {
+		m.stopped = w.decide(m, &settings)
+	}
+	return nil
 }
 
-// applyAnswers withholds the members that the host's answers speak against.
-func (m *message) applyAnswers(channel string) (contract.Code, error) {
-	if m.directory == nil {
-		return "", nil
-	}
-	// %v: no mark on a callback's error may make it permanent.
-	if err := m.directory.Err(); err != nil {
-		return contract.CodeDirectoryFailed, fmt.Errorf("Directory: %v", err) //nolint:errorlint,staticcheck // see above
-	}
-	m.contact = m.directory.Contact(m.UserID)
-	for _, member := range m.members {
-		switch err := member.access.Err(); {
-		case member.withheld != "":
-		case strings.TrimSpace(m.contact.Addresses[channel]) == "":
-			member.withheld = contract.CodeNoAddress
-		case err != nil:
-			return contract.CodeAccessFailed, fmt.Errorf("Access: %v", err) //nolint:errorlint,staticcheck // see above
-		case !member.access.Allows(m.UserID):
-			member.withheld = contract.CodeNoAccess
+func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, settings *load.Settings) error {
+	read := db.GetDeliveriesInMessagesParams{Channel: w.name, UnlessRead: []string{}, ReadStates: policy.HandledStates()}
+	for _, category := range w.Catalog.Categories {
+		if category.Timing[w.name].UnlessRead {
+			read.UnlessRead = append(read.UnlessRead, category.Key)
 		}
 	}
-	return "", nil
+	var owners []*message
+	for _, m := range b.messages {
+		for _, id := range m.EventIDs {
+			owners = append(owners, m)
+			read.TenantIDs, read.EventIDs = append(read.TenantIDs, m.TenantID), append(read.EventIDs, id)
+			read.UserIDs, read.Addresses = append(read.UserIDs, m.UserID), append(read.Addresses, m.Address)
+		}
+	}
+	rows, err := q.GetDeliveriesInMessages(ctx, read)
+	for _, row := range rows {
+		m, id := owners[row.Position-1], read.EventIDs[row.Position-1]
+		event := cmp.Or(b.events[id], &content.Event{ID: id, Err: errNoContent})
+		i := &item{Item: content.Item{Event: event, Category: row.Category, Reason: row.Reason}, hinted: row.Hinted}
+		// What dispatch stored holds, and so does a category that has since become required.
+		i.locked = !m.toUser() || row.Locked || policy.Locked(w.Catalog.Category(row.Category), w.name)
+		switch {
+		case !i.locked && settings.Of(m.TenantID, m.UserID).OptedOut(row.Category, w.name):
+			i.withheld = contract.CodeOptedOut
+		case row.AlreadyRead:
+			i.withheld = contract.CodeAlreadyRead
+		case slices.Contains(event.ErasedAddresses, m.Address):
+			i.withheld = contract.CodeRetracted
+		}
+		m.items = append(m.items, i)
+	}
+	return err
+}
+
+var errNoContent = errors.New("an event of the message has no stored text")
+
+// withholdMuted reads the subscriptions of users who get an item only as followers.
+func withholdMuted(ctx context.Context, q *db.Queries, messages []*message) error {
+	type subscription struct {
+		tenant, user string
+		source       contract.Source
+	}
+	eachFollowed := func(visit func(*message, *item)) {
+		for _, m := range messages {
+			for _, i := range m.items {
+				if m.toUser() && !i.hinted && i.withheld == "" {
+					visit(m, i)
+				}
+			}
+		}
+	}
+
+	var read db.GetSubscriptionStatesParams
+	positions := make(map[subscription]int32)
+	eachFollowed(func(m *message, i *item) {
+		for _, source := range i.Sources {
+			if key := (subscription{m.TenantID, m.UserID, source}); positions[key] == 0 {
+				read.TenantIDs, read.UserIDs = append(read.TenantIDs, m.TenantID), append(read.UserIDs, m.UserID)
+				read.SourceTypes, read.SourceIDs = append(read.SourceTypes, source.Type), append(read.SourceIDs, source.ID)
+				positions[key] = int32(len(read.UserIDs))
+			}
+		}
+	})
+	if len(positions) == 0 {
+		return nil
+	}
+	rows, err := q.GetSubscriptionStates(ctx, read)
+	if !slices.ContainsFunc(rows, func(row db.GetSubscriptionStatesRow) bool { return row.Mutes }) {
+		return err
+	}
+	states := make(map[int32]policy.Followers, len(rows))
+	for _, row := range rows {
+		if row.Follows || row.Mutes {
+			states[row.Position] = policy.Followers{UserIDs: read.UserIDs[row.Position-1 : row.Position], Muted: []bool{row.Mutes}}
+		}
+	}
+	eachFollowed(func(m *message, i *item) {
+		var subscriptions []policy.Followers
+		for _, source := range i.Sources {
+			subscriptions = append(subscriptions, states[positions[subscription{m.TenantID, m.UserID, source}]])
+		}
+		if policy.Muted(subscriptions) {
+			i.withheld = contract.CodeMuted
+		}
+	})
+	return nil
+}
+
+// decide applies the host's answers, and returns the outcome of a message that cannot go now, or nil.
+func (w *worker) decide(m *message, settings *load.Settings) *outcome {
+	if m.isEmpty() {
+		return m.emptied()
+	}
+	if err := m.directory.Err(); err != nil {
+		return m.retries(contract.CodeDirectoryFailed, fmt.Errorf("Directory: %w", err)) //nolint:staticcheck // the name of the callback
+	}
+	if m.toUser() {
+		m.contact = m.directory.Contact(m.UserID)
+	}
+	m.to = cmp.Or(m.Address, m.contact.Addresses[w.name])
+	m.addressKey = addressKey(m.to)
+	urgent := m.Urgent
+	for _, i := range m.items {
+		switch access := m.access[i.ID]; {
+		case i.withheld != "":
+		case strings.TrimSpace(m.to) == "":
+			i.withheld = contract.CodeNoAddress
+		case i.Err != nil:
+			return m.failed(contract.CodeInternal, i.Err)
+		case access.Err() != nil:
+			return m.retries(contract.CodeAccessFailed, fmt.Errorf("Access: %w", access.Err())) //nolint:staticcheck // the name of the callback
+		case !access.Allows(m.UserID):
+			i.withheld = contract.CodeNoAccess
+		default:
+			urgent = urgent || i.locked
+		}
+	}
+	if m.isEmpty() {
+		return m.emptied()
+	}
+	if urgent {
+		return nil
+	}
+	if err := settings.Err(m.TenantID, m.UserID); err != nil {
+		return m.failed(contract.CodePreferencesUnreadable, err)
+	}
+	now := m.now()
+	if until, held := settings.Of(m.TenantID, m.UserID).Holds(now); held {
+		return m.waits(queue.WaitsForUser, until.Sub(now))
+	}
+	return nil
 }

@@ -1,73 +1,41 @@
-// Package deliver is the executor that hands deliveries to channel adapters.
+// Package deliver is the executor that hands messages to channel adapters.
 //
-// Each channel has a lane of its own. A lane seals what is due into messages
-// under a lease, checks each message once more, sends it outside any
-// transaction, and records the outcomes in bulk.
+// Each channel has workers of its own. One gathers the deliveries that fall due into
+// messages. Another claims messages, checks each once more and sends it, outside
+// any transaction. A third records the outcomes in bulk.
 package deliver
 
 import (
 	"context"
 	"errors"
-	"maps"
-	"net/url"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/internal/content"
-	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/hostcall"
-	"github.com/belfry/belfry/internal/httpapi/token"
 	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
-)
-
-// The stored states of a delivery that contract.DeliveryStatus does not name.
-const (
-	// Waiting is a delivery that is in no message yet.
-	Waiting = "WAITING"
-	// Sealed is a delivery whose fate is its message's.
-	Sealed = "SEALED"
 )
 
 // pollEvery is just under the second after which a pool pings an idle connection.
 const pollEvery = 900 * time.Millisecond
 
-// Channel is a configured outside channel.
-type Channel struct {
-	Adapter channel.Adapter
-	Limits  channel.Limits
-}
-
-// Channels is by name.
-type Channels map[string]Channel
-
-// Names returns the names in order.
-func (c Channels) Names() []string { return slices.Sorted(maps.Keys(c)) }
+// UnsubscribeLink returns the link that turns some categories off on a channel, or "" if the host can make none.
+type UnsubscribeLink func(tenant, userID, channel string, categories []string) string
 
 // Deliverer holds what delivering needs. Any number may run on one database.
 type Deliverer struct {
-	Pool      *pgxpool.Pool
-	Catalog   *content.Catalog
-	Host      *hostcall.Host
-	Channels  Channels
-	BaseURL   *url.URL // nil if the host has none
-	Signer    token.Signer
-	Telemetry *telemetry.Telemetry
-	Woken     queue.Signal
+	Pool            *pgxpool.Pool
+	Catalog         *content.Catalog
+	Composer        content.Composer
+	Host            *hostcall.Host
+	Channels        hostcall.Channels
+	UnsubscribeLink UnsubscribeLink
+	Wakeups         *queue.Wakeups
+	Telemetry       *telemetry.Telemetry
 }
-
-// Has reports whether a channel has an adapter.
-func (d *Deliverer) Has(channel string) bool {
-	_, ok := d.Channels[channel]
-	return ok
-}
-
-// Wake makes a running Deliverer look for work now.
-func (d *Deliverer) Wake() { d.Woken.Ring() }
 
 // Run delivers until ctx ends. It then lets the sends in flight finish, for a
 // few seconds, and records them. It outlasts any failure of the database.
@@ -76,53 +44,46 @@ func (d *Deliverer) Run(ctx context.Context) error {
 		<-ctx.Done()
 		return nil
 	}
-	inHand, cancel := queue.Grace(ctx)
+	drainCtx, cancel := queue.Grace(ctx)
 	defer cancel()
 
 	var group sync.WaitGroup
-	lanes := make(map[string]*lane)
+	var lanes []queue.Lanes
+	workers := make(map[string]*worker)
 	for name := range d.Channels {
-		l := d.newLane(name)
-		lanes[name] = l
-		group.Go(func() { l.run(ctx, inHand) })
+		w := d.newWorker(name, d.logError)
+		workers[name], lanes = w, append(lanes, w.lanes()...)
+		group.Go(func() { w.run(ctx, drainCtx) })
 	}
-	for ctx.Err() == nil {
-		due, err := d.probe(ctx)
+	for ; ctx.Err() == nil; d.Wakeups.Messages.Wait(ctx, pollEvery) {
+		lines, err := queue.Due(ctx, d.Pool, lanes...)
 		if err != nil {
 			d.logError(ctx, err)
 		}
-		for _, name := range due {
-			lanes[name].ready.Ring()
-		}
-		select {
-		case <-ctx.Done():
-		case <-d.Woken:
-		case <-time.After(pollEvery):
+		for _, line := range lines {
+			if w := workers[line.Channel]; line.Queue == queue.OfDeliveries {
+				w.deliveriesDue.Ring()
+			} else {
+				w.messagesDue.Ring()
+			}
 		}
 	}
 	group.Wait()
 	return nil
 }
 
-// Drain delivers until nothing is due that it can claim.
+// Drain delivers until nothing is due that it can claim. It returns each channel's first error of the database.
 func (d *Deliverer) Drain(ctx context.Context) error {
 	var errs []error
 	for _, name := range d.Channels.Names() {
-		errs = append(errs, d.newLane(name).drain(ctx))
+		var failure queue.FirstError
+		w := d.newWorker(name, failure.Set)
+		errs = append(errs, queue.Drain(ctx, func() (bool, error) {
+			found, err := w.drainOnce(ctx)
+			return found, errors.Join(err, failure.Err())
+		}))
 	}
 	return errors.Join(errs...)
-}
-
-// Abandon ends what is due on a channel that has no adapter. What would still be
-// sent fails as CHANNEL_NOT_FOUND, and can be replayed once the channel is back.
-func (d *Deliverer) Abandon(ctx context.Context, channel string) error {
-	return d.newLane(channel).drain(ctx)
-}
-
-func (d *Deliverer) probe(ctx context.Context) ([]string, error) {
-	ctx, cancel := queue.Detach(ctx)
-	defer cancel()
-	return db.New(d.Pool).ProbeChannels(ctx, d.Channels.Names())
 }
 
 func (d *Deliverer) logError(ctx context.Context, err error) {

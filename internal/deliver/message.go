@@ -5,111 +5,112 @@ import (
 	"slices"
 	"time"
 
-	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
 )
 
-// longestWait bounds what a service can ask for with Retry-After.
-const longestWait = 24 * time.Hour
-
-// message is a leased message on its way to a sender.
+// message is a claimed message on its way to a sender.
 type message struct {
-	db.LeaseDueMessagesRow
-	lease   int64
-	members []*member
-	// directory is nil for a destination.
-	directory *hostcall.Question
-	contact   channel.Contact
+	db.ClaimMessagesRow
+	lease     int64
+	claimedAt time.Time // by this process's clock, when the database's said Now
+	probe     bool      // it is the one attempt that a held channel allows
+
+	directory *hostcall.Question           // nil for a destination
+	access    map[int64]*hostcall.Question // by event
+
+	// The check sets these.
+	items      []*item
+	contact    channel.Contact
+	to         string // the address that the adapter is given
+	addressKey int64
+
+	// lookedAt is the number of the last look that covered it. It is zero before the first.
+	lookedAt int
+	// oneAtATime says that its address has lately asked for a pause.
+	oneAtATime bool
+	// stopped is its outcome, once it is known that it will not be sent now.
+	stopped *outcome
+	// expected says that the senders count it as waiting for one of them.
+	expected bool
 }
 
-// member is one delivery in a message.
-type member struct {
-	*eventContent
-	category *content.Category // nil for a destination
-	reason   string
-	hinted   bool
-	access   *hostcall.Question
-	// withheld is why it must be left out, or empty.
+// item is one delivery in a message.
+type item struct {
+	content.Item
+	hinted, locked bool
+	// withheld is why it is left out, or empty.
 	withheld contract.Code
-}
-
-// eventContent is an event as all its messages share it.
-type eventContent struct {
-	db.GetContentsRow
-	sources []contract.Source // its own, then its parents
-	texts   content.Texts
 }
 
 func (m *message) toUser() bool { return m.UserID != "" }
 
-func (m *message) rank() int {
-	if m.HasFailed {
-		return 1
-	}
-	return 0
+func (m *message) now() time.Time { return m.Now.Add(time.Since(m.claimedAt)) }
+
+func (m *message) isEmpty() bool {
+	return !slices.ContainsFunc(m.items, func(i *item) bool { return i.withheld == "" })
 }
 
-func (m *message) askDirectory(round *hostcall.Round) {
-	if m.toUser() && slices.ContainsFunc(m.members, func(member *member) bool { return member.withheld == "" }) {
-		m.directory = round.Contact(m.TenantID, m.UserID)
-	}
-}
-
-func (m *message) askAccess(round *hostcall.Round) {
-	if m.directory == nil || m.directory.Err() != nil {
-		return
-	}
-	for _, member := range m.members {
-		if source, checked := policy.Guarded(catalog.Audience(member.Audience), member.sources); checked && member.withheld == "" {
-			member.access = round.Readers(m.TenantID, source, m.UserID)
-		}
-	}
-}
+// isFirstUrgentAttempt reports whether no hold applies to it.
+func (m *message) isFirstUrgentAttempt() bool { return m.Urgent && m.Attempts == 1 }
 
 // Answered reports whether the host has said all that the check needs.
 func (m *message) Answered() bool {
-	for _, member := range m.members {
-		if !member.access.Answered() {
+	for _, question := range m.access {
+		if !question.Answered() {
 			return false
 		}
 	}
 	return m.directory.Answered()
 }
 
-// outcome is what becomes of a message when its lease is given up.
+// Size is for the slow path's limit.
+func (m *message) Size() (tenant string, rows int) { return m.TenantID, len(m.EventIDs) }
+
+// statusEmpty is the outcome of a message that has nothing left to send.
+const statusEmpty contract.DeliveryStatus = "EMPTY"
+
+// outcome is what becomes of a message when its lease ends. The methods below are its transitions.
 type outcome struct {
 	*message
 	status   contract.DeliveryStatus
 	attempts int32
+	lane     string
+	waitsFor string
 	wait     time.Duration
-	quiet    bool
 	code     contract.Code
 	text     string
 }
 
-// waits puts the message back without counting an attempt.
-func (m *message) waits(wait time.Duration) outcome {
-	return outcome{message: m, status: contract.DeliveryPending, attempts: m.Attempts, wait: wait}
+// waits uses up no attempt. A message that waits for nothing keeps its place in its line.
+func (m *message) waits(waitsFor string, wait time.Duration) *outcome {
+	return &outcome{message: m, status: contract.DeliveryPending, attempts: m.Attempts - 1, lane: m.Lane, waitsFor: waitsFor, wait: wait}
 }
 
-func (m *message) emptied() outcome {
-	return outcome{message: m, status: contract.DeliverySuppressed, attempts: m.Attempts}
+func (m *message) putBack() *outcome { return m.waits("", 0) }
+
+func (m *message) emptied() *outcome {
+	return &outcome{message: m, status: statusEmpty, attempts: m.Attempts - 1, lane: m.Lane}
 }
 
-func (m *message) sent() outcome {
-	return outcome{message: m, status: contract.DeliverySent, attempts: m.Attempts + 1}
+func (m *message) sent() *outcome {
+	return &outcome{message: m, status: contract.DeliverySent, attempts: m.Attempts, lane: m.Lane}
 }
 
-// failed retries with back-off, unless err is permanent or the attempts are used up.
-func (m *message) failed(code contract.Code, err error) outcome {
-	o := outcome{message: m, status: contract.DeliveryFailed, attempts: m.Attempts + 1, code: code, text: err.Error()}
-	if wait, ok := policy.SendRetry.After(o.attempts, rand.Float64()); ok && !channel.IsPermanent(err) {
-		o.status, o.wait = contract.DeliveryPending, max(wait, min(channel.RetryWait(err), longestWait))
+func (m *message) failed(code contract.Code, err error) *outcome {
+	return &outcome{message: m, status: contract.DeliveryFailed, attempts: m.Attempts, lane: m.Lane, code: code, text: err.Error()}
+}
+
+func (m *message) retries(code contract.Code, err error) *outcome {
+	o := m.failed(code, err)
+	o.status, o.waitsFor, o.wait = contract.DeliveryPending, queue.WaitsForBackOff, policy.SendBackOff.After(m.Attempts, rand.Float64())
+	if !m.Urgent {
+		o.lane = queue.LaneRetry
 	}
 	return o
 }

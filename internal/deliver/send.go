@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,46 +12,91 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/hostcall"
-	"github.com/belfry/belfry/internal/httpapi/token"
-	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/telemetry"
 )
 
-// send makes one attempt. An adapter that panics or hangs costs just that.
-func (l *lane) send(ctx context.Context, m *message) outcome {
-	if l.Adapter == nil {
-		o := m.failed(contract.CodeChannelNotFound, channel.Permanent(errors.New("no adapter is configured under this channel's name")))
-		l.report(ctx, o)
-		return o
-	}
-	out := l.compose(m)
-	attempt, span := l.Telemetry.Resume(ctx, m.members[0].TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
-	started := time.Now()
-	done := make(chan error, 1)
-	hostcall.Go(host.WithPrincipal(attempt, host.Principal{TenantID: m.TenantID}), cmp.Or(l.Limits.Timeout, defaultTimeout),
-		func(ctx context.Context) error { return plain(l.Adapter.Send(ctx, out)) }, func(err error) { done <- err })
-	err := <-done
-	l.Telemetry.SendTook(ctx, l.name, time.Since(started))
+const (
+	defaultTimeout = 2 * time.Minute
+	// checkLasts is how long a message may wait for a sender after its check. It is then put back, and checked anew.
+	checkLasts = time.Second
+	// noWait is less than a caller needs to cancel and commit. After any longer wait, a message gets another last look.
+	noWait = 250 * time.Microsecond
+	// maxLook bounds the messages of one last look.
+	maxLook = 250
+)
 
-	var o outcome
+// startSends gives each checked message a sender, as the channel's limits allow.
+func (w *worker) startSends(ctx, drainCtx context.Context, b *batch) {
+	fresh, cancel := context.WithTimeout(ctx, checkLasts)
+	defer cancel()
+	waiting := w.withoutStopped(ctx, slices.Clone(b.messages))
+	look, failures, started := 0, w.failures.Load(), maxLook
+	for len(waiting) > 0 {
+		before := time.Now()
+		if !w.senders.waitForOne(fresh, waiting) {
+			break
+		}
+		m := waiting[0]
+		if m.lookedAt == 0 || m.lookedAt != look || time.Since(before) > noWait || w.failures.Load() != failures {
+			// It covers about as many as are likely to start before the next.
+			next := waiting[:min(len(waiting), w.senders.idle()+2*started+1, maxLook)]
+			look, failures, started = look+1, w.failures.Load(), 0
+			if err := w.takeLastLook(ctx, b.lease, next); err != nil {
+				w.retryAll(ctx, waiting, err)
+				return
+			}
+			for _, m := range next {
+				m.lookedAt = look
+			}
+			waiting = w.withoutStopped(ctx, waiting)
+		}
+		if m.stopped == nil && w.senders.take(m) {
+			waiting, started = waiting[1:], started+1
+			w.sends.Go(func() {
+				defer w.senders.release(m)
+				w.finish(ctx, w.send(drainCtx, m))
+			})
+		}
+	}
+	for _, m := range waiting {
+		w.finish(ctx, m.putBack())
+	}
+}
+
+// send makes one attempt. An adapter that panics or hangs costs just that.
+func (w *worker) send(ctx context.Context, m *message) *outcome {
+	out, oldest := w.compose(m)
+	attempt, span := w.Telemetry.Resume(ctx, oldest.TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
+	started := time.Now()
+	err := hostcall.Call(attempt, m.TenantID, cmp.Or(w.Limits.Timeout, defaultTimeout), func(ctx context.Context) error {
+		return plain(w.Adapter.Send(ctx, out))
+	})
+	w.Telemetry.SendTook(ctx, w.name, time.Since(started))
+
+	var o *outcome
 	switch {
 	case err == nil:
 		o = m.sent()
 	case ctx.Err() != nil: // a shutdown is not the channel's fault
-		o = m.waits(0)
+		o = m.putBack()
+	case channel.IsGone(err):
+		o = m.failed(contract.CodeAddressGone, err)
 	case channel.IsPermanent(err):
 		o = m.failed(contract.CodeSendRejected, err)
 	default:
-		o = m.failed(contract.CodeSendFailed, err)
-	}
-	if m.toUser() { // servers like to quote it
-		o.text = strings.ReplaceAll(o.text, out.Address, "[address]")
+		o = m.retries(contract.CodeSendFailed, err)
 	}
 	telemetry.End(span, o.code)
-	l.report(ctx, o)
+	if o.code != "" {
+		if m.toUser() { // servers like to quote it
+			o.text = strings.ReplaceAll(o.text, m.to, "[address]")
+		}
+		if err := w.placeHolds(ctx, o, err); err != nil {
+			w.failed(ctx, err)
+		}
+	}
 	return o
 }
 
@@ -63,65 +106,33 @@ func plain(err error) error {
 	if err == nil {
 		return nil
 	}
-	text := errors.New(err.Error())
-	if channel.IsPermanent(err) {
+	switch text := errors.New(err.Error()); {
+	case channel.IsGone(err):
+		return channel.Gone(text)
+	case channel.IsPermanent(err):
 		return channel.Permanent(text)
-	}
-	return channel.RetryAfter(text, channel.RetryWait(err))
-}
-
-func (l *lane) report(ctx context.Context, o outcome) {
-	l.Telemetry.Attempted(ctx, l.name, o.status, o.code)
-	if o.code != "" {
-		l.Telemetry.Log.WarnContext(ctx, "a message was not sent",
-			"tenant", o.TenantID, "message", o.ID.String(), "channel", l.name, "status", o.status, "code", o.code, "attempts", o.attempts)
+	default:
+		return channel.RetryAfter(text, channel.RetryWait(err))
 	}
 }
 
-func (l *lane) compose(m *message) channel.Message {
-	out := channel.Message{
-		ID: m.ID.String(), TenantID: m.TenantID, Channel: l.name, UserID: m.UserID, Name: m.contact.Name,
-		Address: cmp.Or(m.Address, m.contact.Addresses[l.name]), Locale: cmp.Or(m.contact.Locale, l.Catalog.Language.String()),
-		Items: make([]channel.Item, len(m.members)),
-	}
-	slices.SortFunc(m.members, func(a, b *member) int {
-		return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.EventID, b.EventID))
-	})
-	locale := content.LocaleOf(m.contact.Locale, l.Catalog.Language)
+func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
+	var items []content.Item
 	var optional []string
-	for i, member := range m.members {
-		text := content.Pick(member.texts, locale)
-		out.Items[i] = channel.Item{
-			EventID: strconv.FormatInt(member.EventID, 10), EventType: member.EventType,
-			SourceType: member.SourceType, SourceID: member.SourceID, SourceName: text.SourceName,
-			Title: text.Title, Body: text.Body, URL: Absolute(l.BaseURL, text.URL), Reason: member.reason, CreatedAt: member.HappenedAt,
+	for _, i := range m.items {
+		if i.withheld != "" {
+			continue
 		}
-		if category := member.category; category != nil {
-			out.Items[i].Category = category.Key
-			if !policy.Locked(category, l.name) && !slices.Contains(optional, category.Key) {
-				optional = append(optional, category.Key)
-			}
+		if items = append(items, i.Item); !i.locked && !slices.Contains(optional, i.Category) {
+			optional = append(optional, i.Category)
 		}
 	}
-	if len(optional) > 0 && l.BaseURL != nil && len(l.Signer.Secrets) > 0 {
-		signed := l.Signer.Sign(token.Unsubscribe{TenantID: m.TenantID, UserID: m.UserID, Channel: l.name, Categories: optional})
-		out.UnsubscribeURL = strings.TrimSuffix(l.BaseURL.String(), "/") + token.UnsubscribePath + signed
+	out := channel.Message{
+		ID: m.ID.String(), TenantID: m.TenantID, Channel: w.name, Address: m.to, UserID: m.UserID, Name: m.contact.Name, Locale: m.contact.Locale,
 	}
-	return out
-}
-
-// Absolute resolves a stored link against base, which may be nil. It returns
-// "" for a link that would lead nowhere from outside the application.
-func Absolute(base *url.URL, link string) string {
-	u, err := url.Parse(link)
-	if err != nil || link == "" {
-		return ""
+	if len(optional) > 0 {
+		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, w.name, optional)
 	}
-	if base != nil {
-		u = base.ResolveReference(u)
-	}
-	if u.Scheme == "" || u.Host == "" {
-		return ""
-	}
-	return u.String()
+	out = w.Composer.Compose(out, items)
+	return out, items[0]
 }

@@ -2,94 +2,73 @@ package dispatch
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
-	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// batch is the events under one lease, and all that was read for them.
+// A batch is sized to write about batchRows, whether that is many small events or one chunk of a huge one.
+const (
+	firstBatchEvents = 200
+	maxBatchEvents   = 2000
+	batchRows        = 20_000
+	batchBytes       = 8 << 20
+)
+
+// claimer makes batches of the events in some lanes.
+type claimer struct {
+	ready queue.Signal
+	turns queue.Turns
+	slow  hostcall.SlowPath
+	size  atomic.Int32
+}
+
+func newClaimer(lanes queue.Lanes) *claimer {
+	c := &claimer{ready: queue.NewSignal()}
+	c.turns.Lanes, c.turns.Skip = lanes, c.slow.Full
+	c.size.Store(firstBatchEvents)
+	return c
+}
+
+// batch is the events under one lease.
 type batch struct {
 	lease   int64
 	claimed time.Time // by this process's clock
 	events  []*event
-
-	candidates, payloadBytes int
 }
 
-// claim leases a lane's next events, and works out who their next users are.
-func (r *run) claim(ctx context.Context, l *lane) (*batch, error) {
+// claim returns nil if nothing is due.
+func (r *run) claim(ctx context.Context, c *claimer) (*batch, error) {
 	b := &batch{lease: queue.NewLease(), claimed: time.Now()}
-	return b, queue.LossyTx(ctx, r.Pool, func(ctx context.Context, q *db.Queries) error {
-		locked, full, err := l.lock(ctx, q)
-		if err != nil || len(locked) == 0 {
-			return err
-		}
-		lease := db.LeaseEventsParams{Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), FirstClaim: l.isFresh}
-		for _, row := range locked {
-			lease.Ctids = append(lease.Ctids, row.Ctid)
-			lease.TenantIDs = append(lease.TenantIDs, row.TenantID)
-			lease.EventIDs = append(lease.EventIDs, row.EventID)
-			b.payloadBytes += int(row.PayloadBytes)
-		}
-		rows, err := q.LeaseEvents(ctx, lease)
-		if err != nil {
-			return err
-		}
-		if full {
-			l.ready.Ring() // for another worker
-		}
+	found, err := c.turns.Take(ctx, r.Pool, int(c.size.Load()), func(lines []queue.Line, share int) (bool, error) {
+		claim := db.ClaimEventsParams{Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), BytesEach: int32(batchBytes / len(lines))}
+		claim.TenantIDs, claim.Lanes, claim.Shares = queue.Columns(lines, share)
+		rows, err := queue.Lossy(r.Pool).ClaimEvents(ctx, claim)
 		for _, row := range rows {
-			b.events = append(b.events, openEvent(row, r.Catalog))
+			b.events = append(b.events, &event{ClaimEventsRow: row})
 		}
-		return b.readAudiences(ctx, q)
+		if len(rows) >= share {
+			c.ready.Ring() // for another worker
+		}
+		return len(rows) > 0, err
 	})
+	if !found {
+		return nil, err
+	}
+	return b, err
 }
 
-// followerList is one read of a source's followers. Events may share it.
-type followerList struct {
-	tenant string
-	source contract.Source
-	after  string
-}
-
-func (b *batch) readAudiences(ctx context.Context, q *db.Queries) error {
-	chunk := chunkFor(max(len(b.events), 1))
-	read := db.ListFollowersParams{MaxRows: int32(chunk) + 1}
-	positions := make(map[followerList]int)
+// resize fits the next batch to the audiences of the last.
+func (c *claimer) resize(b *batch) {
+	candidates := 1
 	for _, e := range b.events {
-		for _, source := range e.followed() {
-			list := followerList{e.TenantID, source, e.ResumeAfter}
-			if _, ok := positions[list]; !ok {
-				positions[list] = len(positions)
-				read.TenantIDs = append(read.TenantIDs, e.TenantID)
-				read.SourceTypes = append(read.SourceTypes, source.Type)
-				read.SourceIDs = append(read.SourceIDs, source.ID)
-				read.AfterUsers = append(read.AfterUsers, e.ResumeAfter)
-			}
-		}
+		candidates += len(e.candidates)
 	}
-	rows, err := q.ListFollowers(ctx, read)
-	if err != nil {
-		return err
-	}
-	lists := make([]policy.Followers, len(positions))
-	for _, row := range rows {
-		lists[row.Position-1] = policy.Followers{UserIDs: row.UserIDs, Muted: row.Muted}
-	}
-
-	for _, e := range b.events {
-		if !e.going() {
-			continue
-		}
-		var followers []policy.Followers
-		for _, source := range e.followed() {
-			followers = append(followers, lists[positions[followerList{e.TenantID, source, e.ResumeAfter}]])
-		}
-		e.chooseCandidates(followers, chunk)
-		b.candidates += len(e.candidates)
-	}
-	return nil
+	c.size.Store(int32(min(max(len(b.events)*batchRows/candidates, 1), maxBatchEvents)))
 }
+
+// chunk is how many users each event of the batch may reach. It leaves room for audiences a few times the average.
+func (b *batch) chunk() int { return min(4*batchRows/len(b.events), batchRows) }

@@ -1,6 +1,6 @@
 // Package dispatch is the executor that turns events into notifications and
 // deliveries. It claims a batch and reads for all of it, lets internal/policy
-// decide, and writes the result in one fenced transaction.
+// decide, and writes the result in one fenced statement.
 package dispatch
 
 import (
@@ -12,28 +12,38 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/telemetry"
 )
 
 const (
-	// Not every emit sends NOTIFY, so polling is brisk for a while
-	// after any sign of work, and then slows.
-	briskPoll = time.Millisecond
-	briskFor  = 50 * time.Millisecond
-	idlePoll  = 2 * time.Second
+	// Not every emit sends NOTIFY, so polling is fast for a while after any sign of work, and then slows.
+	fastPoll = time.Millisecond
+	fastFor  = 50 * time.Millisecond
+	idlePoll = 2 * time.Second
+	// Looking for other than new events visits every tenant that has a reminder, so fast polls leave it out.
+	fullPoll = 200 * time.Millisecond
 
 	// Events that failed for an unknown type are taken back: those of the last
 	// week at the start, and from then on those that have just failed.
-	requeueEvery     = 15 * time.Second
-	requeueFirstBack = 7 * 24 * time.Hour
-	requeueBack      = 5 * time.Minute
+	takeBackEvery = 30 * time.Second
+	takeBackFirst = 7 * 24 * time.Hour
+	takeBackLater = 5 * time.Minute
 
 	minWorkers, maxWorkers = 2, 4
+)
+
+// New events are batched apart from the rest, so that the chunks of a huge
+// audience, or a million reminders, never stand in the way of one.
+var (
+	newEvents   = queue.Lanes{Queue: queue.OfEvents, Names: []string{queue.LaneNew}}
+	laterEvents = queue.Lanes{Queue: queue.OfEvents, Names: []string{queue.LaneChunk, queue.LaneTimed, queue.LaneRetry}}
+	// Polling for these as well saves their executor a statement of its own.
+	newDecisions = queue.Lanes{Queue: queue.OfDecisions, Names: []string{queue.LaneNew}}
 )
 
 // Dispatcher holds what dispatching needs. Any number may run on one database.
@@ -41,154 +51,166 @@ type Dispatcher struct {
 	Pool      *pgxpool.Pool
 	Catalog   *content.Catalog
 	Host      *hostcall.Host
-	Deliverer *deliver.Deliverer
+	Channels  hostcall.Channels
+	Wakeups   *queue.Wakeups
 	Telemetry *telemetry.Telemetry
 }
 
 // run is one call of Run or Drain.
 type run struct {
 	*Dispatcher
-	// New events and those that come round again are batched apart, so that the
-	// chunks of a huge audience never stand in the way of a small one.
-	fresh, due lane
-	active     queue.Signal
-	stragglers sync.WaitGroup
+	first, later *claimer
+	// failed is told of an error that a batch met after its claim.
+	failed func(context.Context, error)
 }
 
-func (d *Dispatcher) newRun() *run {
-	r := &run{Dispatcher: d, active: queue.NewSignal()}
-	r.fresh.init(true)
-	r.due.init(false)
-	return r
+func (d *Dispatcher) newRun(failed func(context.Context, error)) *run {
+	return &run{Dispatcher: d, first: newClaimer(newEvents), later: newClaimer(laterEvents), failed: failed}
 }
 
-// Run dispatches until ctx ends, and then finishes the batches in hand. It
-// outlasts any failure of the database.
+// Run dispatches until ctx ends, and then finishes the batches that it has claimed.
+// It outlasts any failure of the database.
 func (d *Dispatcher) Run(ctx context.Context) error {
-	r := d.newRun()
-	inHand, cancel := queue.Grace(ctx)
+	r := d.newRun(d.logError)
+	drainCtx, cancel := queue.Grace(ctx)
 	defer cancel()
 
 	var group sync.WaitGroup
-	// The pool is the host's, so a lane takes half at most. More workers than cores only contend.
+	// The pool is the host's, so each kind of batch takes half at most. More workers than cores only contend.
 	for range min(max(int(d.Pool.Stat().MaxConns())/2, 1), max(runtime.GOMAXPROCS(0), minWorkers), maxWorkers) {
-		group.Go(func() { r.work(ctx, inHand, &r.fresh) })
-		group.Go(func() { r.work(ctx, inHand, &r.due) })
+		for _, c := range []*claimer{r.first, r.later} {
+			group.Go(func() {
+				queue.Work(ctx, c.ready, func() (bool, error) { return r.dispatchNotifications(drainCtx, c) }, d.logError)
+			})
+		}
 	}
 	group.Go(func() {
 		queue.Listen(ctx, d.Pool, d.Telemetry.Log, queue.Events, func(string) {
-			r.fresh.ready.Ring()
-			r.active.Ring()
+			r.first.ready.Ring()
+			d.Wakeups.Events.Ring()
 		})
 	})
 	group.Go(func() { r.poll(ctx) })
 	group.Go(func() {
-		for back := requeueFirstBack; ctx.Err() == nil; queue.Sleep(ctx, requeueEvery) {
-			if err := r.requeueKnown(ctx, back); err != nil {
-				r.logError(ctx, err)
-				back += requeueEvery + queue.Timeout
+		for within := takeBackFirst; ctx.Err() == nil; queue.Sleep(ctx, takeBackEvery) {
+			if err := r.takeBackKnownEvents(ctx, within); err != nil {
+				d.logError(ctx, err)
+				within += takeBackEvery + queue.Timeout
 			} else {
-				back = requeueBack
+				within = takeBackLater
 			}
 		}
 	})
 	group.Wait()
-	r.stragglers.Wait()
+	r.waitForSlowPaths()
 	return nil
 }
 
-// Drain dispatches until nothing is due that it can claim.
+// Drain dispatches until nothing is due that it can claim. It returns the first error of the database.
 func (d *Dispatcher) Drain(ctx context.Context) error {
-	r := d.newRun()
-	if err := r.requeueKnown(ctx, requeueFirstBack); err != nil {
+	var failure queue.FirstError
+	r := d.newRun(failure.Set)
+	if err := r.takeBackKnownEvents(ctx, takeBackFirst); err != nil {
 		return err
 	}
-	for ctx.Err() == nil {
-		fresh, freshErr := r.dispatchNotifications(ctx, &r.fresh)
-		due, dueErr := r.dispatchNotifications(ctx, &r.due)
-		r.stragglers.Wait()
-		if err := cmp.Or(freshErr, dueErr); err != nil || !fresh && !due {
-			return err
-		}
-	}
-	return ctx.Err()
+	return queue.Drain(ctx, func() (bool, error) {
+		first, firstErr := r.dispatchNotifications(ctx, r.first)
+		later, laterErr := r.dispatchNotifications(ctx, r.later)
+		r.waitForSlowPaths()
+		return first || later, cmp.Or(firstErr, laterErr, failure.Err())
+	})
 }
 
-func (r *run) work(ctx, inHand context.Context, l *lane) {
-	queue.Work(ctx, l.ready, func() (bool, error) { return r.dispatchNotifications(inHand, l) }, r.logError)
+func (r *run) waitForSlowPaths() {
+	r.first.slow.Wait()
+	r.later.slow.Wait()
 }
 
 // dispatchNotifications takes one batch through every step, and reports whether there was one.
-func (r *run) dispatchNotifications(ctx context.Context, l *lane) (claimed bool, err error) {
-	b, err := r.claim(ctx, l)
-	if err != nil || len(b.events) == 0 {
+func (r *run) dispatchNotifications(ctx context.Context, c *claimer) (found bool, err error) {
+	b, err := r.claim(ctx, c)
+	if err != nil || b == nil {
 		return false, err
 	}
-	r.active.Ring()
+	r.Wakeups.Events.Ring()
+	if err := r.read(ctx, b); err != nil {
+		r.retryAll(ctx, b.events, err)
+		r.release(ctx, b, b.events)
+		return true, nil
+	}
+	c.resize(b)
 	round := r.Host.NewRound()
 	round.Within = queue.Lease - 2*hostcall.Deadline // leaves time for the last call, and for the write
 	for _, e := range b.events {
 		e.render()
 		e.askAccess(round)
 	}
-	hostcall.Resolve(ctx, round, b.events, &r.stragglers, func(answered []*event) { r.settle(ctx, b, answered) })
-	l.resize(b)
+	hostcall.Resolve(ctx, round, b.events, &c.slow, func(answered []*event) { r.writeBatch(ctx, b, answered) })
 	return true, nil
 }
 
 func (r *run) poll(ctx context.Context) {
-	lastActive := time.Now()
+	lastActive, lastFull := time.Now(), time.Time{}
 	for ctx.Err() == nil {
-		wait := briskPoll
-		if calm := time.Since(lastActive); calm > briskFor {
-			wait = min((calm-briskFor)/4+briskPoll, idlePoll)
+		wait := fastPoll
+		if calm := time.Since(lastActive); calm > fastFor {
+			wait = min((calm-fastFor)/4+fastPoll, idlePoll)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-r.active:
+		case <-r.Wakeups.Events:
 			lastActive = time.Now()
-			if wait > briskPoll {
+			if wait > fastPoll {
 				continue
 			}
-			queue.Sleep(ctx, briskPoll)
+			queue.Sleep(ctx, fastPoll)
 		case <-time.After(wait):
 		}
-		if err := r.probe(ctx); err != nil {
+		var lanes []queue.Lanes
+		if len(r.first.ready) == 0 { // or else the workers have yet to hear the last ring
+			lanes = append(lanes, newEvents)
+		}
+		if time.Since(lastFull) > fullPoll {
+			lanes, lastFull = append(lanes, laterEvents, newDecisions), time.Now()
+		}
+		if err := r.wakeWorkers(ctx, lanes); err != nil {
 			r.logError(ctx, err)
 			queue.Sleep(ctx, queue.ErrorPause)
 		}
 	}
 }
 
-// probe wakes the lanes that have work, unless they have yet to hear the last ring.
-func (r *run) probe(ctx context.Context) error {
-	if len(r.fresh.ready) > 0 && len(r.due.ready) > 0 {
+func (r *run) wakeWorkers(ctx context.Context, lanes []queue.Lanes) error {
+	if len(lanes) == 0 {
 		return nil
 	}
-	ctx, cancel := queue.Detach(ctx)
-	defer cancel()
-	found, err := db.New(r.Pool).ProbeEvents(ctx)
-	if found.HasNew {
-		r.fresh.ready.Ring()
-	}
-	if found.HasDue {
-		r.due.ready.Ring()
-	}
-	return err
-}
-
-// requeueKnown mends a rolling deploy, in which an old process may be the first to meet a new type.
-func (r *run) requeueKnown(ctx context.Context, back time.Duration) error {
-	ctx, cancel := queue.Detach(ctx)
-	defer cancel()
-	requeued, err := db.New(r.Pool).RequeueKnownEvents(ctx, db.RequeueKnownEventsParams{WithinSeconds: back.Seconds(), EventTypes: r.Catalog.TypeKeys()})
-	if requeued > 0 {
-		r.due.ready.Ring()
+	lines, err := queue.Due(ctx, r.Pool, lanes...)
+	for _, line := range lines {
+		switch {
+		case line.Queue == queue.OfDecisions:
+			r.Wakeups.Decisions.Ring()
+		case line.Lane == queue.LaneNew:
+			r.first.ready.Ring()
+		default:
+			r.later.ready.Ring()
+		}
 	}
 	return err
 }
 
-func (r *run) logError(ctx context.Context, err error) {
-	r.Telemetry.Log.ErrorContext(ctx, "cannot dispatch events; will try again", "error", err)
+// takeBackKnownEvents mends a rolling deploy, in which an old process may be the first to meet a new type.
+func (r *run) takeBackKnownEvents(ctx context.Context, within time.Duration) error {
+	taken, err := queue.Lossy(r.Pool).ReplayEvents(ctx, db.ReplayEventsParams{
+		AllTenants: true, WithinSeconds: within.Seconds(), ErrorCode: string(contract.CodeCategoryNotFound),
+		EventTypes: append([]string{}, r.Catalog.TypeKeys()...), // nil would be every type
+	})
+	if taken > 0 {
+		r.later.ready.Ring()
+	}
+	return err
+}
+
+func (d *Dispatcher) logError(ctx context.Context, err error) {
+	d.Telemetry.Log.ErrorContext(ctx, "cannot dispatch events; will try again", "error", err)
 }

@@ -2,13 +2,13 @@ package dispatch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
@@ -16,11 +16,12 @@ import (
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
 )
 
-// event is a leased event on its way through one batch.
+// event is a claimed event on its way through one batch.
 type event struct {
-	db.LeaseEventsRow
+	db.ClaimEventsRow
 	kind         *content.EventType
 	payload      content.Payload
 	sources      []contract.Source // its own, then its parents
@@ -32,63 +33,68 @@ type event struct {
 	texts      string
 	access     *hostcall.Question
 
-	row     pgtype.TID // its place in the queue, once it is fenced
-	written bool
-
-	// setback is set once the event can go no further in this batch.
-	setback *setback
+	// released is set once the event can go no further in this batch.
+	released *release
 }
 
-// setback is why an event goes back into the queue with nothing written.
-type setback struct {
-	status contract.EventStatus
-	dueAt  time.Time
-	code   contract.Code
-	err    error
+// release is how an event goes back into the queue with nothing written.
+type release struct {
+	status   contract.EventStatus
+	lane     string
+	readyAt  time.Time
+	attempts int32
+	code     contract.Code
+	err      error
 }
 
-func openEvent(row db.LeaseEventsRow, catalog *content.Catalog) *event {
-	e := &event{LeaseEventsRow: row, kind: catalog.Type(row.EventType)}
-	switch {
-	case row.HappenedAt.After(row.Now):
-		e.setback = &setback{status: contract.EventPending, dueAt: row.HappenedAt}
+// postpone uses up no attempt.
+func (e *event) postpone(lane string, until time.Time) {
+	e.released = &release{status: contract.EventPending, lane: lane, readyAt: until, attempts: e.Attempts - 1}
+}
+
+func (e *event) cancel(code contract.Code) {
+	e.postpone(queue.LaneRetry, e.Now)
+	e.released.status, e.released.code = contract.EventCancelled, code
+}
+
+func (e *event) fail(code contract.Code, err error) {
+	e.released = &release{status: contract.EventFailed, lane: queue.LaneRetry, readyAt: e.Now, attempts: e.Attempts, code: code, err: err}
+}
+
+func (e *event) retry(code contract.Code, err error) {
+	if e.fail(code, err); e.Attempts < policy.DispatchAttempts {
+		e.released.status, e.released.readyAt = contract.EventPending, e.Now.Add(policy.DispatchBackOff.After(e.Attempts, rand.Float64()))
+	}
+}
+
+// open decodes an event that is to be dispatched now.
+func (e *event) open(catalog *content.Catalog) {
+	switch e.kind = catalog.Type(e.EventType); {
+	case e.released != nil:
+	case e.HappenedAt.After(e.Now):
+		e.postpone(queue.LaneTimed, e.HappenedAt)
+	case e.Attempts > policy.DispatchAttempts:
+		e.fail(contract.CodeInternal, errors.New("its dispatcher went silent at the last attempt"))
 	case e.kind == nil:
-		e.fail(contract.CodeCategoryNotFound, fmt.Errorf("no category of the catalog has the event type %q", row.EventType))
+		e.fail(contract.CodeCategoryNotFound, fmt.Errorf("no category of the catalog has the event type %q", e.EventType))
 	default:
-		parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
-		e.sources = append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...)
-		destinations, destinationsErr := input.DecodeList[contract.Destination](row.Destinations)
+		parents, parentsErr := input.DecodeList[contract.Source](e.Parents)
+		e.sources = append([]contract.Source{{Type: e.SourceType, ID: e.SourceID}}, parents...)
+		destinations, destinationsErr := input.DecodeList[contract.Destination](e.Destinations)
 		e.destinations = destinations
 		// A canonical payload repeats no name, so the decoder need not look.
-		payloadErr := json.Unmarshal([]byte(row.Payload), &e.payload, jsontext.AllowDuplicateNames(true))
+		payloadErr := json.Unmarshal([]byte(e.Payload), &e.payload, jsontext.AllowDuplicateNames(true))
 		if err := cmp.Or(parentsErr, destinationsErr, payloadErr); err != nil {
 			e.fail(contract.CodeInternal, err)
 		}
 	}
-	return e
 }
-
-func (e *event) going() bool { return e.setback == nil }
-
-func (e *event) finished() bool { return e.going() && !e.more }
 
 func (e *event) isFirstChunk() bool { return e.ResumeAfter == "" }
 
-func (e *event) fail(code contract.Code, err error) {
-	e.Attempts++
-	e.setback = &setback{status: contract.EventFailed, code: code, err: err}
-}
-
-func (e *event) retry(code contract.Code, err error) {
-	e.fail(code, err)
-	if wait, ok := policy.DispatchRetry.After(e.Attempts, rand.Float64()); ok {
-		e.setback.status, e.setback.dueAt = contract.EventPending, e.Now.Add(wait)
-	}
-}
-
 // followed returns the sources whose followers hear of the event.
 func (e *event) followed() []contract.Source {
-	if !e.going() || !policy.ReachesFollowers(e.kind.Audience) {
+	if e.released != nil || !policy.ReachesFollowers(e.kind.Audience) {
 		return nil
 	}
 	return e.sources
@@ -109,7 +115,7 @@ func (e *event) chooseCandidates(followers []policy.Followers, chunk int) {
 }
 
 func (e *event) render() {
-	if !e.going() || !e.isFirstChunk() {
+	if e.released != nil || !e.isFirstChunk() {
 		return
 	}
 	texts, err := e.kind.Templates.Render(e.payload.Event(e.EventType, e.sources[0], e.sources[1:]))
@@ -121,13 +127,16 @@ func (e *event) render() {
 }
 
 func (e *event) askAccess(round *hostcall.Round) {
-	if !e.going() || len(e.eligible) == 0 {
+	if e.released != nil || len(e.eligible) == 0 {
 		return
 	}
-	if source, checked := policy.Guarded(e.kind.Audience, e.sources); checked {
+	if source, checked := policy.SourceToCheck(e.kind.Audience, e.sources); checked {
 		e.access = round.Readers(e.TenantID, source, e.eligible...)
 	}
 }
 
 // Answered reports whether the event is ready to be written.
 func (e *event) Answered() bool { return e.access.Answered() }
+
+// Size counts twenty candidates as a row, since each is only an id.
+func (e *event) Size() (tenant string, rows int) { return e.TenantID, 1 + len(e.candidates)/20 }

@@ -2,80 +2,83 @@ package dispatch
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/deliver"
+	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// rows is all that one transaction writes.
+// rows is all that one statement writes.
 type rows struct {
-	contents      db.InsertContentsParams
-	notifications db.InsertNotificationsParams
-	deliveries    []db.InsertDeliveriesParams
-	unroutable    []db.InsertMessagesParams
-	released      db.ReleaseEventsParams
-	inboxes       queue.Changed
+	db.WriteEventsParams
+	channels hostcall.Channels
+	settings *load.Settings
+	inboxes  queue.Changed
 }
 
-func (r *run) rowsFor(events []*event, settings *queue.Settings) *rows {
-	out := new(rows)
+func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) db.WriteEventsParams {
+	out := &rows{channels: r.Channels, settings: settings}
+	out.Lease, out.Now = b.lease, events[0].Now
 	for _, e := range events {
-		if !e.going() {
-			out.release(e, *e.setback, e.ResumeAfter)
-			continue
+		var nextUser string
+		if e.more {
+			nextUser = e.candidates[len(e.candidates)-1].UserID
 		}
+		out.TenantIDs, out.EventIDs, out.NextUsers = append(out.TenantIDs, e.TenantID), append(out.EventIDs, e.ID), append(out.NextUsers, nextUser)
 		if e.isFirstChunk() {
 			out.addContent(e)
-			for _, destination := range e.destinations {
-				out.addDestination(e, destination, r.Deliverer.Has(destination.Channel))
+			for _, d := range e.destinations {
+				out.addDelivery(e, delivery{channel: d.Channel, address: d.Address, status: queue.InMessage, lane: queue.LaneNew})
 			}
 		}
-		out.addCandidates(e, settings)
-		if e.more {
-			out.release(e, setback{status: contract.EventPending}, e.candidates[len(e.candidates)-1].UserID)
-		}
+		out.addCandidates(e)
 	}
-	return out
+	out.DistinctTenants = slices.Compact(slices.Sorted(slices.Values(out.TenantIDs)))
+	out.Announce, out.Announcement = out.inboxes.Any(), out.inboxes.Payload()
+	return out.WriteEventsParams
 }
 
 func (out *rows) addContent(e *event) {
 	actor := *cmp.Or(e.payload.Actor, &contract.Actor{})
-	p := &out.contents
-	p.TenantIDs, p.EventIDs = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID)
-	p.Audiences, p.Texts = append(p.Audiences, int16(e.kind.Audience)), append(p.Texts, e.texts)
-	p.ActorIDs, p.ActorNames = append(p.ActorIDs, actor.ID), append(p.ActorNames, content.Clip(actor.Name, contract.MaxIDBytes))
+	out.ContentTenants, out.ContentEvents = append(out.ContentTenants, e.TenantID), append(out.ContentEvents, e.ID)
+	out.ContentAudiences, out.ContentTexts = append(out.ContentAudiences, int16(e.kind.Audience)), append(out.ContentTexts, e.texts)
+	out.ContentActorIDs = append(out.ContentActorIDs, actor.ID)
+	out.ContentActorNames = append(out.ContentActorNames, content.Clip(actor.Name, contract.MaxIDBytes))
 }
 
-// verdict is what a user's notification says. Most users of an event share one.
-type verdict struct {
+// notification is what a user's row says. Most users of an event share one.
+type notification struct {
 	category *content.Category
 	reason   string
 	withheld contract.Code
 }
 
 // addCandidates writes a notification even for one who is not told, so that the trace can say why.
-func (out *rows) addCandidates(e *event, all *queue.Settings) {
-	var current verdict
+func (out *rows) addCandidates(e *event) {
+	var current notification
 	userIDs := make([]string, 0, len(e.candidates))
 	for _, c := range e.candidates {
 		if c.Withheld == "" && !e.access.Allows(c.UserID) {
 			c.Withheld = contract.CodeNoAccess
 		}
-		category, settings := e.kind.CategoryFor(c.Reason), all.Of(e.TenantID, c.UserID)
-		v := verdict{category, c.Reason, cmp.Or(c.Withheld, settings.Blocks(category, catalog.Inbox))}
-		if v != current {
+		category, settings := e.kind.CategoryFor(c.Reason), out.settings.Of(e.TenantID, c.UserID)
+		n := notification{category, c.Reason, cmp.Or(c.Withheld, settings.Blocks(category, catalog.Inbox))}
+		if n != current {
 			out.addNotifications(e, current, userIDs)
-			current, userIDs = v, userIDs[:0]
+			current, userIDs = n, userIDs[:0]
 		}
 		userIDs = append(userIDs, c.UserID)
-		if v.withheld == "" {
+		if n.withheld == "" {
 			out.inboxes.Add(e.TenantID, c.UserID)
 		}
 		if c.Withheld == "" {
@@ -85,78 +88,68 @@ func (out *rows) addCandidates(e *event, all *queue.Settings) {
 	out.addNotifications(e, current, userIDs)
 }
 
-func (out *rows) addNotifications(e *event, v verdict, userIDs []string) {
+func (out *rows) addNotifications(e *event, n notification, userIDs []string) {
 	if len(userIDs) == 0 {
 		return
 	}
 	state := policy.Unseen
-	if v.withheld != "" {
+	if n.withheld != "" {
 		state = policy.Withheld
 	}
-	p := &out.notifications
-	p.TenantIDs, p.EventIDs, p.UserLists = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID), append(p.UserLists, arrayLiteral(userIDs))
-	p.ArrivedAts, p.SourceKeys = append(p.ArrivedAts, e.HappenedAt), append(p.SourceKeys, policy.SourceKey(e.sources[0]))
-	p.States, p.Codes = append(p.States, int16(state)), append(p.Codes, string(v.withheld))
-	p.Categories, p.Reasons = append(p.Categories, v.category.Key), append(p.Reasons, v.reason)
+	out.NotificationTenants, out.NotificationEvents = append(out.NotificationTenants, e.TenantID), append(out.NotificationEvents, e.ID)
+	out.NotificationUsers = append(out.NotificationUsers, queue.ArrayLiteral(userIDs))
+	out.NotificationArrivals = append(out.NotificationArrivals, e.HappenedAt)
+	out.NotificationSourceKeys = append(out.NotificationSourceKeys, policy.SourceKey(e.sources[0]))
+	out.NotificationStates, out.NotificationCodes = append(out.NotificationStates, int16(state)), append(out.NotificationCodes, string(n.withheld))
+	out.NotificationCategories, out.NotificationReasons = append(out.NotificationCategories, n.category.Key), append(out.NotificationReasons, n.reason)
 }
 
-var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// arrayLiteral is how a list goes inside an array, since PostgreSQL has no ragged ones.
-// It escapes items in place.
-func arrayLiteral(items []string) string {
-	for i, item := range items {
-		items[i] = arrayEscapes.Replace(item)
-	}
-	return `{"` + strings.Join(items, `","`) + `"}`
+// delivery is what dispatch has decided for one recipient on one channel. It is
+// stored, so that a process with another catalog does not decide otherwise.
+type delivery struct {
+	policy.Candidate
+	channel, address, category string
+	locked                     bool
+	status, lane, group        string
+	wait                       time.Duration
+	code                       contract.Code
 }
 
 func (out *rows) addDeliveries(e *event, c policy.Candidate, category *content.Category, settings *policy.Settings) {
-	for _, channel := range category.Offered {
-		if channel == catalog.Inbox {
+	for _, name := range category.Offered {
+		if name == catalog.Inbox {
 			continue
 		}
-		delivery := db.InsertDeliveriesParams{
-			TenantID: e.TenantID, EventID: e.ID, UserID: c.UserID, Channel: channel,
-			Category: category.Key, Reason: c.Reason, Hinted: c.Hinted, QueuedAt: e.Now, Status: deliver.Waiting,
-		}
-		switch code := settings.Blocks(category, channel); code {
+		d := delivery{Candidate: c, channel: name, category: category.Key, locked: policy.Locked(category, name), status: queue.InMessage, lane: queue.LaneNew}
+		switch d.code = settings.Blocks(category, name); d.code {
 		case contract.CodeChannelOff:
 			continue // nobody asked for it, so there is nothing to explain
 		case "":
-			if slot := settings.Schedule(category, channel, e.Now, e.Now); !slot.Immediate(e.Now) {
-				delivery.DueAt, delivery.GroupKey = new(slot.Due), slot.Group
+			// A throttle is applied as deliveries are gathered into messages.
+			if slot := settings.Schedule(category, name, e.Now, e.Now); !slot.Immediate(e.Now) || out.channels[name].Limits.Throttle != (channel.Throttle{}) {
+				d.status, d.lane, d.wait, d.group = string(contract.DeliveryPending), queue.LaneTimed, slot.Due.Sub(e.Now), slot.Group
+			}
+			if category.Required {
+				d.lane = queue.LaneUrgent
 			}
 		default:
-			delivery.Status, delivery.Code = string(contract.DeliverySuppressed), string(code)
+			d.status = string(contract.DeliverySuppressed)
 		}
-		out.deliveries = append(out.deliveries, delivery)
+		out.addDelivery(e, d)
 	}
 }
 
-// addDestination files an unknown channel as a failed message, which operators see and can replay.
-func (out *rows) addDestination(e *event, d contract.Destination, known bool) {
-	delivery := db.InsertDeliveriesParams{
-		TenantID: e.TenantID, EventID: e.ID, Channel: d.Channel, Address: d.Address, QueuedAt: e.Now, Status: deliver.Waiting,
+func (out *rows) addDelivery(e *event, d delivery) {
+	var messageID pgtype.UUID
+	if d.status == queue.InMessage {
+		messageID = queue.NewMessageID(e.Now)
 	}
-	if !known {
-		delivery.Status, delivery.MessageID = deliver.Sealed, deliver.NewMessageID(e.Now)
-		out.unroutable = append(out.unroutable, db.InsertMessagesParams{
-			TenantID: e.TenantID, ID: delivery.MessageID, Channel: d.Channel, Address: d.Address, EventIDs: []int64{e.ID},
-			Status: string(contract.DeliveryFailed), ErrorCode: string(contract.CodeChannelNotFound), CreatedAt: e.Now, DueAt: e.Now,
-		})
-	}
-	out.deliveries = append(out.deliveries, delivery)
-}
-
-func (out *rows) release(e *event, s setback, resumeAfter string) {
-	var message string
-	if s.err != nil {
-		message = content.Clip(s.err.Error(), queue.MaxErrorBytes)
-	}
-	p := &out.released
-	p.Ctids = append(p.Ctids, e.row)
-	p.Statuses, p.DueAts = append(p.Statuses, string(s.status)), append(p.DueAts, cmp.Or(s.dueAt, time.Unix(0, 0)))
-	p.Attempts, p.ResumeAfters = append(p.Attempts, e.Attempts), append(p.ResumeAfters, resumeAfter)
-	p.ErrorCodes, p.ErrorMessages = append(p.ErrorCodes, string(s.code)), append(p.ErrorMessages, message)
+	out.DeliveryTenants, out.DeliveryEvents = append(out.DeliveryTenants, e.TenantID), append(out.DeliveryEvents, e.ID)
+	out.DeliveryUsers, out.DeliveryAddresses = append(out.DeliveryUsers, d.UserID), append(out.DeliveryAddresses, d.address)
+	out.DeliveryChannels, out.DeliveryMessages = append(out.DeliveryChannels, d.channel), append(out.DeliveryMessages, messageID)
+	out.DeliveryCategories, out.DeliveryReasons = append(out.DeliveryCategories, d.category), append(out.DeliveryReasons, d.Reason)
+	out.DeliveryHinted, out.DeliveryLocked = append(out.DeliveryHinted, d.Hinted), append(out.DeliveryLocked, d.locked)
+	out.DeliveryStatuses, out.DeliveryCodes = append(out.DeliveryStatuses, d.status), append(out.DeliveryCodes, string(d.code))
+	out.DeliveryLanes, out.DeliveryGroups = append(out.DeliveryLanes, d.lane), append(out.DeliveryGroups, d.group)
+	out.DeliveryWaits = append(out.DeliveryWaits, d.wait.Microseconds())
 }

@@ -19,32 +19,17 @@ type Event struct {
 	Parents      []contract.Source
 	Destinations []contract.Destination
 	Texts        content.Texts
-}
+	Actor        contract.Actor
 
-// Scrubbed is an event without the person, and what was dropped from it.
-type Scrubbed struct {
-	Event
-	Actor contract.Actor
-	// These have copies in other tables.
+	// What erasures have dropped from it. These have copies in other tables.
 	DroppedParents                   []contract.Source
 	DroppedAddresses, DroppedReasons []string
 }
 
-// ActorOf returns a payload's actor, or the zero Actor.
-func ActorOf(payload []byte) (contract.Actor, error) {
-	var p struct {
-		Actor contract.Actor `json:"actor"`
-	}
-	err := json.Unmarshal(payload, &p)
-	return p.Actor, err
-}
-
-// Event returns e without the person. Its payload is still canonical and valid,
+// event returns e without the person. Its payload is still canonical and valid,
 // so that an event that is waiting can be dispatched to everybody else.
-func (p Person) Event(e Event) (out Scrubbed, err error) {
-	if out.Actor, err = ActorOf(e.Payload); err != nil {
-		return out, err
-	}
+func (p Person) event(e Event) (out Event, err error) {
+	out.Actor, out.DroppedAddresses = e.Actor, slices.Clone(e.DroppedAddresses)
 	if out.Actor.ID == p.id {
 		out.Actor = contract.Actor{ID: Erased, Name: Erased}
 	} else {
@@ -75,7 +60,7 @@ func (p Person) Event(e Event) (out Scrubbed, err error) {
 }
 
 // payload leaves other users' ids as they are, even "bob.smith" when "bob" is erased.
-func (p Person) payload(payload []byte, out *Scrubbed) ([]byte, error) {
+func (p Person) payload(payload []byte, out *Event) ([]byte, error) {
 	var known struct {
 		Actor *struct {
 			contract.Actor

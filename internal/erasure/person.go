@@ -25,7 +25,10 @@ type Person struct {
 	// SourceTypes are the types whose source ids are made from user ids.
 	SourceTypes []string
 
-	id string
+	id      string
+	aliases []string
+	// needles are the terms as text or JSON may spell them.
+	needles []string
 	// terms are looked for in any text, longest first, so that a full name goes before a part of it.
 	terms []string
 }
@@ -35,7 +38,10 @@ type Person struct {
 // it is still erased where it stands for an actor or a recipient.
 func NewPerson(id string, aliases ...string) Person {
 	p := Person{id: id}
-	for _, term := range append([]string{id}, aliases...) {
+	for _, alias := range aliases {
+		p.aliases = append(p.aliases, strings.ToValidUTF8(alias, "\uFFFD"))
+	}
+	for _, term := range append([]string{id}, p.aliases...) {
 		if term = strings.TrimSpace(term); len(term) >= unmistakable || strings.Trim(term, "0123456789") != "" {
 			p.terms = append(p.terms, term)
 			if strings.Contains(term, "@") {
@@ -49,17 +55,18 @@ func NewPerson(id string, aliases ...string) Person {
 	p.terms = slices.DeleteFunc(p.terms, func(term string) bool { return term == Erased || strings.ContainsRune(term, 0) })
 	slices.SortFunc(p.terms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	p.terms = slices.Compact(p.terms)
+	p.needles = append([]string{quote(p.id)}, p.terms...)
+	for _, term := range p.terms {
+		quoted := quote(term)
+		p.needles = append(p.needles, quoted[1:len(quoted)-1])
+	}
 	return p
 }
 
 // Patterns returns LIKE patterns, one of which matches any text or JSON that mentions the person.
 func (p Person) Patterns() []string {
 	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-	needles := append([]string{quote(p.id)}, p.terms...)
-	for _, term := range p.terms {
-		quoted := quote(term)
-		needles = append(needles, quoted[1:len(quoted)-1])
-	}
+	needles := slices.Clone(p.needles)
 	for i, needle := range needles {
 		needles[i] = "%" + escape.Replace(needle) + "%"
 	}

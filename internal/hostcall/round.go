@@ -8,7 +8,6 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/host"
 )
 
 // Round gathers the questions of one batch, so that the host is asked once for
@@ -67,6 +66,14 @@ func (r *Round) Contact(tenant, userID string) *Question {
 // Answered reports whether the other methods may be called.
 func (q *Question) Answered() bool { return q == nil || q.answered }
 
+// Size makes a question [Work] by itself.
+func (q *Question) Size() (tenant string, rows int) {
+	if q == nil {
+		return "", 0
+	}
+	return q.tenant, 1
+}
+
 // Err is the call's error, panic or time-out.
 func (q *Question) Err() error {
 	if q == nil {
@@ -88,7 +95,6 @@ func (q *Question) Allows(userID string) bool {
 func (q *Question) Contact(userID string) channel.Contact { return q.contacts[userID] }
 
 func (q *Question) ask(ctx context.Context, h *Host) (err error) {
-	ctx = host.WithPrincipal(ctx, host.Principal{TenantID: q.tenant})
 	slices.Sort(q.userIDs)
 	userIDs := slices.Compact(q.userIDs)
 	if q.source == (contract.Source{}) {
@@ -103,4 +109,13 @@ func (q *Question) ask(ctx context.Context, h *Host) (err error) {
 		q.allowed = slices.Sorted(slices.Values(q.allowed)) // a copy: the host may share its slice
 	}
 	return err
+}
+
+// Contact asks the directory about one user, and waits for the answer.
+func (h *Host) Contact(ctx context.Context, tenant, userID string) (channel.Contact, error) {
+	q := h.NewRound().Contact(tenant, userID)
+	if err := Call(ctx, tenant, Deadline, func(ctx context.Context) error { return q.ask(ctx, h) }); err != nil {
+		return channel.Contact{}, err
+	}
+	return q.Contact(userID), nil
 }

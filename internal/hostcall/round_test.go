@@ -24,8 +24,8 @@ func task(id string) contract.Source { return contract.Source{Type: "task", ID: 
 func resolve(t *testing.T, round *hostcall.Round, questions ...*hostcall.Question) []time.Duration {
 	t.Helper()
 	start, took := time.Now(), slices.Repeat([]time.Duration{-1}, len(questions))
-	var stragglers sync.WaitGroup
-	hostcall.Resolve(t.Context(), round, questions, &stragglers, func(answered []*hostcall.Question) {
+	var slow hostcall.SlowPath
+	hostcall.Resolve(t.Context(), round, questions, &slow, func(answered []*hostcall.Question) {
 		for _, q := range answered {
 			i := slices.Index(questions, q)
 			if took[i] >= 0 {
@@ -34,7 +34,7 @@ func resolve(t *testing.T, round *hostcall.Round, questions ...*hostcall.Questio
 			took[i] = time.Since(start)
 		}
 	})
-	stragglers.Wait()
+	slow.Wait()
 	if slices.Contains(took, -1) {
 		t.Fatalf("a question was never handled: %v", took)
 	}
@@ -108,7 +108,7 @@ func TestATroubledCallHoldsUpNoOther(t *testing.T) {
 				if got := fmt.Sprint(questions[0].Err()); got != c.want || took[0].Truncate(time.Second) != c.after {
 					t.Errorf("the troubled call gave %s after %v, want %s after %v", got, took[0], c.want, c.after)
 				}
-				if sound.Err() != nil || !sound.Allows("bob") || took[20] >= time.Second {
+				if sound.Err() != nil || !sound.Allows("bob") || took[20] > 1200*time.Millisecond {
 					t.Errorf("the sound call gave %v after %v", sound.Err(), took[20])
 				}
 				time.Sleep(2 * time.Hour) // the bubble must outlive the calls that hang
@@ -117,7 +117,7 @@ func TestATroubledCallHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestAPromptHostIsAskedEightQuestionsAtATime(t *testing.T) {
+func TestAPromptHostIsAskedSixteenQuestionsAtATime(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		var mu sync.Mutex
@@ -138,7 +138,7 @@ func TestAPromptHostIsAskedEightQuestionsAtATime(t *testing.T) {
 		for i := range 400 {
 			questions = append(questions, round.Readers("", task(strconv.Itoa(i)), "bob"))
 		}
-		if took := resolve(t, round, questions...); most != 8 || took[0] > 1100*time.Millisecond {
+		if took := resolve(t, round, questions...); most != 16 || took[0] > 100*time.Millisecond {
 			t.Errorf("%d calls ran at once, and the first answer waited %v", most, took[0])
 		}
 	})
@@ -171,13 +171,13 @@ func TestASlowHostIsAskedEverythingButNotAllAtOnce(t *testing.T) {
 			return userIDs, nil
 		}}
 		var rounds sync.WaitGroup
-		for _, within := range []time.Duration{0, 0, 0, 5 * time.Second} {
+		for tenant, within := range []time.Duration{0, 0, 0, 5 * time.Second} {
 			rounds.Go(func() {
 				round := slow.NewRound()
 				round.Within = within
 				var questions []*hostcall.Question
 				for i := range 500 { // far more than one deadline's worth
-					questions = append(questions, round.Readers("", task(strconv.Itoa(i)), "bob"))
+					questions = append(questions, round.Readers(strconv.Itoa(tenant), task(strconv.Itoa(i)), "bob"))
 				}
 				resolve(t, round, questions...)
 				if last := questions[499]; within == 0 && !last.Allows("bob") || within > 0 && !errors.Is(last.Err(), hostcall.ErrNotAsked) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/upkeep"
 )
 
@@ -13,8 +14,10 @@ func (a *API) serveHealth(w http.ResponseWriter, r *http.Request) {
 	switch err := a.Upkeep.Health(r.Context()); {
 	case err == nil:
 		status, text = http.StatusOK, "ok"
-	case errors.Is(err, upkeep.ErrSchema):
-		text = upkeep.ErrSchema.Error()
+	case errors.Is(err, queue.ErrSchema):
+		text = queue.ErrSchema.Error()
+	case errors.Is(err, upkeep.ErrChannelFailing):
+		text = upkeep.ErrChannelFailing.Error()
 	case errors.Is(err, upkeep.ErrStuck):
 		text = upkeep.ErrStuck.Error()
 	}

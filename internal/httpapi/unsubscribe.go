@@ -38,10 +38,10 @@ type unsubscribePage struct {
 // GET only asks, because mail scanners follow links. A POST is never redirected.
 func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 	page, status := unsubscribePage{State: "invalid"}, http.StatusNotFound
-	if claim, ok := a.Signer.Verify(r.PathValue("token")); ok {
+	if link, ok := a.Signer.Verify(r.PathValue("token")); ok {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		var err error
-		if page, err = a.applyClaim(r, claim); err != nil {
+		if page, err = a.applyLink(r, link); err != nil {
 			a.logError(r, err)
 			page.State, status = "failed", http.StatusInternalServerError
 		} else {
@@ -57,23 +57,23 @@ func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 	respond(w, status, "text/html; charset=utf-8", body.Bytes())
 }
 
-func (a *API) applyClaim(r *http.Request, claim token.Unsubscribe) (unsubscribePage, error) {
-	ctx := commands.WithAcceptLanguage(claimant(r.Context(), claim), r.Header.Get("Accept-Language"))
-	page := unsubscribePage{State: "off", Channel: claim.Channel}
+func (a *API) applyLink(r *http.Request, link token.Unsubscribe) (unsubscribePage, error) {
+	ctx := commands.WithAcceptLanguage(asLinkOwner(r.Context(), link), r.Header.Get("Accept-Language"))
+	page := unsubscribePage{State: "off", Channel: link.Channel}
 	preferences, err := commands.Call[contract.GetPreferencesInput, contract.Preferences](
 		ctx, a.Handlers, "getNotificationPreferences", a.Pool, contract.GetPreferencesInput{})
 	if err != nil {
 		return page, err
 	}
 
-	page.SwitchedOff = slices.Contains(preferences.Channels, contract.ChannelSwitch{Channel: claim.Channel})
+	page.SwitchedOff = slices.Contains(preferences.Channels, contract.ChannelSwitch{Channel: link.Channel})
 
 	// The catalog may have changed since the link was made.
 	undo := r.Method == http.MethodPost && r.PostFormValue("undo") != ""
 	var change contract.SetPreferencesInput
 	for _, category := range preferences.Categories {
 		for _, cell := range category.Channels {
-			if cell.Channel == claim.Channel && !cell.Locked && slices.Contains(claim.Categories, category.Key) {
+			if cell.Channel == link.Channel && !cell.Locked && slices.Contains(link.Categories, category.Key) {
 				change.Choices = append(change.Choices, contract.Choice{Category: category.Key, Channel: cell.Channel, Enabled: undo})
 				page.Categories = append(page.Categories, category.Name)
 				if cell.Enabled && r.Method != http.MethodPost {
@@ -94,6 +94,6 @@ func (a *API) applyClaim(r *http.Request, claim token.Unsubscribe) (unsubscribeP
 	return page, err
 }
 
-func claimant(ctx context.Context, claim token.Unsubscribe) context.Context {
-	return host.WithPrincipal(ctx, host.Principal{TenantID: claim.TenantID, ActorID: claim.UserID, Scopes: []string{contract.ScopePreferenceSelf}})
+func asLinkOwner(ctx context.Context, link token.Unsubscribe) context.Context {
+	return host.WithPrincipal(ctx, host.Principal{TenantID: link.TenantID, ActorID: link.UserID, Scopes: []string{contract.ScopePreferenceSelf}})
 }

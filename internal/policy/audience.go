@@ -84,6 +84,13 @@ func (a Audience) Next(after string, limit int) (candidates []Candidate, more bo
 	}
 }
 
+// Muted reports whether a user's subscriptions withhold an event that does not name them.
+// Each of subscriptions holds that user or nobody, for the source and then each parent.
+func Muted(subscriptions []Followers) bool {
+	candidates, _ := Audience{Followers: subscriptions}.Next("", 1)
+	return len(candidates) > 0 && candidates[0].Withheld == contract.CodeMuted
+}
+
 func follower(userID string, muted bool, distance int) Candidate {
 	c := Candidate{UserID: userID, Reason: contract.ReasonFollowing}
 	if distance > 0 {
@@ -100,10 +107,10 @@ func ReachesFollowers(audience catalog.Audience) bool {
 	return audience != catalog.HintedOnly && audience != catalog.HintedReaders
 }
 
-// Guarded returns the source that a user must be able to read to hear of an
+// SourceToCheck returns the source that a user must be able to read to hear of an
 // event, given the event's source and then its parents. With no parent to ask
 // about, ParentReaders falls back on the source, which errs towards silence.
-func Guarded(audience catalog.Audience, sources []contract.Source) (source contract.Source, checked bool) {
+func SourceToCheck(audience catalog.Audience, sources []contract.Source) (source contract.Source, checked bool) {
 	if audience == catalog.ParentReaders && len(sources) > 1 {
 		return sources[1], true
 	}

@@ -103,11 +103,11 @@ func TestGuarded(t *testing.T) {
 		{catalog.ParentReaders, []contract.Source{task, project, org}, project},
 		{catalog.ParentReaders, []contract.Source{task}, task},
 	} {
-		if got, checked := policy.Guarded(c.audience, c.sources); got != c.want || !checked {
+		if got, checked := policy.SourceToCheck(c.audience, c.sources); got != c.want || !checked {
 			t.Errorf("audience %d of %v asks about %v (%t), want %v", c.audience, c.sources, got, checked, c.want)
 		}
 	}
-	if _, checked := policy.Guarded(catalog.HintedOnly, []contract.Source{task}); checked {
+	if _, checked := policy.SourceToCheck(catalog.HintedOnly, []contract.Source{task}); checked {
 		t.Error("HintedOnly asks Access")
 	}
 }

@@ -29,6 +29,18 @@ func (s State) IsRead() bool { return s&Read != 0 }
 // IsArchived reports whether the item is in the archive.
 func (s State) IsArchived() bool { return s&Archived != 0 }
 
+// ReadStates are those of an item that has been read.
+func ReadStates() []int16 { return []int16{int16(Read), int16(Read | Archived)} }
+
+// HandledStates are those of an item that has been read or archived.
+func HandledStates() []int16 { return append(StatesIn(contract.StateArchived), int16(Read)) }
+
+// Describable are the codes of a notification whose user may know what it says:
+// it is in their inbox, or only their own preferences kept it out.
+func Describable() []string {
+	return []string{"", string(contract.CodeOptedOut), string(contract.CodeChannelOff)}
+}
+
 // Transitions returns the state that mark turns each state into, indexed by
 // state, or nil for an unknown mark.
 func Transitions(mark contract.Mark) []int16 {

@@ -53,16 +53,31 @@ func (s *Settings) Encode() string {
 // if it does. Required decides first, then the user's switch for the channel,
 // then their choice for the category, then the catalog.
 func (s *Settings) Blocks(category *content.Category, channel string) contract.Code {
-	enabled, chosen := s.Choices[category.Key][channel]
+	_, chosen := s.Choices[category.Key][channel]
 	switch {
 	case Locked(category, channel):
 		return ""
-	case !slices.Contains(category.Offered, channel), !chosen && slices.Contains(category.OptIn, channel):
+	case !slices.Contains(category.Offered, channel), !chosen && !s.Enabled(category, channel):
 		return contract.CodeChannelOff
-	case !s.SwitchedOn(channel), chosen && !enabled:
+	case s.OptedOut(category.Key, channel):
 		return contract.CodeOptedOut
 	}
 	return ""
+}
+
+// Enabled is the user's choice for a category on a channel, or else the catalog's default.
+func (s *Settings) Enabled(category *content.Category, channel string) bool {
+	if enabled, chosen := s.Choices[category.Key][channel]; chosen && !Locked(category, channel) {
+		return enabled
+	}
+	return slices.Contains(category.Channels, channel)
+}
+
+// OptedOut reports whether the user has themselves turned a category off on a channel.
+// It needs no catalog, so it means the same in every process.
+func (s *Settings) OptedOut(category, channel string) bool {
+	enabled, chosen := s.Choices[category][channel]
+	return chosen && !enabled || !s.SwitchedOn(channel)
 }
 
 // SwitchedOn is the user's switch for a whole channel.

@@ -9,8 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/belfry/belfry/internal/db"
 )
 
 // The NOTIFY channels, as the queries name them.
@@ -58,7 +56,8 @@ func listen(ctx context.Context, pool *pgxpool.Pool, topic string, heard func(st
 		return err
 	}
 	// A pooler greets its clients with a process id of its own making.
-	pid, err := db.New(pooled).GetBackendPID(setup)
+	var pid int32
+	err = pooled.QueryRow(setup, "SELECT pg_backend_pid()").Scan(&pid)
 	if err != nil || uint32(pid) != pooled.Conn().PgConn().PID() {
 		pooled.Release()
 		return cmp.Or(err, errPooler)

@@ -13,27 +13,26 @@ const (
 	always
 )
 
-// NotifyLimiter decides which of a process's emits wake the dispatchers. When they are
-// few, all do. When they are many, the dispatchers are polling briskly anyway.
+// NotifyLimiter decides which of a process's emits send NOTIFY. When they are
+// few, all do. When they are many, the dispatchers are polling fast anyway.
 type NotifyLimiter struct {
-	polite, sure *rate.Limiter
+	unlessAnotherWill, always *rate.Limiter
 }
 
-// NewNotifyLimiter returns a full ration.
-func NewNotifyLimiter() *NotifyLimiter {
+func newNotifyLimiter() *NotifyLimiter {
 	return &NotifyLimiter{
-		polite: rate.NewLimiter(rate.Every(5*time.Millisecond), 20),
-		// For when the transaction that was going to wake them stays open, or rolls back.
-		sure: rate.NewLimiter(rate.Every(50*time.Millisecond), 1),
+		unlessAnotherWill: rate.NewLimiter(rate.Every(5*time.Millisecond), 20),
+		// For when the transaction that was going to send it stays open, or rolls back.
+		always: rate.NewLimiter(rate.Every(50*time.Millisecond), 1),
 	}
 }
 
-// Urgency is for the next emit.
-func (r *NotifyLimiter) Urgency() int32 {
+// Urgency is for the next emit or decision.
+func (l *NotifyLimiter) Urgency() int32 {
 	switch now := time.Now(); {
-	case r.sure.AllowN(now, 1):
+	case l.always.AllowN(now, 1):
 		return always
-	case r.polite.AllowN(now, 1):
+	case l.unlessAnotherWill.AllowN(now, 1):
 		return unlessAnotherWill
 	}
 	return never

@@ -6,6 +6,7 @@ import (
 )
 
 // Signal wakes one waiter. Rings that nobody has heard yet merge into one.
+// It only makes work quick: every waiter also polls, and polling alone is correct.
 type Signal chan struct{}
 
 // NewSignal returns a Signal that has not rung.
@@ -41,5 +42,14 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 		return true
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// Wait returns at the next ring, after d, or when ctx ends.
+func (s Signal) Wait(ctx context.Context, d time.Duration) {
+	select {
+	case <-s:
+	case <-time.After(d):
+	case <-ctx.Done():
 	}
 }

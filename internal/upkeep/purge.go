@@ -1,112 +1,82 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// Each transaction of a purge looks at this many events, and deletes this many of their rows.
-const (
-	purgeEvents = 500
-	purgeRows   = 5000
-)
+// keepCounts is the longest span that the stats show, and the least for which a throttle's counts are kept.
+const keepCounts = 8 * 24 * time.Hour
 
-var errPurgeTaken = errors.New("another process is purging")
+// Purge deletes what has been finished for longer than the retention, and counts that nothing reads any more.
+func (u *Upkeep) Purge(ctx context.Context) error {
+	q, retention, throttle := queue.Lossy(u.Pool), time.Duration(u.Retention), keepCounts
+	for _, c := range u.Channels {
+		throttle = max(throttle, c.Limits.Throttle.Per)
+	}
+	if err := q.PurgeCounts(ctx, db.PurgeCountsParams{
+		ThrottleSeconds: throttle.Seconds(), TrafficSeconds: min(cmp.Or(retention, keepCounts), keepCounts).Seconds(),
+	}); err != nil || retention == 0 {
+		return err
+	}
 
-// purgeAll deletes what has been finished for longer than the retention.
-func (u *Upkeep) purgeAll(ctx context.Context) error {
-	if u.Retention == 0 {
-		return nil
+	now, err := q.Now(ctx)
+	if err != nil {
+		return err
 	}
-	for from := ""; ; {
-		p := purge{Upkeep: u}
-		err := p.step(ctx, func(ctx context.Context, q *db.Queries) error {
-			now, err := q.Now(ctx)
-			if p.cutoff = now.Add(-time.Duration(u.Retention)); err == nil {
-				p.tenant, err = q.NextTenant(ctx, from)
-			}
-			return err
-		})
-		for more := true; more && err == nil; {
-			more, err = p.nextEvents(ctx)
-		}
-		if errors.Is(err, pgx.ErrNoRows) || errors.Is(err, errPurgeTaken) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		from = p.tenant + "\x01"
+	cutoff := now.Add(-retention)
+	if err := queue.Drain(ctx, func() (bool, error) {
+		deleted, err := q.PurgeFailedMessages(ctx, db.PurgeFailedMessagesParams{Cutoff: cutoff, MaxRows: chunkEvents})
+		return deleted == chunkEvents, err
+	}); err != nil {
+		return err
 	}
+	tenants, err := q.ListTenantsToPurge(ctx, cutoff)
+	for i := 0; err == nil && i < len(tenants); i++ {
+		p := &purge{q: q, tenant: tenants[i], cutoff: cutoff}
+		err = queue.Drain(ctx, func() (bool, error) { return p.nextEvents(ctx) })
+	}
+	return err
 }
 
 // purge is one pass over one tenant's events, oldest first.
 type purge struct {
-	*Upkeep
+	q       *db.Queries
 	tenant  string
 	cutoff  time.Time
 	afterID int64
 }
 
-// step is one short transaction. If a crash undoes it, the next pass does it again.
-func (p *purge) step(ctx context.Context, work func(context.Context, *db.Queries) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return queue.LossyTx(ctx, p.Pool, func(ctx context.Context, q *db.Queries) error {
-		locked, err := q.TryLockPurge(ctx)
-		if err != nil {
-			return err
-		} else if !locked {
-			return errPurgeTaken
-		}
-		return work(ctx, q)
-	})
-}
-
-// nextEvents purges some events from the leaves up, and reports whether older ones may follow.
+// nextEvents purges some events from the leaves up, and reports whether more may be old enough.
 func (p *purge) nextEvents(ctx context.Context) (more bool, err error) {
+	events, err := p.q.ListOldestEvents(ctx, db.ListOldestEventsParams{TenantID: p.tenant, AfterID: p.afterID, MaxRows: chunkEvents})
 	var ids []int64
-	err = p.step(ctx, func(ctx context.Context, q *db.Queries) error {
-		events, err := q.ListOldestEvents(ctx, db.ListOldestEventsParams{TenantID: p.tenant, AfterID: p.afterID, MaxRows: purgeEvents})
-		for _, e := range events {
-			if e.HappenedAt.Before(p.cutoff) {
-				ids = append(ids, e.ID)
-			}
-			p.afterID, more = e.ID, len(events) == purgeEvents && e.CreatedAt.Before(p.cutoff)
+	for _, e := range events {
+		if e.HappenedAt.Before(p.cutoff) {
+			ids = append(ids, e.ID)
 		}
-		if err == nil && len(ids) > 0 {
-			ids, err = q.PurgeQueue(ctx, db.PurgeQueueParams{TenantID: p.tenant, EventIDs: ids, Cutoff: p.cutoff})
-		}
-		return err
-	})
+		p.afterID, more = e.ID, len(events) == chunkEvents && e.CreatedAt.Before(p.cutoff)
+	}
+	if err == nil && len(ids) > 0 {
+		ids, err = p.q.ListEndedEvents(ctx, db.ListEndedEventsParams{TenantID: p.tenant, EventIDs: ids, Cutoff: p.cutoff})
+	}
 	if err != nil || len(ids) == 0 {
 		return more, err
 	}
 
-	for left := true; left && err == nil; {
-		err = p.step(ctx, func(ctx context.Context, q *db.Queries) error {
-			deliveries, err := q.PurgeDeliveries(ctx, db.PurgeDeliveriesParams{TenantID: p.tenant, EventIDs: ids, Cutoff: p.cutoff, MaxRows: purgeRows})
-			if err == nil && len(deliveries.MessageIDs) > 0 {
-				err = q.PurgeMessages(ctx, db.PurgeMessagesParams{TenantID: p.tenant, IDs: deliveries.MessageIDs})
-			}
-			if left = deliveries.Deleted == purgeRows; err != nil || left {
-				return err
-			}
-			notifications, err := q.PurgeNotifications(ctx, db.PurgeNotificationsParams{TenantID: p.tenant, EventIDs: ids, Cutoff: p.cutoff, MaxRows: purgeRows})
-			left = notifications == purgeRows
-			return err
-		})
-	}
-	if err != nil {
+	rows := db.PurgeDeliveriesParams{TenantID: p.tenant, EventIDs: ids, Cutoff: p.cutoff, MaxRows: chunkRows}
+	if err := queue.Drain(ctx, func() (bool, error) {
+		deleted, err := p.q.PurgeDeliveries(ctx, rows)
+		if err == nil && deleted < chunkRows {
+			deleted, err = p.q.PurgeNotifications(ctx, db.PurgeNotificationsParams(rows))
+		}
+		return deleted == chunkRows, err
+	}); err != nil {
 		return false, err
 	}
-	return more, p.step(ctx, func(ctx context.Context, q *db.Queries) error {
-		return q.PurgeEvents(ctx, db.PurgeEventsParams{TenantID: p.tenant, EventIDs: ids})
-	})
+	return more, p.q.PurgeEvents(ctx, db.PurgeEventsParams{TenantID: p.tenant, EventIDs: ids})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
@@ -36,8 +37,8 @@ type session struct {
 
 	mu      sync.Mutex
 	inboxes map[queue.InboxKey][]*inbox
-	// changed were named in an announcement, and go before those that are only suspect.
-	changed, suspect map[*inbox]struct{}
+	// changed were named in an announcement, and go before those that are only due for a recount.
+	changed, toRecount map[*inbox]struct{}
 }
 
 func startSession(pool *pgxpool.Pool, log *slog.Logger) *session {
@@ -45,13 +46,13 @@ func startSession(pool *pgxpool.Pool, log *slog.Logger) *session {
 	var group sync.WaitGroup
 	s := &session{
 		pool: pool, log: log, ended: ctx.Done(), stop: func() { cancel(); group.Wait() }, work: queue.NewSignal(),
-		inboxes: make(map[queue.InboxKey][]*inbox), changed: make(map[*inbox]struct{}), suspect: make(map[*inbox]struct{}),
+		inboxes: make(map[queue.InboxKey][]*inbox), changed: make(map[*inbox]struct{}), toRecount: make(map[*inbox]struct{}),
 	}
 	group.Go(func() { queue.Listen(ctx, pool, log, queue.Inboxes, s.heard) })
 	group.Go(func() { s.work.Serve(ctx, func() bool { return s.refresh(ctx) }) })
 	group.Go(func() {
 		for step := queue.InboxKey(0); queue.Sleep(ctx, sweepStep); step = (step + 1) % sweepSteps {
-			s.doubt(func(key queue.InboxKey) bool { return key%sweepSteps == step })
+			s.recount(func(key queue.InboxKey) bool { return key%sweepSteps == step })
 		}
 	})
 	return s
@@ -83,7 +84,7 @@ func (s *session) remove(w *Watcher) bool {
 	in := w.inbox
 	if delete(in.watchers, w); len(in.watchers) == 0 {
 		delete(s.changed, in)
-		delete(s.suspect, in)
+		delete(s.toRecount, in)
 		s.inboxes[in.key] = slices.DeleteFunc(s.inboxes[in.key], func(other *inbox) bool { return other == in })
 		if len(s.inboxes[in.key]) == 0 {
 			delete(s.inboxes, in.key)
@@ -95,7 +96,7 @@ func (s *session) remove(w *Watcher) bool {
 func (s *session) heard(payload string) {
 	keys := queue.KeysIn(payload)
 	if len(keys) == 0 {
-		s.doubt(func(queue.InboxKey) bool { return true })
+		s.recount(func(queue.InboxKey) bool { return true })
 		return
 	}
 	s.mu.Lock()
@@ -111,13 +112,13 @@ func (s *session) heard(payload string) {
 	}
 }
 
-func (s *session) doubt(match func(queue.InboxKey) bool) {
+func (s *session) recount(match func(queue.InboxKey) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key, inboxes := range s.inboxes {
 		if match(key) {
 			for _, in := range inboxes {
-				s.suspect[in] = struct{}{}
+				s.toRecount[in] = struct{}{}
 			}
 			s.work.Ring()
 		}
@@ -130,15 +131,12 @@ func (s *session) refresh(ctx context.Context) bool {
 	if len(batch) == 0 {
 		return false
 	}
-	count := db.CountNotificationsParams{MaxRows: contract.MaxCount + 1}
+	count := load.CountOf(nil, nil)
 	for _, in := range batch {
 		count.TenantIDs, count.UserIDs = append(count.TenantIDs, in.tenant), append(count.UserIDs, in.userID)
 	}
-	var rows []fingerprint
-	if err := queue.Tx(ctx, s.pool, func(ctx context.Context, q *db.Queries) (err error) {
-		rows, err = q.CountNotifications(ctx, count)
-		return err
-	}); err != nil {
+	rows, err := queue.Lossy(s.pool).CountNotifications(ctx, count)
+	if err != nil {
 		s.log.ErrorContext(ctx, "cannot count inboxes for streams; will try again", "error", err)
 		return queue.Sleep(ctx, queue.ErrorPause) // the sweep brings them back
 	}
@@ -161,14 +159,14 @@ func (s *session) refresh(ctx context.Context) bool {
 func (s *session) take() (batch []*inbox) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, set := range []map[*inbox]struct{}{s.changed, s.suspect} {
+	for _, set := range []map[*inbox]struct{}{s.changed, s.toRecount} {
 		for in := range set {
 			if len(batch) == perQuery {
 				return batch
 			}
 			batch = append(batch, in)
 			delete(s.changed, in)
-			delete(s.suspect, in)
+			delete(s.toRecount, in)
 		}
 	}
 	return batch

@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"net/url"
 	"strings"
 )
 
@@ -33,7 +34,7 @@ func (s Signer) Sign(c Unsubscribe) string {
 	return base64.RawURLEncoding.EncodeToString(append(mac(s.Secrets[0], body), body...))
 }
 
-// Verify returns the claim of a token that Sign made.
+// Verify returns what Sign put into a token.
 func (s Signer) Verify(token string) (Unsubscribe, bool) {
 	raw, err := base64.RawURLEncoding.Strict().DecodeString(token)
 	if err != nil || len(raw) < macBytes {
@@ -54,4 +55,15 @@ func mac(secret, body []byte) []byte {
 	h.Write([]byte("belfry unsubscribe\x00")) // the host may sign other things with this secret
 	h.Write(body)
 	return h.Sum(nil)[:macBytes]
+}
+
+// Link returns the unsubscribe link for a message, or "" if the host has no base URL or secret.
+func (s Signer) Link(base *url.URL) func(tenant, userID, channel string, categories []string) string {
+	if base == nil || len(s.Secrets) == 0 {
+		return func(_, _, _ string, _ []string) string { return "" }
+	}
+	prefix := strings.TrimSuffix(base.String(), "/") + UnsubscribePath
+	return func(tenant, userID, channel string, categories []string) string {
+		return prefix + s.Sign(Unsubscribe{TenantID: tenant, UserID: userID, Channel: channel, Categories: categories})
+	}
 }

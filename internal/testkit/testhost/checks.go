@@ -59,7 +59,8 @@ func (h *Host) RequireStatus(eventID string, status contract.EventStatus, code c
 func (h *Host) Rows() (all []string) {
 	h.T.Helper()
 	for _, table := range h.column(`SELECT table_name::text FROM information_schema.columns
-		WHERE table_schema = 'belfry' AND column_name = 'tenant_id' ORDER BY 1`) {
+		WHERE table_schema = 'belfry' AND column_name = 'tenant_id'
+		  AND table_name NOT IN (SELECT viewname FROM pg_views WHERE schemaname = 'belfry') ORDER BY 1`) {
 		name := pgx.Identifier{"belfry", table}.Sanitize()
 		all = append(all, h.column("SELECT $1::text || t::text FROM "+name+" t WHERE tenant_id = $2 ORDER BY 1", table, h.TenantID)...)
 	}

@@ -1,0 +1,97 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
+)
+
+var explanations = map[contract.Code]string{
+	contract.CodeNotInAudience:    "The event did not name them, and did not reach them as a follower of its source or a parent.",
+	contract.CodeIsActor:          "They caused the event.",
+	contract.CodeMuted:            "They have muted the source, or the nearest of its parents that they follow or have muted.",
+	contract.CodeNoAccess:         "Access said that they may not read the record.",
+	contract.CodeOptedOut:         "They have turned this category or this channel off.",
+	contract.CodeChannelOff:       "The category does not use this channel unless they opt in.",
+	contract.CodeNoAddress:        "The directory has no address for them on this channel.",
+	contract.CodeAlreadyRead:      "They had already read it in their inbox.",
+	contract.CodeCancelled:        "It was cancelled before it went out.",
+	contract.CodeRetracted:        "It was retracted.",
+	contract.CodeChannelNotFound:  "No adapter is configured under this channel's name.",
+	contract.CodeCategoryNotFound: "Its event type or category is not in the catalog.",
+	contract.CodeTimedOut:         "It was not sent within three days.",
+	contract.CodeTemplateFailed:   "The event failed: a template could not be rendered.",
+	contract.CodeAccessFailed:     "Access has given no answer.",
+	contract.CodeInternal:         "The event failed inside Belfry.",
+}
+
+var waitExplanations = map[string]string{
+	queue.WaitsForUser:    "It waits for the end of their quiet hours or pause.",
+	queue.WaitsForAddress: "It waits because the service has asked for a pause.",
+}
+
+// traceRecipients says what became of an event for each of these recipients, in their order.
+func traceRecipients(ctx context.Context, c caller, recipients []db.TraceRecipientsRow) ([]contract.RecipientTrace, error) {
+	type recipient struct {
+		event int64
+		user  string
+	}
+	read := db.TraceDeliveriesParams{TenantID: c.tenant}
+	for _, r := range recipients {
+		read.EventIDs, read.UserIDs = append(read.EventIDs, r.EventID), append(read.UserIDs, r.UserID)
+	}
+	rows, err := c.TraceDeliveries(ctx, read)
+	deliveries := make(map[recipient][]contract.DeliveryTrace)
+	for _, row := range rows {
+		key := recipient{row.EventID, row.UserID}
+		deliveries[key] = append(deliveries[key], traceDelivery(row))
+	}
+
+	traces := make([]contract.RecipientTrace, len(recipients))
+	for i, r := range recipients {
+		code := contract.Code(r.Code)
+		if r.Retracted && slices.Contains(policy.Describable(), r.Code) {
+			code = contract.CodeRetracted
+		}
+		traces[i] = contract.RecipientTrace{
+			UserID: r.UserID, Reason: r.Reason, Category: r.Category, InInbox: code == "", Read: code == "" && policy.State(r.State).IsRead(),
+			Code: code, Explanation: cmp.Or(explanations[code], "It is in their inbox."), Deliveries: deliveries[recipient{r.EventID, r.UserID}],
+		}
+	}
+	return traces, err
+}
+
+func traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
+	t := contract.DeliveryTrace{
+		Channel: row.Channel, Address: row.Address, MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
+		Status: contract.DeliveryStatus(cmp.Or(row.MessageStatus, row.Status)), Code: contract.Code(cmp.Or(row.Code, row.ErrorCode)),
+	}
+	t.Explanation = cmp.Or(row.ErrorMessage, explanations[t.Code])
+	switch {
+	case row.Decision != "" && !row.WithSender: // its clean-up will store this
+		t.Status, t.Code = contract.DeliveryCancelled, queue.CodeOf(row.Decision)
+		t.Explanation = explanations[t.Code]
+	case t.Status == contract.DeliverySent:
+		if t.SentAt = utc(row.EndedAt); t.Code != "" {
+			t.Explanation = "An earlier attempt failed: " + t.Explanation
+		}
+	case t.Status == contract.DeliveryPending:
+		waitsFor := waitExplanations[row.WaitsFor]
+		switch t.DueAt = row.ReadyAt.UTC(); {
+		case row.MessageStatus == "":
+			waitsFor = policy.ExplainWait(row.GroupKey)
+		case row.WithSender:
+			waitsFor = "A sender has it."
+		case row.ChannelHeld:
+			waitsFor = "It waits for the channel, which is failing and is tried once a minute."
+		}
+		t.Explanation = strings.TrimSpace(waitsFor + " " + t.Explanation)
+	}
+	return t
+}

@@ -1,0 +1,116 @@
+// Package load reads and decodes the rows that both commands and executors need.
+// A row that cannot be decoded gives an error of its own, and fails no other.
+package load
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/erasure"
+	"github.com/belfry/belfry/internal/input"
+)
+
+// Events names some events. The zero value is empty.
+type Events struct {
+	tenants []string
+	ids     []int64
+	seen    map[int64]bool
+}
+
+// EventsOf names some events of one tenant.
+func EventsOf(tenant string, ids ...int64) *Events {
+	e := new(Events)
+	e.Add(tenant, ids...)
+	return e
+}
+
+// Add names more events, and passes over repeats.
+func (e *Events) Add(tenant string, ids ...int64) {
+	if e.seen == nil {
+		e.seen = make(map[int64]bool, len(ids))
+	}
+	for _, id := range ids {
+		if !e.seen[id] {
+			e.seen[id], e.tenants, e.ids = true, append(e.tenants, tenant), append(e.ids, id)
+		}
+	}
+}
+
+// Contents returns those of the events that have been dispatched, by id, without the users who have been erased.
+func (e *Events) Contents(ctx context.Context, q *db.Queries) (map[int64]*content.Event, error) {
+	if len(e.ids) == 0 {
+		return nil, nil
+	}
+	rows, err := q.GetContents(ctx, db.GetContentsParams{TenantIDs: e.tenants, EventIDs: e.ids})
+	if err != nil {
+		return nil, err
+	}
+	events := make(map[int64]*content.Event, len(rows))
+	for _, row := range rows {
+		parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
+		texts, textsErr := content.DecodeTexts(row.Texts)
+		events[row.EventID] = &content.Event{
+			ID: row.EventID, Type: row.EventType, Sources: append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...),
+			HappenedAt: row.HappenedAt.UTC(), Audience: catalog.Audience(row.Audience), TraceParent: row.TraceParent,
+			Actor: contract.Actor{ID: row.ActorID, Name: row.ActorName}, Texts: texts,
+		}
+		if err := cmp.Or(parentsErr, textsErr); err != nil {
+			events[row.EventID].Err = fmt.Errorf("read event %d: %w", row.EventID, err)
+		}
+	}
+	if len(rows) == 0 || !rows[0].HasErasures {
+		return events, nil
+	}
+	erased, err := e.AfterErasures(ctx, q)
+	for id, after := range erased {
+		if event := events[id]; event != nil {
+			event.Sources, event.Texts = append([]contract.Source{after.Source}, after.Parents...), after.Texts
+			event.Actor, event.ErasedAddresses = after.StoredActor(), after.DroppedAddresses
+		}
+	}
+	return events, err
+}
+
+// AfterErasures returns the events as they will be once the erasures that wait
+// for their clean-up have had it. That is how an erasure holds from its commit.
+func (e *Events) AfterErasures(ctx context.Context, q *db.Queries) (map[int64]erasure.Event, error) {
+	byTenant := make(map[string][]int64)
+	for i, id := range e.ids {
+		byTenant[e.tenants[i]] = append(byTenant[e.tenants[i]], id)
+	}
+	events := make(map[int64]erasure.Event, len(e.ids))
+	for tenant, ids := range byTenant {
+		// The erasures are read first. One that ends before the events are read has rewritten them.
+		pending, err := q.ListErasures(ctx, tenant)
+		if err != nil {
+			return nil, err
+		}
+		people := make([]erasure.Person, len(pending))
+		for i, p := range pending {
+			if people[i], err = erasure.DecodePerson(p.UserID, p.Details); err != nil {
+				return nil, err
+			}
+		}
+		rows, err := q.GetEventsToErase(ctx, db.GetEventsToEraseParams{TenantID: tenant, IDs: ids})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			event, err := erasure.DecodeEvent(row)
+			for i := 0; err == nil && i < len(people); i++ {
+				if pending[i].ID > row.ID {
+					event, _, err = people[i].Erase(event)
+				}
+			}
+			if err == nil {
+				events[row.ID] = event
+			}
+		}
+	}
+	return events, nil
+}

@@ -1,0 +1,113 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
+)
+
+var decisions = queue.Lanes{Queue: queue.OfDecisions, Names: []string{queue.LaneNew, queue.LaneRetry}}
+
+const (
+	// Each statement of a clean-up covers up to this many events, or rows.
+	chunkEvents, chunkRows = 500, 2000
+	// longestSkipWait bounds the wait of a clean-up that has had to skip locked rows.
+	longestSkipWait = 30 * time.Second
+)
+
+// cleanUp is one pass over the rows that a decision covers. Every step can be repeated,
+// so a pass that is cut short, or has skipped a locked row, is simply made again.
+type cleanUp struct {
+	db.ClaimDecisionsRow
+	q         *db.Queries
+	lease     int64
+	renewedAt time.Time
+	skipped   int32
+}
+
+var errLeaseLost = errors.New("another process has taken the clean-up over")
+
+// cleanUpNext makes one pass for one decision, and reports whether there was one.
+func (u *Upkeep) cleanUpNext(ctx context.Context, turns *queue.Turns) (found bool, err error) {
+	c := &cleanUp{q: queue.Lossy(u.Pool), lease: queue.NewLease(), renewedAt: time.Now()}
+	found, err = turns.Take(ctx, u.Pool, 1, func(lines []queue.Line, _ int) (bool, error) {
+		tenants, lanes, _ := queue.Columns(lines, 1)
+		rows, err := c.q.ClaimDecisions(ctx, db.ClaimDecisionsParams{Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), TenantIDs: tenants, Lanes: lanes})
+		for _, row := range rows {
+			c.ClaimDecisionsRow = row
+		}
+		return len(rows) > 0, err
+	})
+	if !found {
+		return false, err
+	}
+	u.Wakeups.Decisions.Ring() // for another cleaner
+
+	switch c.Kind {
+	case queue.Cancel, queue.Retract:
+		err = c.stopEvents(ctx)
+	case queue.Erase:
+		err = c.erase(ctx)
+	case queue.Reschedule:
+		err = c.count(c.q.RescheduleUser(ctx, db.RescheduleUserParams{TenantID: c.TenantID, UserID: c.UserID}))
+		u.Wakeups.Messages.Ring()
+	default:
+		err = fmt.Errorf("this release does not know the decision %q", c.Kind)
+	}
+	if err == nil && c.skipped == 0 {
+		return true, c.q.DeleteDecision(ctx, db.DeleteDecisionParams{TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID})
+	}
+	return true, c.release(ctx, err)
+}
+
+// release schedules another pass, and returns an error that is a fault.
+func (c *cleanUp) release(ctx context.Context, err error) error {
+	wait := policy.DispatchBackOff.After(c.Attempts, rand.Float64())
+	release := db.ReleaseDecisionParams{TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID, Lease: c.lease}
+	if err == nil || queue.HasSQLState(err, "55P03") || errors.Is(err, errLeaseLost) || ctx.Err() != nil { // 55P03 is a lock time-out
+		err, wait = nil, min(wait, longestSkipWait)
+	} else {
+		release.ErrorCode, release.ErrorMessage = string(contract.CodeInternal), content.Clip(err.Error(), queue.MaxErrorBytes)
+	}
+	release.WaitSeconds = wait.Seconds()
+	return errors.Join(err, c.q.ReleaseDecision(ctx, release))
+}
+
+// count notes the rows that a statement has skipped.
+func (c *cleanUp) count(skipped int32, err error) error {
+	c.skipped += skipped
+	return err
+}
+
+// eachChunk calls step until it reports that there is no more, and keeps the lease meanwhile.
+func (c *cleanUp) eachChunk(ctx context.Context, step func() (more bool, err error)) error {
+	return queue.Drain(ctx, func() (bool, error) {
+		if time.Since(c.renewedAt) > queue.RenewEvery {
+			if err := c.renew(ctx); err != nil {
+				return false, err
+			}
+		}
+		return step()
+	})
+}
+
+// renew also stores the decision's details.
+func (c *cleanUp) renew(ctx context.Context) error {
+	c.renewedAt = time.Now()
+	renewed, err := c.q.RenewDecision(ctx, db.RenewDecisionParams{
+		TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID,
+		Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), Details: c.Details,
+	})
+	if err == nil && renewed == 0 {
+		return errLeaseLost
+	}
+	return err
+}

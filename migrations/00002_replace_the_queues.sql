@@ -1,0 +1,364 @@
+-- +goose Up
+
+-- This migration is short, since emits wait for it. It puts empty queues in the place
+-- of release 1's, and the next one fills them. docs/architecture.md has the state tables.
+--
+-- Release 1 can emit into the new event_queue. It cannot claim, cancel or retract, because
+-- no table has its column due_at, and it cannot list, because was_there has another name.
+
+-- An emit queues behind a lock request, so each request gives up quickly and is made again.
+-- The first lock blocks no emit, and waits long enough to make autovacuum step aside.
+-- +goose StatementBegin
+DO $$
+BEGIN
+    LOCK belfry.event, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message
+        IN SHARE UPDATE EXCLUSIVE MODE;
+    SET LOCAL lock_timeout = '150ms';
+    LOOP
+        BEGIN
+            LOCK belfry.event, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message;
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            PERFORM pg_sleep(0.5);
+        END;
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
+DROP INDEX belfry.event_queue_new, belfry.event_queue_due, belfry.delivery_now, belfry.delivery_due, belfry.delivery_group,
+    belfry.message_due, belfry.message_failed, belfry.message_user;
+ALTER INDEX belfry.event_queue_pkey RENAME TO old_event_queue_pkey;
+ALTER INDEX belfry.delivery_pkey RENAME TO old_delivery_pkey;
+ALTER INDEX belfry.message_pkey RENAME TO old_message_pkey;
+ALTER TABLE belfry.event_queue RENAME TO old_event_queue;
+ALTER TABLE belfry.delivery RENAME TO old_delivery;
+ALTER TABLE belfry.message RENAME TO old_message;
+ALTER FUNCTION belfry.was_there RENAME TO existed_at;
+
+-- Tools that move a database carry over the sequences that a column owns.
+ALTER SEQUENCE belfry.event_id OWNED BY belfry.event.id;
+
+-- Events, decisions, subscriptions and preferences take their numbers from one sequence.
+-- A decision covers the rows whose number is lower than its own.
+ALTER TABLE belfry.subscription ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
+ALTER TABLE belfry.subscription ALTER COLUMN sequence_number SET DEFAULT nextval('belfry.event_id');
+ALTER TABLE belfry.preference ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
+ALTER TABLE belfry.preference ALTER COLUMN sequence_number SET DEFAULT nextval('belfry.event_id');
+
+-- Wakes the executors at the commit: never (0), unless another open transaction will (1), or
+-- always (2). NOTIFY locks the whole server while it commits, so at 1 callers never queue
+-- for it. A prepared transaction may not NOTIFY, so where those are allowed none is sent.
+CREATE OR REPLACE FUNCTION belfry.wake(urgency integer) RETURNS boolean LANGUAGE sql VOLATILE
+RETURN CASE
+    WHEN urgency = 0 OR current_setting('max_prepared_transactions') <> '0' THEN true
+    WHEN pg_try_advisory_xact_lock(hashtext('belfry.wake'), 0) OR urgency = 2 THEN pg_notify('belfry_events', '') IS NOT NULL
+    ELSE true
+END;
+
+-- A line is one tenant's work in one lane of one channel. Each queue is indexed by its name.
+-- Were these three columns compared one by one, the planner could choose a primary key
+-- that holds one of them while a queue is empty, and keep that plan when it is full.
+CREATE FUNCTION belfry.line(channel text, lane text, tenant_id text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (lane || ':' || length(channel)::text || ':' || channel || tenant_id) COLLATE "C";
+
+-- The four queues below share these columns:
+--
+--   status       PENDING while there is something to do
+--   lane         why it is in the queue
+--   ready_at     the earliest time of the next attempt
+--   due_since    when it first fell due, or was replayed
+--   lease        the fencing token of the worker that holds it
+--   lease_until  when another worker may take it over
+--   attempts     counted when it is claimed
+--
+-- No index holds a lease, and pages are left half empty, so that a claim writes no index entry.
+
+-- The events that are not DISPATCHED.
+CREATE TABLE belfry.event_queue (
+    event_id       bigint NOT NULL,
+    ready_at       timestamptz NOT NULL DEFAULT belfry.now(),
+    due_since      timestamptz NOT NULL DEFAULT belfry.now(),
+    lease          bigint,
+    lease_until    timestamptz,
+    ended_at       timestamptz,
+    payload_bytes  integer NOT NULL,
+    attempts       integer NOT NULL DEFAULT 0,
+    tenant_id      text COLLATE "C" NOT NULL,
+    status         text COLLATE "C" NOT NULL DEFAULT 'PENDING', -- or FAILED, CANCELLED
+    lane           text COLLATE "C" NOT NULL DEFAULT 'new', -- or timed, chunk, retry
+    resume_after   text NOT NULL DEFAULT '', -- the last user of the chunks already written
+    error_code     text NOT NULL DEFAULT '',
+    error_message  text NOT NULL DEFAULT '',
+    retracted_from text[], -- users who must not get it
+    PRIMARY KEY (event_id, tenant_id)
+) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
+
+CREATE INDEX event_queue_ready ON belfry.event_queue (belfry.line('', lane, tenant_id), ready_at, event_id) WHERE status = 'PENDING';
+CREATE INDEX event_queue_failed ON belfry.event_queue (ended_at) WHERE status = 'FAILED';
+
+-- One event for one recipient on one outside channel. The recipient is a user (address is ''),
+-- one of a user's own addresses (both are set), or an address with no user (user_id is '').
+-- Only a delivery that waits for a time is PENDING here. Any other starts IN_MESSAGE.
+CREATE TABLE belfry.delivery (
+    event_id      bigint NOT NULL,
+    queued_at     timestamptz,
+    ready_at      timestamptz,
+    ended_at      timestamptz,
+    message_id    uuid,
+    attempts      integer NOT NULL DEFAULT 0, -- of its message, once that has ended
+    hinted        boolean NOT NULL, -- no mute stops it
+    locked        boolean NOT NULL, -- no preference stops it
+    tenant_id     text COLLATE "C" NOT NULL,
+    user_id       text COLLATE "C" NOT NULL,
+    channel       text COLLATE "C" NOT NULL,
+    address       text COLLATE "C" NOT NULL,
+    status        text COLLATE "C" NOT NULL, -- PENDING, IN_MESSAGE, SENT, SUPPRESSED or CANCELLED
+    lane          text COLLATE "C", -- urgent or timed
+    group_key     text COLLATE "C" NOT NULL, -- deliveries that share one leave together; '' leaves alone
+    category      text NOT NULL,
+    reason        text NOT NULL,
+    code          text NOT NULL DEFAULT '', -- why it was suppressed or cancelled
+    error_code    text NOT NULL DEFAULT '', -- the last failed attempt of a message that was then sent
+    error_message text NOT NULL DEFAULT '',
+    sent_to       text NOT NULL DEFAULT '', -- the address that the directory gave
+    PRIMARY KEY (event_id, user_id, channel, address, tenant_id)
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
+
+CREATE INDEX delivery_ready ON belfry.delivery (belfry.line(channel, lane, tenant_id), ready_at) WHERE status = 'PENDING';
+-- Only a PENDING row has a queued_at. Saying so, and not naming the status, keeps claims off this index.
+CREATE INDEX delivery_group ON belfry.delivery (user_id, tenant_id, channel, group_key, ready_at) WHERE queued_at IS NOT NULL;
+
+-- What an adapter is still to send. A message that is sent, or has nothing left to
+-- send, is deleted, and its deliveries keep the outcome.
+CREATE TABLE belfry.message (
+    id            uuid NOT NULL,
+    ready_at      timestamptz NOT NULL DEFAULT belfry.now(),
+    due_since     timestamptz NOT NULL DEFAULT belfry.now(),
+    lease         bigint,
+    lease_until   timestamptz,
+    ended_at      timestamptz,
+    attempts      integer NOT NULL DEFAULT 0,
+    urgent        boolean NOT NULL,
+    tenant_id     text COLLATE "C" NOT NULL,
+    user_id       text COLLATE "C" NOT NULL,
+    channel       text COLLATE "C" NOT NULL,
+    address       text COLLATE "C" NOT NULL,
+    status        text COLLATE "C" NOT NULL DEFAULT 'PENDING', -- or FAILED
+    lane          text COLLATE "C" NOT NULL, -- urgent, new, timed or retry
+    waits_for     text NOT NULL DEFAULT '', -- what set ready_at: back-off, address or user
+    error_code    text NOT NULL DEFAULT '',
+    error_message text NOT NULL DEFAULT '',
+    event_ids     bigint[] NOT NULL, -- of its deliveries
+    categories    text[] NOT NULL, -- a process that does not know them all leaves it alone
+    PRIMARY KEY (user_id, address, channel, tenant_id, id)
+) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
+
+CREATE INDEX message_ready ON belfry.message (belfry.line(channel, lane, tenant_id), ready_at) WHERE status = 'PENDING';
+CREATE INDEX message_failed ON belfry.message (tenant_id, ended_at) WHERE status = 'FAILED';
+
+-- What a caller has decided, for as long as the rows that it covers are not all changed yet.
+CREATE TABLE belfry.decision (
+    id            bigint NOT NULL DEFAULT nextval('belfry.event_id'),
+    ready_at      timestamptz NOT NULL DEFAULT belfry.now(),
+    due_since     timestamptz NOT NULL DEFAULT belfry.now(),
+    lease         bigint,
+    lease_until   timestamptz,
+    attempts      integer NOT NULL DEFAULT 0,
+    tenant_id     text COLLATE "C" NOT NULL,
+    status        text COLLATE "C" NOT NULL DEFAULT 'PENDING',
+    lane          text COLLATE "C" NOT NULL DEFAULT 'new', -- or retry
+    error_code    text NOT NULL DEFAULT '',
+    error_message text NOT NULL DEFAULT '',
+    kind          text COLLATE "C" NOT NULL, -- CANCEL, RETRACT, ERASE or RESCHEDULE
+    source_type   text COLLATE "C" NOT NULL, -- in this column and the next three, '' covers all
+    source_id     text COLLATE "C" NOT NULL,
+    event_type    text COLLATE "C" NOT NULL,
+    user_id       text COLLATE "C" NOT NULL,
+    details       text NOT NULL, -- JSON: what an erasure looks for
+    PRIMARY KEY (tenant_id, source_id, source_type, user_id, id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
+
+CREATE INDEX decision_ready ON belfry.decision (belfry.line('', lane, tenant_id), ready_at) WHERE status = 'PENDING';
+
+-- A tenant's channel on which sends have failed since the latest success.
+CREATE TABLE belfry.channel_failure (
+    since         timestamptz NOT NULL,
+    latest_at     timestamptz NOT NULL,
+    next_probe_at timestamptz, -- set once the channel is held
+    rejections    integer NOT NULL, -- how many of the failures were permanent
+    tenant_id     text COLLATE "C" NOT NULL,
+    channel       text COLLATE "C" NOT NULL,
+    error_message text NOT NULL,
+    recipients    bigint[] NOT NULL, -- the recipient_key of the latest retryable failures, newest first
+    PRIMARY KEY (tenant_id, channel)
+);
+
+CREATE FUNCTION belfry.recipient_key(user_id text, address text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN hashtextextended(address, hashtext(user_id));
+
+-- An address that has asked for a pause, or is gone.
+CREATE TABLE belfry.address_hold (
+    address_key   bigint NOT NULL, -- a hash, since an address may be long or secret
+    held_until    timestamptz NOT NULL,
+    gone          boolean NOT NULL,
+    tenant_id     text COLLATE "C" NOT NULL,
+    channel       text COLLATE "C" NOT NULL,
+    error_message text NOT NULL,
+    PRIMARY KEY (tenant_id, channel, address_key)
+);
+
+-- The messages that count against a user's throttle. Only throttled channels write here.
+CREATE TABLE belfry.recent_message (
+    message_id uuid NOT NULL,
+    created_at timestamptz NOT NULL,
+    tenant_id  text COLLATE "C" NOT NULL,
+    user_id    text COLLATE "C" NOT NULL,
+    channel    text COLLATE "C" NOT NULL,
+    PRIMARY KEY (user_id, tenant_id, channel, message_id)
+);
+
+-- How many messages were sent, and failed for good, in each minute.
+CREATE TABLE belfry.traffic (
+    minute    timestamptz NOT NULL,
+    sent      integer NOT NULL,
+    failed    integer NOT NULL,
+    tenant_id text COLLATE "C" NOT NULL,
+    channel   text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, minute, channel)
+);
+
+-- What is due: it waits for nothing but a worker. The planner expands this, and so uses the _ready indexes.
+CREATE FUNCTION belfry.is_due(status text, ready_at timestamptz, lease_until timestamptz) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN status = 'PENDING' AND ready_at <= belfry.now() AND (lease_until IS NULL OR lease_until < belfry.now());
+
+-- All four queues as one. A query that names the queue reads that table alone.
+CREATE VIEW belfry.work AS
+SELECT 'event'::text AS queue, belfry.line('', lane, tenant_id) AS line, ''::text COLLATE "C" AS channel,
+       lane, tenant_id, status, ready_at, due_since, lease_until, error_code
+FROM belfry.event_queue
+UNION ALL
+SELECT 'delivery'::text, belfry.line(channel, lane, tenant_id), channel, lane, tenant_id, status, ready_at, ready_at, NULL::timestamptz, error_code
+FROM belfry.delivery
+UNION ALL
+SELECT 'message'::text, belfry.line(channel, lane, tenant_id), channel, lane, tenant_id, status, ready_at, due_since, lease_until, error_code
+FROM belfry.message
+UNION ALL
+SELECT 'decision'::text, belfry.line('', lane, tenant_id), ''::text COLLATE "C", lane, tenant_id, status, ready_at, due_since, lease_until, error_code
+FROM belfry.decision;
+
+-- The lines of a queue whose names start with a prefix, in order, from one of them on. It steps
+-- from line to line through the _ready index, so it does not matter how long they are.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.lines(of_queue text, prefix text, from_line text)
+RETURNS TABLE (line text, channel text, lane text, tenant_id text) LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE step AS (
+        (SELECT w.line, w.channel, w.lane, w.tenant_id FROM belfry.work w
+         WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line >= from_line ORDER BY w.line LIMIT 1)
+        UNION ALL
+        SELECT n.* FROM step s CROSS JOIN LATERAL (
+            SELECT w.line, w.channel, w.lane, w.tenant_id FROM belfry.work w
+            WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line > s.line ORDER BY w.line LIMIT 1
+        ) n WHERE starts_with(s.line, prefix)
+    )
+    SELECT * FROM step WHERE starts_with(step.line, prefix)
+$$;
+-- +goose StatementEnd
+
+-- The lines that have work due, of the lanes given, from one tenant on. Of a held channel it lists the
+-- urgent line, and the others only when a probe is due. Idle executors call nothing else, so it carries
+-- its own planner settings and needs no transaction around it.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.due_lines(queues text[], channels text[], lanes text[], from_tenant text, max_tenants integer)
+RETURNS TABLE (queue text, channel text, lane text, tenant_id text, probe boolean)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY SELECT i.queue, i.channel, i.lane, t.tenant_id, t.probe
+    FROM unnest(queues, channels, lanes) i (queue, channel, lane)
+    CROSS JOIN LATERAL (
+        SELECT l.tenant_id, f.next_probe_at IS NOT NULL AS probe
+        FROM belfry.lines(i.queue, belfry.line(i.channel, i.lane, ''), belfry.line(i.channel, i.lane, from_tenant)) l
+        LEFT JOIN LATERAL (
+            SELECT c.next_probe_at FROM belfry.channel_failure c
+            WHERE i.queue = 'message' AND i.lane <> 'urgent' AND c.tenant_id = l.tenant_id AND c.channel = i.channel OFFSET 0
+        ) f ON true
+        WHERE coalesce(f.next_probe_at <= belfry.now(), true) AND EXISTS (
+            SELECT FROM belfry.work w WHERE w.queue = i.queue AND w.line = l.line AND belfry.is_due(w.status, w.ready_at, w.lease_until) OFFSET 0)
+        LIMIT max_tenants
+    ) t;
+END
+$$;
+-- +goose StatementEnd
+
+-- The decisions that cover an event for one user, or for everybody if the user is ''. A retraction
+-- also reaches an event through its parents. Most of the time a tenant has none, and nothing else is read.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.decisions_on_event(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (kind text)
+LANGUAGE sql STABLE AS $$
+    SELECT d.kind
+    FROM belfry.event e
+    CROSS JOIN LATERAL (
+        SELECT e.source_type, e.source_id, ARRAY['CANCEL', 'RETRACT'] AS kinds
+        UNION ALL
+        SELECT p ->> 'sourceType', p ->> 'sourceId', ARRAY['RETRACT'] FROM jsonb_array_elements(nullif(e.parents, '')::jsonb) p
+        UNION ALL
+        SELECT '', '', ARRAY['ERASE']
+    ) s
+    CROSS JOIN (VALUES (''), (for_user)) u (id)
+    CROSS JOIN LATERAL (
+        SELECT o.kind FROM belfry.decision o
+        WHERE o.tenant_id = for_tenant AND o.source_id = s.source_id AND o.source_type = s.source_type AND o.user_id = u.id
+          AND o.id > e.id AND o.kind = ANY (s.kinds) AND o.event_type IN ('', e.event_type)
+        OFFSET 0
+    ) d
+    WHERE e.tenant_id = for_tenant AND e.id = for_event AND EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = for_tenant)
+    OFFSET 0
+$$;
+-- +goose StatementEnd
+
+-- The decisions that cover a user's subscription to a source, or their preferences if the source is ''.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.decisions_on_user(for_tenant text, for_user text, for_type text, for_id text, its_number bigint)
+RETURNS TABLE (kind text) LANGUAGE sql STABLE AS $$
+    SELECT d.kind
+    FROM (VALUES (for_type, for_id, ''), (for_type, for_id, for_user), ('', '', for_user)) s (source_type, source_id, user_id)
+    CROSS JOIN LATERAL (
+        SELECT o.kind FROM belfry.decision o
+        WHERE o.tenant_id = for_tenant AND o.source_id = s.source_id AND o.source_type = s.source_type AND o.user_id = s.user_id
+          AND o.id > its_number AND o.kind IN ('RETRACT', 'ERASE')
+        OFFSET 0
+    ) d
+    WHERE EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = for_tenant)
+    OFFSET 0
+$$;
+-- +goose StatementEnd
+
+-- An event that a decision covers is cancelled from the decision's commit. A lease means an attempt that has not failed.
+CREATE VIEW belfry.event_state AS
+SELECT q.tenant_id, q.event_id, (q.attempts - CASE WHEN q.lease IS NULL THEN 0 ELSE 1 END)::integer AS failed_attempts,
+       (CASE WHEN d.kind IS NULL THEN q.status ELSE 'CANCELLED' END)::text AS status,
+       (CASE d.kind WHEN 'CANCEL' THEN 'CANCELLED' WHEN 'RETRACT' THEN 'RETRACTED' ELSE q.error_code END)::text AS error_code,
+       (CASE WHEN d.kind IS NULL THEN q.error_message ELSE '' END)::text AS error_message
+FROM belfry.event_queue q
+LEFT JOIN LATERAL (SELECT k.kind::text AS kind FROM belfry.decisions_on_event(q.tenant_id, q.event_id, '') k WHERE q.status <> 'CANCELLED' LIMIT 1) d ON true;
+
+-- A retraction ends a follow, and an erasure a mute too.
+CREATE VIEW belfry.subscription_state AS
+SELECT s.tenant_id, s.source_type, s.source_id, s.user_id, s.subscribed_at, s.muted,
+       (s.subscribed_at IS NOT NULL AND NOT EXISTS (
+           SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number) OFFSET 0))::boolean AS follows,
+       (s.muted AND NOT EXISTS (
+           SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, '', '', s.sequence_number) OFFSET 0))::boolean AS mutes
+FROM belfry.subscription s;
+
+-- The predicates of the two partial indexes on notification, which the planner expands.
+-- The states themselves are numbered in internal/policy, and queries are given them.
+CREATE FUNCTION belfry.in_inbox(state smallint) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN state < 8;
+CREATE FUNCTION belfry.is_withheld(state smallint) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN state = 8;
+
+-- Has a row if a decision takes an event out of a user's inbox.
+CREATE FUNCTION belfry.removals(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (kind text)
+LANGUAGE sql STABLE AS $$ SELECT d.kind FROM belfry.decisions_on_event(for_tenant, for_event, for_user) d WHERE d.kind <> 'CANCEL' LIMIT 1 $$;

@@ -1,0 +1,155 @@
+-- These statements change the rows that a decision covers, a chunk at a time. None waits for a lock:
+-- each says how many rows it found, and how many of those it had to skip.
+
+-- name: ListEventsOfSource :many
+-- Pages in the order of event_identity.
+SELECT id, event_type, payload_hash FROM belfry.event
+WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id
+  AND (event_type, payload_hash) > (@after_type::text, @after_hash::bytea) AND event_type <= @last_type::text
+ORDER BY event_type, payload_hash LIMIT @max_rows::integer;
+
+-- name: ListEventsOfParent :many
+SELECT event_id FROM belfry.event_parent
+WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id AND event_id > @after_id AND event_id < @before_id
+ORDER BY event_id LIMIT @max_rows::integer;
+
+-- name: StopEvents :one
+-- Cancels events that are not dispatched or, given a user, takes that user out of their audience.
+-- A dispatcher that holds one loses its lease.
+WITH found AS MATERIALIZED (
+    SELECT q.tenant_id, q.event_id FROM (SELECT unnest(@event_ids::bigint[]) AS id) i
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
+        WHERE o.tenant_id = @tenant_id AND o.event_id = i.id AND o.status <> 'CANCELLED' AND @user_id::text <> ALL (coalesce(o.retracted_from, '{}'))
+        OFFSET 0) q
+), locked AS MATERIALIZED (
+    SELECT l.* FROM found f CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id FROM belfry.event_queue o WHERE o.tenant_id = f.tenant_id AND o.event_id = f.event_id FOR UPDATE SKIP LOCKED) l
+), cancelled AS (
+    UPDATE belfry.event_queue q
+    SET lease = NULL, lease_until = NULL, status = 'CANCELLED', ended_at = belfry.now(), error_code = @code, error_message = ''
+    FROM locked l WHERE q.tenant_id = l.tenant_id AND q.event_id = l.event_id AND @user_id::text = ''
+), narrowed AS (
+    UPDATE belfry.event_queue q SET lease = NULL, lease_until = NULL, retracted_from = array_append(q.retracted_from, @user_id::text)
+    FROM locked l WHERE q.tenant_id = l.tenant_id AND q.event_id = l.event_id AND @user_id::text <> ''
+)
+SELECT ((SELECT count(*) FROM found) - (SELECT count(*) FROM locked))::integer AS skipped;
+
+-- name: ListNotificationsOfEvents :many
+-- The next rows, in key order, of events that are given in order.
+SELECT n.event_id::bigint AS event_id, n.user_id::text AS user_id FROM (SELECT unnest(@event_ids::bigint[]) AS id) i
+CROSS JOIN LATERAL (
+    SELECT o.event_id, o.user_id FROM belfry.notification o
+    WHERE o.tenant_id = @tenant_id AND o.event_id = i.id AND o.user_id BETWEEN @first_user::text AND @last_user::text
+      AND o.user_id > CASE WHEN i.id = @after_event::bigint THEN @after_user::text ELSE '' END
+    ORDER BY o.user_id OFFSET 0
+) n
+WHERE i.id >= @after_event::bigint
+LIMIT @max_rows::integer;
+
+-- name: RetractNotifications :one
+-- Also covers a row that only a preference kept out of the inbox, since an export describes those.
+WITH input AS MATERIALIZED (
+    SELECT @tenant_id::text AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@user_ids::text[]) AS user_id
+), locked AS MATERIALIZED (
+    SELECT l.* FROM input i CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.user_id, o.code FROM belfry.notification o
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id FOR UPDATE SKIP LOCKED) l
+), retracted AS (
+    UPDATE belfry.notification n SET state = @withheld::smallint, code = 'RETRACTED' FROM locked l
+    WHERE n.tenant_id = l.tenant_id AND n.event_id = l.event_id AND n.user_id = l.user_id AND l.code = ANY (@told_codes::text[])
+)
+SELECT ((SELECT count(*) FROM input) - (SELECT count(*) FROM locked))::integer AS skipped;
+
+-- name: CancelDeliveries :one
+-- Cancels what is unsent for pairs of an event and a user, or for the event's addresses if the user is ''.
+-- It skips a message that a sender holds, and deletes one that has nothing else to send.
+WITH found AS MATERIALIZED (
+    SELECT d.* FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@user_ids::text[]) AS user_id) i
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address, o.message_id FROM belfry.delivery o
+        WHERE o.tenant_id = @tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id AND o.ended_at IS NULL
+          AND (@addresses::text[] IS NULL OR o.address = ANY (@addresses::text[]))
+        OFFSET 0) d
+), locked AS MATERIALIZED (
+    SELECT f.*, coalesce(m.attempts, 0) AS attempts FROM found f
+    LEFT JOIN LATERAL (
+        SELECT o.attempts FROM belfry.message o
+        WHERE o.user_id = f.user_id AND o.address = f.address AND o.channel = f.channel AND o.tenant_id = f.tenant_id AND o.id = f.message_id
+          AND coalesce(o.lease_until < belfry.now(), true)
+        FOR UPDATE SKIP LOCKED) m ON true
+    WHERE CASE WHEN f.message_id IS NULL OR m.attempts IS NOT NULL THEN EXISTS (
+        SELECT FROM belfry.delivery o
+        WHERE o.event_id = f.event_id AND o.user_id = f.user_id AND o.channel = f.channel AND o.address = f.address AND o.tenant_id = f.tenant_id
+          AND o.ended_at IS NULL AND o.message_id IS NOT DISTINCT FROM f.message_id
+        FOR UPDATE SKIP LOCKED) END
+), cancelled AS (
+    UPDATE belfry.delivery d
+    SET status = 'CANCELLED', code = @code, ended_at = belfry.now(), attempts = l.attempts, lane = NULL, queued_at = NULL, ready_at = NULL
+    FROM locked l
+    WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
+), shrunk AS MATERIALIZED (
+    SELECT g.tenant_id, g.channel, g.user_id, g.address, g.message_id, ARRAY(
+        SELECT e.id FROM belfry.message m, unnest(m.event_ids) e (id)
+        WHERE m.user_id = g.user_id AND m.address = g.address AND m.channel = g.channel AND m.tenant_id = g.tenant_id AND m.id = g.message_id
+          AND e.id <> ALL (g.event_ids)) AS event_ids
+    FROM (SELECT tenant_id, channel, user_id, address, message_id, array_agg(event_id) AS event_ids FROM locked
+          WHERE message_id IS NOT NULL GROUP BY message_id, tenant_id, channel, user_id, address) g
+), kept AS (
+    UPDATE belfry.message m SET event_ids = s.event_ids, lease = NULL, lease_until = NULL FROM shrunk s
+    WHERE m.user_id = s.user_id AND m.address = s.address AND m.channel = s.channel AND m.tenant_id = s.tenant_id AND m.id = s.message_id
+      AND s.event_ids <> '{}'
+), deleted AS (
+    DELETE FROM belfry.message m USING shrunk s
+    WHERE m.user_id = s.user_id AND m.address = s.address AND m.channel = s.channel AND m.tenant_id = s.tenant_id AND m.id = s.message_id
+      AND s.event_ids = '{}'
+)
+SELECT ((SELECT count(*) FROM found) - (SELECT count(*) FROM locked))::integer AS skipped;
+
+-- name: ListSubscriptionsOfSource :many
+SELECT user_id FROM belfry.subscription
+WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id
+  AND user_id > @after_user AND user_id BETWEEN @first_user::text AND @last_user::text
+ORDER BY user_id LIMIT @max_rows::integer;
+
+-- name: EndSubscriptions :one
+-- Ends the follows from before a decision, and with with_mutes the mutes too.
+WITH input AS MATERIALIZED (
+    SELECT @tenant_id::text AS tenant_id, unnest(@source_types::text[]) AS source_type, unnest(@source_ids::text[]) AS source_id,
+           unnest(@user_ids::text[]) AS user_id
+), locked AS MATERIALIZED (
+    SELECT l.* FROM input i CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.source_type, o.source_id, o.user_id, o.sequence_number < @before_number::bigint AS covered,
+               o.muted AND NOT @with_mutes::boolean AS stays
+        FROM belfry.subscription o
+        WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
+        FOR UPDATE SKIP LOCKED) l
+), deleted AS (
+    DELETE FROM belfry.subscription s USING locked l
+    WHERE s.tenant_id = l.tenant_id AND s.source_type = l.source_type AND s.source_id = l.source_id AND s.user_id = l.user_id
+      AND l.covered AND NOT l.stays
+), unfollowed AS (
+    UPDATE belfry.subscription s SET subscribed_at = NULL FROM locked l
+    WHERE s.tenant_id = l.tenant_id AND s.source_type = l.source_type AND s.source_id = l.source_id AND s.user_id = l.user_id
+      AND l.covered AND l.stays
+)
+SELECT ((SELECT count(*) FROM input) - (SELECT count(*) FROM locked))::integer AS skipped;
+
+-- name: RescheduleUser :one
+-- Makes all that waits for a user's own settings due, so that it is planned afresh.
+-- A message with a sender counts as skipped, since the sender may have read the old settings.
+WITH deliveries AS MATERIALIZED (
+    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
+    WHERE o.user_id = @user_id AND o.tenant_id = @tenant_id AND o.queued_at IS NOT NULL AND o.ready_at > belfry.now()
+    FOR NO KEY UPDATE
+), messages AS MATERIALIZED (
+    SELECT o.tenant_id, o.id, o.user_id, o.channel, o.address, coalesce(o.lease_until > belfry.now(), false) AS held FROM belfry.message o
+    WHERE o.user_id = @user_id AND o.tenant_id = @tenant_id AND (o.waits_for = 'user' OR o.lease IS NOT NULL)
+), due_deliveries AS (
+    UPDATE belfry.delivery d SET ready_at = belfry.now() FROM deliveries l
+    WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
+), due_messages AS (
+    UPDATE belfry.message m SET ready_at = belfry.now(), due_since = belfry.now(), waits_for = '' FROM messages l
+    WHERE m.user_id = l.user_id AND m.address = l.address AND m.channel = l.channel AND m.tenant_id = l.tenant_id AND m.id = l.id AND NOT l.held
+)
+SELECT count(*)::integer AS skipped FROM messages WHERE held;
