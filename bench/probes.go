@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -21,12 +22,10 @@ type probe struct {
 }
 
 // workIsTheData names the commands that may take longer in proportion to a [world].
-// Every other reads or writes one row or one page.
+// Every other reads or writes one row or one page, or records a decision.
 var workIsTheData = []string{
-	"cancelNotificationEvents", "retractNotifications", "markAllNotifications", "listNotificationGroups",
-	"getNotificationStats", "exportNotificationUser", "eraseNotificationUser", "replayNotificationFailures",
+	"markAllNotifications", "listNotificationGroups", "getNotificationStats", "exportNotificationUser", "replayNotificationFailures",
 	"countNotifications",                                       // up to its cap
-	"setNotificationPreferences",                               // moves the mail that waits
 	"createNotificationSubscription", "muteNotificationSource", // count the user's subscriptions
 	"listNotificationEvents", // searches for a user's events
 }
@@ -84,18 +83,19 @@ func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
 }
 
 // time returns the median seconds of a call. It stops repeating a slow one early.
+// What a call leaves to clean up is done before the next, and is not timed.
 func (p probe) time(ctx context.Context, c caller, repeats int) (float64, error) {
-	const enough = 300 * time.Millisecond
+	const enough = 0.3 // seconds
 	if p.once {
 		repeats = 1
 	}
 	var took []float64
-	for started := time.Now(); len(took) < repeats && time.Since(started) < enough; {
+	for total := 0.0; len(took) < repeats && total < enough; {
 		one, err := c.call(ctx, p.command, p.input(len(took)))
-		if err != nil {
+		if err := cmp.Or(err, c.site.cleanUp(ctx)); err != nil {
 			return 0, err
 		}
-		took = append(took, one)
+		took, total = append(took, one), total+one
 	}
 	return median(took), nil
 }

@@ -65,9 +65,10 @@ const (
 	loggedEvents = `SELECT tenant_id, id, source_id FROM belfry.event WHERE not_before IS NULL`
 	// queueIsDone looks at the newest event in the queue, since only reminders are older than a run's.
 	queueIsDone = `
-		SELECT coalesce((SELECT (due_at > now() + interval '1 day') IS TRUE FROM belfry.event_queue
+		SELECT coalesce((SELECT ready_at > now() + interval '1 day' FROM belfry.event_queue
 		                 ORDER BY event_id DESC LIMIT 1), true)`
 	tenantIsWaiting    = `SELECT EXISTS (SELECT FROM belfry.event_queue WHERE tenant_id = $1)`
+	hasDecisions       = `SELECT EXISTS (SELECT FROM belfry.decision)`
 	countInbox         = `SELECT count(*) FROM belfry.notification WHERE state < 8`
 	countSubscriptions = `SELECT count(*) FROM belfry.subscription`
 	countUndispatched  = `SELECT count(*) FROM belfry.event_queue`
@@ -133,7 +134,10 @@ const insertEvents = `
 func seedQueue(tenant string, events, sources int, wait *string) statement {
 	return sql(`
 		WITH e AS (`+insertEvents+`)
-		INSERT INTO belfry.event_queue (tenant_id, event_id, due_at, payload_bytes) SELECT * FROM e`,
+		INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes, lane, ready_at, due_since)
+		SELECT tenant_id, id, payload_bytes, CASE WHEN not_before IS NULL THEN 'new' ELSE 'timed' END,
+		       coalesce(not_before, now()), coalesce(not_before, now())
+		FROM e`,
 		tenant, events, sources, string(newEvent(inboxEvent, 0).payload()), wait, inboxEvent)
 }
 
@@ -163,8 +167,8 @@ var backdateDigests = sql(`UPDATE belfry.preference SET settings = settings::jso
 
 // seedDigests makes every event a delivery to its source's followers, which has waited a day and is due now.
 var seedDigests = sql(`
-	INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, queued_at, due_at, group_key, status, code)
-	SELECT '', e.id, s.user_id, 'email', '', '` + mailCategory + `', 'following', false, now() - interval '25 hours', now(), 'digest', 'WAITING', ''
+	INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, queued_at, ready_at, group_key, status, lane)
+	SELECT '', e.id, s.user_id, 'email', '', '` + mailCategory + `', 'following', false, false, now() - interval '25 hours', now(), 'digest', 'PENDING', 'timed'
 	FROM belfry.event e CROSS JOIN LATERAL (
 		SELECT user_id FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = e.source_id OFFSET 0
 	) s`)

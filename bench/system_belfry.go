@@ -62,6 +62,14 @@ func eventTypes(key string) []catalog.EventType {
 // module returns Belfry itself, of a site that was opened as [belfryVariant].
 func (s *site) module() *belfry.Module { return s.system.(*belfrySystem).module }
 
+// cleanUp carries out the decisions that commands have recorded, if there are any.
+func (s *site) cleanUp(ctx context.Context) error {
+	if waiting, err := value[bool](ctx, s.db, hasDecisions); !waiting || err != nil {
+		return err
+	}
+	return s.module().Drain(ctx)
+}
+
 func (s *belfrySystem) emit(ctx context.Context, tx pgx.Tx, e event) (string, error) {
 	result, err := s.emitter.EmitNotificationEvent(ctx, tx, emitter.Event{Type: e.Type, SourceType: sourceType, SourceID: e.SourceID, Payload: e.Payload})
 	return result.Event.ID, err
