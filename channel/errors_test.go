@@ -19,6 +19,7 @@ func TestErrorMarks(t *testing.T) {
 	}{
 		"unmarked":            {cause, false, 0},
 		"permanent":           {channel.Permanent(cause), true, 0},
+		"gone":                {channel.Gone(cause), true, 0},
 		"a wait":              {channel.RetryAfter(cause, time.Minute), false, time.Minute},
 		"both":                {channel.RetryAfter(channel.Permanent(cause), time.Minute), true, time.Minute},
 		"the outer wait wins": {channel.RetryAfter(channel.RetryAfter(cause, time.Hour), time.Second), false, time.Second},
@@ -36,7 +37,7 @@ func TestErrorMarks(t *testing.T) {
 
 func TestMarkingNilGivesNil(t *testing.T) {
 	t.Parallel()
-	if err := errors.Join(channel.Permanent(nil), channel.RetryAfter(nil, time.Second)); err != nil {
+	if err := errors.Join(channel.Permanent(nil), channel.Gone(nil), channel.RetryAfter(nil, time.Second)); err != nil {
 		t.Errorf("got %v", err)
 	}
 	wantMarks(t, nil, false, 0)

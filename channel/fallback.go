@@ -17,8 +17,8 @@ const primaryTimeout = time.Minute
 // Primary gets half of the time that is left, so one that hangs does not starve
 // secondary. If primary had sent the message by then, it arrives twice.
 //
-// When both fail, the error is permanent only if both are. Otherwise the next
-// attempt calls both again, so it waits for the longer [RetryAfter].
+// When both fail, the error is permanent only if both are, and [Gone] only if both
+// are. A next attempt calls both again, so it waits for the longer [RetryAfter].
 //
 // The result has primary's Preview method, if there is one. It closes neither adapter.
 func Fallback(primary, secondary Adapter) Adapter {
@@ -46,8 +46,11 @@ func (f fallback) Send(ctx context.Context, m Message) error {
 	if second == nil {
 		return nil
 	}
-	if IsPermanent(first) != IsPermanent(second) {
+	switch {
+	case IsPermanent(first) != IsPermanent(second):
 		first, second = unmark(first), unmark(second)
+	case IsGone(first) != IsGone(second):
+		first, second = Permanent(unmark(first)), Permanent(unmark(second))
 	}
 	err := fmt.Errorf("primary: %w; secondary: %w", first, second)
 	return RetryAfter(err, max(RetryWait(first), RetryWait(second)))

@@ -72,6 +72,29 @@ func TestFallbackWhenBothFail(t *testing.T) {
 	}
 }
 
+func TestFallbackIsGoneOnlyIfBothAre(t *testing.T) {
+	t.Parallel()
+	passing := errors.New("a")
+	permanent, gone := channel.Permanent(passing), channel.Gone(passing)
+	for name, tt := range map[string]struct {
+		one, other      error
+		permanent, gone bool
+	}{
+		"the other may recover":  {gone, passing, false, false},
+		"the other is permanent": {gone, permanent, true, false},
+		"the other is gone":      {gone, gone, true, true},
+	} {
+		for _, both := range []channel.Adapter{
+			channel.Fallback(returning(tt.one), returning(tt.other)), channel.Fallback(returning(tt.other), returning(tt.one)),
+		} {
+			err := both.Send(t.Context(), channel.Message{})
+			if fmt.Sprint(err) != "primary: a; secondary: a" || channel.IsPermanent(err) != tt.permanent || channel.IsGone(err) != tt.gone {
+				t.Errorf("%s: got %v, permanent %t, gone %t", name, err, channel.IsPermanent(err), channel.IsGone(err))
+			}
+		}
+	}
+}
+
 func TestFallbackLeavesTimeForTheSecondary(t *testing.T) {
 	t.Parallel()
 	for name, tt := range map[string]struct {

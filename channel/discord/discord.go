@@ -98,5 +98,8 @@ func outcome(reply post.Reply) error {
 	if failure.Code != 0 {
 		code = fmt.Sprintf("code %d", failure.Code)
 	}
-	return reply.Err(code, http.StatusBadRequest, http.StatusUnauthorized, http.StatusNotFound)
+	if reply.Status == http.StatusNotFound { // Discord restricts a client that calls such a webhook again
+		return channel.Gone(reply.Err(code))
+	}
+	return reply.Err(code, http.StatusBadRequest, http.StatusUnauthorized)
 }

@@ -24,7 +24,7 @@ func TestService(t *testing.T) {
 	t.Run("guard", service.CheckGuard)
 	service.Run(t, adaptertest.Failure{
 		Reply: adaptertest.Reply{Status: 404, Body: `{"message":"Unknown Webhook","code":10015}`},
-		Text:  "HTTP 404 Not Found (code 10015)", Permanent: true,
+		Text:  "HTTP 404 Not Found (code 10015)", Permanent: true, Gone: true,
 	}, adaptertest.Failure{
 		Reply: adaptertest.Reply{Status: 401, Body: `{"message":"Invalid Webhook Token","code":50027}`},
 		Text:  "HTTP 401 Unauthorized (code 50027)", Permanent: true,

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/internal/adaptertest"
 	"github.com/belfry/belfry/internal/testkit/testmail"
@@ -132,6 +133,33 @@ func TestDoesNotResendWhenTheLastReplyIsLost(t *testing.T) {
 	send(t, adapter, adaptertest.Single())
 	wantError(t, adapter.Send(t.Context(), adaptertest.Single()), false, "SMTP DATA failed")
 	server.want(t, 1, 2, 0)
+}
+
+func TestOnlyADeadMailboxIsGone(t *testing.T) {
+	t.Parallel()
+	for _, tt := range []struct {
+		verb, reply string
+		gone        bool
+	}{
+		{"RCPT", "550 5.1.1 no such user", true},
+		{"RCPT", "550-5.1.1 no such\r\n550 5.1.1 user", true},
+		{"RCPT", "550 5.1.2 no such domain", true},
+		{"RCPT", "553 5.1.3 bad syntax", true},
+		{"RCPT", "551 5.1.6 moved", true},
+		{"RCPT", "556 5.1.10 null MX", true},
+		{"RCPT", "450 4.1.1 not verified yet", false},
+		{"RCPT", "552 5.1.1 too many recipients", false},
+		{"RCPT", "550 relaying denied", false},
+		{"RCPT", "554 5.7.1 relaying denied", false},
+		{"RCPT", "550 5.1.8 bad sender domain", false},
+		{"RCPT", "550 5.2.2 mailbox full", false},
+		{"MAIL", "550 5.1.1 no such sender", false},
+	} {
+		server := &scripted{reply: func(verb string, _ int) string { return map[string]string{tt.verb: tt.reply}[verb] }}
+		if err := server.adapter(t).Send(t.Context(), adaptertest.Single()); err == nil || channel.IsGone(err) != tt.gone {
+			t.Errorf("%+v: got %v, gone %t", tt, err, channel.IsGone(err))
+		}
+	}
 }
 
 func TestGivesUpWhenItsContextEnds(t *testing.T) {

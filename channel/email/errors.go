@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/textproto"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wneessen/go-mail/smtp"
@@ -34,7 +35,7 @@ type stepError struct {
 func (e stepError) Error() string { return string(e.step) + " failed" }
 
 // classify turns a failed step into an error that is safe to store, and marks
-// it if it is permanent.
+// it if it is permanent, or if the mailbox is gone.
 func classify(ctx context.Context, err error, login Credentials) error {
 	failure, ok := errors.AsType[stepError](err)
 	if !ok {
@@ -44,10 +45,13 @@ func classify(ctx context.Context, err error, login Credentials) error {
 	switch {
 	case ok:
 		err = fmt.Errorf("%w: %s", failure, quote(reply, failure.step, login))
-		if isPermanent(failure.step, reply.Code) {
-			return channel.Permanent(err)
+		if !isPermanent(failure.step, reply.Code) {
+			return err
 		}
-		return err
+		if failure.step == stepRecipient && slices.Contains(deadMailbox, statusCode.FindString(reply.Msg)) {
+			return channel.Gone(err)
+		}
+		return channel.Permanent(err)
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w: %w", failure, ctx.Err())
 	case errors.As(failure.err, new(textproto.ProtocolError)), errors.Is(failure.err, smtp.ErrUnexpectedServerResponse):
@@ -57,6 +61,10 @@ func classify(ctx context.Context, err error, login Credentials) error {
 		return fmt.Errorf("%w: %w", failure, failure.err)
 	}
 }
+
+// deadMailbox lists the status codes of RFC 3463 and RFC 7505 that say so. A bare
+// 550 does not: relays also give it when they refuse the sender.
+var deadMailbox = []string{"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10"}
 
 func isPermanent(step step, code int) bool {
 	switch {

@@ -77,11 +77,14 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	return outcome(reply, token)
 }
 
-// permanent lists the errors that no retry mends. The rest are retried,
+// gone lists the errors that are about the conversation, and not the token or the message.
+var gone = []string{"channel_not_found", "is_archived"}
+
+// permanent lists the other errors that no retry mends. The rest are retried,
 // invalid_auth and token_expired among them: the next lookup may find a good token.
 var permanent = []string{
-	"account_inactive", "channel_not_found", "invalid_blocks", "invalid_blocks_format",
-	"is_archived", "messages_tab_disabled", "missing_scope", "msg_too_long", "not_in_channel",
+	"account_inactive", "invalid_blocks", "invalid_blocks_format",
+	"messages_tab_disabled", "missing_scope", "msg_too_long", "not_in_channel",
 	"restricted_action", "restricted_action_read_only_channel",
 	"restricted_action_thread_only_channel", "token_revoked",
 }
@@ -98,6 +101,9 @@ func outcome(reply post.Reply, token string) error {
 		return err
 	}
 	err := fmt.Errorf("chat.postMessage: %s", cmp.Or(code, "the reply was not understood"))
+	if slices.Contains(gone, code) {
+		return channel.Gone(err)
+	}
 	if slices.Contains(permanent, code) {
 		return channel.Permanent(err)
 	}

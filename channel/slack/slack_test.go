@@ -29,10 +29,16 @@ func TestService(t *testing.T) {
 		refusal("internal_error", false), refusal("invalid_auth", false), refusal("ratelimited", false),
 		{Reply: adaptertest.Reply{Body: "<html>"}, Text: "chat.postMessage: the reply was not understood"},
 	}
-	for code := range strings.FieldsSeq(`channel_not_found is_archived not_in_channel token_revoked
-		account_inactive missing_scope restricted_action invalid_blocks`) {
+	for code := range strings.FieldsSeq(`not_in_channel token_revoked account_inactive missing_scope restricted_action invalid_blocks`) {
 		failures = append(failures, refusal(code, true))
 	}
+	for _, code := range []string{"channel_not_found", "is_archived"} {
+		failure := refusal(code, true)
+		failure.Gone = true
+		failures = append(failures, failure)
+	}
+	// This one is about Config.BaseURL, not the conversation.
+	failures = append(failures, adaptertest.Failure{Reply: adaptertest.Reply{Status: 404}, Text: "HTTP 404 Not Found"})
 	service.Run(t, failures...)
 }
 

@@ -60,9 +60,16 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err != nil {
 		return err
 	}
+	return outcome(reply, workflow)
+}
+
+func outcome(reply post.Reply, workflow string) error {
 	var failure struct{ Error struct{ Code string } }
 	_ = json.Unmarshal(reply.Body, &failure) // a proxy's error page has only its status
-	return reply.Err(post.Code(failure.Error.Code, workflow),
-		http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden,
-		http.StatusNotFound, http.StatusGone, http.StatusRequestEntityTooLarge)
+	code := post.Code(failure.Error.Code, workflow)
+	if reply.Status == http.StatusGone || reply.Status == http.StatusNotFound && code == "WorkflowNotFound" {
+		return channel.Gone(reply.Err(code))
+	}
+	return reply.Err(code, http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden,
+		http.StatusNotFound, http.StatusRequestEntityTooLarge)
 }

@@ -27,6 +27,13 @@ func TestService(t *testing.T) {
 	}, adaptertest.Failure{
 		Reply: adaptertest.Reply{Status: 404, Body: `{"error":{"code":"s3cret"}}`},
 		Text:  "HTTP 404 Not Found", Permanent: true,
+	}, adaptertest.Failure{
+		Reply: adaptertest.Reply{Status: 404, Body: `{"error":{"code":"WorkflowNotFound"}}`},
+		Text:  "HTTP 404 Not Found (WorkflowNotFound)", Permanent: true, Gone: true,
+	}, adaptertest.Failure{
+		Reply: adaptertest.Reply{Status: 410}, Text: "HTTP 410 Gone", Permanent: true, Gone: true,
+	}, adaptertest.Failure{
+		Reply: adaptertest.Reply{Status: 401}, Text: "HTTP 401 Unauthorized", Permanent: true,
 	})
 }
 

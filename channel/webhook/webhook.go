@@ -75,5 +75,8 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err != nil {
 		return err
 	}
-	return reply.Err("", http.StatusGone)
+	if reply.Status == http.StatusGone { // how a receiver asks for no more
+		return channel.Gone(reply.Err(""))
+	}
+	return reply.Err("")
 }

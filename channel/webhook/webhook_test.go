@@ -40,7 +40,7 @@ func TestService(t *testing.T) {
 	t.Parallel()
 	t.Run("guard", service.CheckGuard)
 	service.Run(t,
-		adaptertest.Failure{Reply: adaptertest.Reply{Status: 410}, Text: "HTTP 410 Gone", Permanent: true},
+		adaptertest.Failure{Reply: adaptertest.Reply{Status: 410}, Text: "HTTP 410 Gone", Permanent: true, Gone: true},
 		adaptertest.Failure{Reply: adaptertest.Reply{Status: 404}, Text: "HTTP 404 Not Found"},
 	)
 }

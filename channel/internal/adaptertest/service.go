@@ -49,6 +49,7 @@ type Failure struct {
 	Reply     Reply
 	Text      string
 	Permanent bool
+	Gone      bool
 	Wait      time.Duration
 }
 
@@ -91,8 +92,8 @@ func (s Service) CheckFailures(t *testing.T, failures ...Failure) {
 	) {
 		server := Serve(t, want.Reply, s.OK)
 		err := s.at(t, server.URL, true).Send(t.Context(), Single())
-		if fmt.Sprint(err) != want.Text || channel.IsPermanent(err) != want.Permanent || channel.RetryWait(err) != want.Wait {
-			t.Errorf("got %q, permanent %t, wait %s; want %+v", err, channel.IsPermanent(err), channel.RetryWait(err), want)
+		if fmt.Sprint(err) != want.Text || channel.IsPermanent(err) != want.Permanent || channel.IsGone(err) != want.Gone || channel.RetryWait(err) != want.Wait {
+			t.Errorf("got %q, permanent %t, gone %t, wait %s; want %+v", err, channel.IsPermanent(err), channel.IsGone(err), channel.RetryWait(err), want)
 		}
 	}
 }
@@ -135,12 +136,12 @@ func (s Service) CheckLookup(t *testing.T) {
 	if err := adapter.Send(t.Context(), channel.Message{}); !channel.IsPermanent(err) {
 		t.Errorf("with no items: got %v", err)
 	}
-	if err := adapter.Send(t.Context(), Single()); !channel.IsPermanent(err) {
+	if err := adapter.Send(t.Context(), Single()); !channel.IsPermanent(err) || channel.IsGone(err) {
 		t.Errorf("with an empty secret: got %v", err)
 	}
-	for _, failure = range []error{errors.New("the vault is down"), channel.Permanent(errors.New("unknown"))} {
+	for _, failure = range []error{errors.New("the vault is down"), channel.Permanent(errors.New("unknown")), channel.Gone(errors.New("deleted"))} {
 		err := adapter.Send(t.Context(), Single())
-		if !errors.Is(err, failure) || channel.IsPermanent(err) != channel.IsPermanent(failure) {
+		if !errors.Is(err, failure) || channel.IsPermanent(err) != channel.IsPermanent(failure) || channel.IsGone(err) != channel.IsGone(failure) {
 			t.Errorf("got %v, want %v", err, failure)
 		}
 	}
@@ -162,7 +163,7 @@ func (s Service) CheckGuard(t *testing.T) {
 		strings.Replace(server.URL, "https", "http", 1):          "the URL must use https, unless AllowPrivate is set",
 		server.URL + "/%zz": "the URL is missing or not valid",
 	} {
-		if err := s.at(t, url, false).Send(t.Context(), Single()); fmt.Sprint(err) != want || !channel.IsPermanent(err) {
+		if err := s.at(t, url, false).Send(t.Context(), Single()); fmt.Sprint(err) != want || !channel.IsPermanent(err) || channel.IsGone(err) {
 			t.Errorf("%s: got %v, want %q, for good", url, err, want)
 		}
 	}
