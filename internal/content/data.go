@@ -9,13 +9,14 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Data is a payload's data as templates see it. A null member is left out, so
 // that null and absent behave alike at any depth. A number is an int64 if that
-// keeps its spelling, and otherwise a [decimal].
+// keeps its spelling, and otherwise a [decimal] or a [zero].
 type Data map[string]any
 
 // UnmarshalJSONFrom reads a JSON object.
@@ -63,6 +64,9 @@ func decode(dec *jsontext.Decoder) (any, error) {
 		if n, err := strconv.ParseInt(token.String(), 10, 64); err == nil && token.String() != "-0" {
 			return n, nil
 		}
+		if digits := strings.TrimLeft(token.String(), "-0."); digits == "" || digits[0] == 'e' || digits[0] == 'E' {
+			return zero(slices.Clip([]byte(token.String()))[:0]), nil
+		}
 		return decimal(token.String()), nil
 	case '"':
 		return token.String(), nil
@@ -92,7 +96,7 @@ func length(v any) (any, error) {
 		return nil, nil
 	}
 	value := reflect.ValueOf(v)
-	if kind := value.Kind(); numeric(v) != nil || kind != reflect.String && kind != reflect.Slice && kind != reflect.Map {
+	if kind := value.Kind(); isNumberFromData(v) || kind != reflect.String && kind != reflect.Slice && kind != reflect.Map {
 		return nil, errors.New("the value has no length")
 	}
 	return value.Len(), nil
@@ -110,7 +114,7 @@ func index(v any, keys ...any) (any, error) {
 			} else {
 				v = nil
 			}
-		case within.Kind() == reflect.Slice && k.CanInt():
+		case within.Kind() == reflect.Slice && k.CanInt() && !isNumberFromData(v):
 			if v = nil; k.Int() >= 0 && k.Int() < int64(within.Len()) {
 				v = within.Index(int(k.Int())).Interface()
 			}
@@ -141,12 +145,27 @@ func (d decimal) Format(s fmt.State, verb rune) {
 	}
 }
 
+// zero is a decimal such as 0.00, which must be as false as 0 is. To a template
+// an empty slice is false, so it has no length and keeps its spelling in its capacity.
+type zero []byte
+
+// Format prints z as a [decimal].
+func (z zero) Format(s fmt.State, verb rune) { decimal(z[:cap(z)]).Format(s, verb) }
+
+func isNumberFromData(v any) bool {
+	switch v.(type) {
+	case int64, decimal, zero:
+		return true
+	}
+	return false
+}
+
 // numeric returns the value of a number from data or from a template, or nil.
 // Going through its spelling makes the literal 0.1 equal to the data 0.1.
 func numeric(v any) *big.Float {
 	const bits = 256
 	switch v.(type) {
-	case int, int64, float64, decimal:
+	case int, int64, float64, decimal, zero:
 		f, _, _ := big.ParseFloat(fmt.Sprint(v), 10, bits, big.ToNearestEven)
 		return f
 	}

@@ -17,8 +17,9 @@ import (
 var errAbsent = errors.New("an argument is absent or null")
 
 // functions replaces the built-ins that would print "<nil>", could not test absent
-// data or could not compare a [decimal], and adds those that catalogs need.
-func functions(tag language.Tag) template.FuncMap {
+// data or could not compare a [decimal], and adds those that catalogs need. Those
+// whose work grows with their arguments pay for it from b.
+func functions(tag language.Tag, b *budget) template.FuncMap {
 	return template.FuncMap{
 		"_printed": func(action string, v any) (any, error) {
 			if absent(v) {
@@ -27,37 +28,53 @@ func functions(tag language.Tag) template.FuncMap {
 			return v, nil
 		},
 		"_ranged": func(action string, v any) (any, error) {
-			if _, ok := v.(int64); ok { // a large one would hold the dispatcher for ever
+			if isNumberFromData(v) {
 				return nil, fmt.Errorf("%s ranges over a number from the data, not a list", action)
 			}
-			return v, nil
+			return v, b.spend(stepsToRange(v))
 		},
-		"_tested": tested,
+		"_spend":  func(steps int) (bool, error) { return false, b.spend(steps) },
+		"_nest":   func(levels int) (bool, error) { return false, b.nest(levels) },
 		"_object": object,
 		"len":     length,
-		"index":   index,
-		"not":     func(v any) bool { truth, _ := template.IsTrue(tested(v)); return !truth },
+		"index": func(v any, keys ...any) (any, error) {
+			if err := b.read(keys...); err != nil {
+				return nil, err
+			}
+			return index(v, keys...)
+		},
 
-		"print":      strict(fmt.Sprint),
-		"println":    strict(fmt.Sprintln),
-		"html":       strict(template.HTMLEscaper),
-		"js":         strict(template.JSEscaper),
-		"urlquery":   strict(template.URLQueryEscaper),
-		"pathescape": strict(func(args ...any) string { return url.PathEscape(fmt.Sprint(args...)) }),
+		"print":      strict(b, fmt.Sprint),
+		"println":    strict(b, fmt.Sprintln),
+		"html":       strict(b, template.HTMLEscaper),
+		"js":         strict(b, template.JSEscaper),
+		"urlquery":   strict(b, template.URLQueryEscaper),
+		"pathescape": strict(b, func(args ...any) string { return url.PathEscape(fmt.Sprint(args...)) }),
 		"printf": func(format string, args ...any) (string, error) {
+			if err := b.spend(stepsToFormat(format, args)); err != nil {
+				return "", err
+			}
 			for i, arg := range args {
 				if n, ok := arg.(int64); ok {
 					args[i] = decimal(strconv.FormatInt(n, 10)) // so that %.2f takes 5 as it takes 5.5
 				}
 			}
-			return strict(func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
+			return strict(b, func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
 		},
 
-		"eq": func(a any, others ...any) bool {
-			return slices.ContainsFunc(others, func(b any) bool { return equal(a, b) })
+		"eq": func(x any, others ...any) (bool, error) {
+			for _, y := range others {
+				if same, err := equal(b, x, y); same || err != nil {
+					return same, err
+				}
+			}
+			return false, nil
 		},
-		"ne": func(a, b any) bool { return !equal(a, b) },
-		"lt": ordered(-1), "le": ordered(-1, 0), "gt": ordered(1), "ge": ordered(1, 0),
+		"ne": func(x, y any) (bool, error) {
+			same, err := equal(b, x, y)
+			return !same, err
+		},
+		"lt": ordered(b, -1), "le": ordered(b, -1, 0), "gt": ordered(b, 1), "ge": ordered(b, 1, 0),
 
 		"default": func(fallback, v any) any {
 			if v == nil || v == "" {
@@ -65,7 +82,16 @@ func functions(tag language.Tag) template.FuncMap {
 			}
 			return v
 		},
-		"plural": func(count any, forms ...string) (string, error) { return pluralize(tag, count, forms) },
+		"plural": func(count any, forms ...string) (string, error) {
+			steps := stepsToRead(count)
+			for _, form := range forms {
+				steps += stepsToRead(form) + strings.Count(form, "#")*stepsToRead(count)
+			}
+			if err := b.spend(steps); err != nil {
+				return "", err
+			}
+			return pluralize(tag, count, forms)
+		},
 	}
 }
 
@@ -79,45 +105,48 @@ func object(v any, _ string) any {
 	}
 }
 
-// tested makes 0.0 as false as 0.
-func tested(v any) any {
-	if d, ok := v.(decimal); ok && equal(d, 0) {
-		return 0
-	}
-	return v
-}
-
-func strict(format func(...any) string) func(...any) (string, error) {
+func strict(b *budget, format func(...any) string) func(...any) (string, error) {
 	return func(args ...any) (string, error) {
+		if err := b.read(args...); err != nil {
+			return "", err
+		}
 		if slices.ContainsFunc(args, absent) {
 			return "", errAbsent
 		}
-		return format(args...), nil
+		text := format(args...)
+		return text, b.spend(len(text) / bytesPerStep)
 	}
 }
 
-func equal(a, b any) bool {
-	if x, y := numeric(a), numeric(b); x != nil && y != nil {
-		return x.Cmp(y) == 0
+func equal(b *budget, x, y any) (bool, error) {
+	if s, ok := x.(string); ok {
+		other, _ := y.(string)
+		return x == y, b.spend(min(len(s), len(other)) / bytesPerStep)
 	}
-	return reflect.DeepEqual(a, b)
+	if err := b.read(x, y); err != nil {
+		return false, err
+	}
+	if m, n := numeric(x), numeric(y); m != nil && n != nil {
+		return m.Cmp(n) == 0, nil
+	}
+	return reflect.DeepEqual(x, y), nil
 }
 
 // ordered returns a comparison that holds for these signs. Nothing holds of absent data.
-func ordered(signs ...int) func(a, b any) (bool, error) {
-	return func(a, b any) (bool, error) {
-		if a == nil || b == nil {
-			return false, nil
+func ordered(b *budget, signs ...int) func(x, y any) (bool, error) {
+	return func(x, y any) (bool, error) {
+		if err := b.read(x, y); err != nil || x == nil || y == nil {
+			return false, err
 		}
-		if x, y := numeric(a), numeric(b); x != nil && y != nil {
-			return slices.Contains(signs, x.Cmp(y)), nil
+		if m, n := numeric(x), numeric(y); m != nil && n != nil {
+			return slices.Contains(signs, m.Cmp(n)), nil
 		}
-		x, xIsText := a.(string)
-		y, yIsText := b.(string)
+		s, xIsText := x.(string)
+		t, yIsText := y.(string)
 		if !xIsText || !yIsText {
 			return false, errors.New("only two numbers or two strings can be compared")
 		}
-		return slices.Contains(signs, strings.Compare(x, y)), nil
+		return slices.Contains(signs, strings.Compare(s, t)), nil
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"text/template"
 	syntax "text/template/parse"
 
@@ -13,18 +14,19 @@ import (
 
 // parse compiles one template. It ends each action that prints with a check
 // for absent data: missingkey=error would miss null, and would fail a test too.
+// It also makes whatever can run more than once pay from the event's [budget].
 func parse(name, source string, tag language.Tag) (*compiled, error) {
 	if source == "" {
 		return nil, nil
 	}
-	tmpl, err := template.New(name).Funcs(functions(tag)).Parse(source)
+	tmpl, err := template.New(name).Funcs(functions(tag, nil)).Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{Template: tmpl, plain: plainPieces(tmpl.Root)}
+	c := &compiled{template: tmpl, language: tag, plain: plainPieces(tmpl.Root)}
 	var w rewriter
 	for _, t := range tmpl.Templates() {
-		w.list(t.Root, t == tmpl)
+		w.list(t.Root, t == tmpl, t != tmpl)
 	}
 	if w.unknown != "" {
 		return nil, fmt.Errorf("template: %s: there is no %s; templates see .Actor.ID, .Actor.Name, .EventType, .SourceType, .SourceID, .Parents and .Data", name, w.unknown)
@@ -32,15 +34,20 @@ func parse(name, source string, tag language.Tag) (*compiled, error) {
 	return c, nil
 }
 
-// rewriter walks a template. Its methods' atRoot says that dot is the [Fields].
+// rewriter walks a template. Its methods' atRoot says that dot is the [Fields],
+// and repeats that the list is inside a range or a defined template.
 type rewriter struct {
-	unknown string // a field that an Fields does not have
+	unknown string // a field that Fields does not have
+	steps   int    // the cost of the list that is being walked, without the lists inside it
 }
 
-func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
+func (w *rewriter) list(list *syntax.ListNode, atRoot, repeats bool) {
 	if list == nil {
 		return
 	}
+	outer := w.steps
+	w.steps = 1
+	var nodes []syntax.Node
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *syntax.ActionNode:
@@ -50,35 +57,40 @@ func (w *rewriter) list(list *syntax.ListNode, atRoot bool) {
 				appendCall(n.Pipe, "_printed", label(written))
 			}
 		case *syntax.IfNode:
-			w.branch(&n.BranchNode, atRoot, atRoot)
-			appendCall(n.Pipe, "_tested")
+			w.branch(&n.BranchNode, atRoot, repeats)
 		case *syntax.WithNode:
-			w.branch(&n.BranchNode, atRoot, false)
-			appendCall(n.Pipe, "_tested")
+			w.branch(&n.BranchNode, atRoot, repeats)
 		case *syntax.RangeNode:
-			w.branch(&n.BranchNode, atRoot, false)
+			w.branch(&n.BranchNode, atRoot, repeats)
 			appendCall(n.Pipe, "_ranged", label("{{range "+n.Pipe.String()+"}}"))
+		case *syntax.BreakNode, *syntax.ContinueNode:
+			w.steps += 3 // text/template does these with a panic
 		case *syntax.TemplateNode:
 			if n.Pipe != nil {
 				w.pipe(n.Pipe, atRoot)
 			}
+			nodes = append(nodes, silentCall(n.Pos, "_nest", 1), n)
+			node = silentCall(n.Pos, "_nest", -1)
 		}
+		nodes = append(nodes, node)
 	}
+	if repeats {
+		nodes = slices.Insert(nodes, 0, silentCall(list.Pos, "_spend", w.steps))
+	}
+	list.Nodes, w.steps = nodes, outer
 }
 
-func (w *rewriter) branch(n *syntax.BranchNode, atRoot, bodyAtRoot bool) {
+func (w *rewriter) branch(n *syntax.BranchNode, atRoot, repeats bool) {
 	w.pipe(n.Pipe, atRoot)
-	w.list(n.List, bodyAtRoot)
-	w.list(n.ElseList, atRoot)
+	w.list(n.List, atRoot && n.NodeType == syntax.NodeIf, repeats || n.NodeType == syntax.NodeRange)
+	w.list(n.ElseList, atRoot, repeats)
 }
 
 func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
-	for place, command := range pipe.Cmds {
+	for _, command := range pipe.Cmds {
+		w.steps += len(command.Args)
 		for i, arg := range command.Args {
 			command.Args[i] = w.operand(arg, atRoot)
-		}
-		if name, ok := command.Args[0].(*syntax.IdentifierNode); ok && (name.Ident == "and" || name.Ident == "or") {
-			testOperands(command.Args[1:], place > 0)
 		}
 	}
 }
@@ -88,25 +100,26 @@ func (w *rewriter) operand(node syntax.Node, atRoot bool) syntax.Node {
 	case *syntax.PipeNode:
 		w.pipe(n, atRoot)
 	case *syntax.ChainNode:
-		return forgiving(w.operand(n.Node, atRoot), n.Field)
+		return w.forgiving(w.operand(n.Node, atRoot), n.Field)
 	case *syntax.VariableNode:
-		return forgiving(&syntax.VariableNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:1]}, n.Ident[1:])
+		return w.forgiving(&syntax.VariableNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:1]}, n.Ident[1:])
 	case *syntax.FieldNode:
 		if !atRoot {
-			return forgiving(&syntax.DotNode{NodeType: syntax.NodeDot, Pos: n.Pos}, n.Ident)
+			return w.forgiving(&syntax.DotNode{NodeType: syntax.NodeDot, Pos: n.Pos}, n.Ident)
 		}
 		if !eventHas(n.Ident) {
 			w.unknown = n.String()
 		}
 		sure := min(len(n.Ident), 2) // .Data and .Actor are always objects
-		return forgiving(&syntax.FieldNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:sure]}, n.Ident[sure:])
+		return w.forgiving(&syntax.FieldNode{NodeType: n.NodeType, Pos: n.Pos, Ident: n.Ident[:sure]}, n.Ident[sure:])
 	}
 	return node
 }
 
 // forgiving reads fields from node, such that a field of null, a string, a number
 // or a list is absent. The argument _end shows [explain] where the call ends.
-func forgiving(node syntax.Node, fields []string) syntax.Node {
+func (w *rewriter) forgiving(node syntax.Node, fields []string) syntax.Node {
+	w.steps += 2 * len(fields)
 	for _, field := range fields {
 		call := &syntax.PipeNode{NodeType: syntax.NodePipe, Pos: node.Position()}
 		appendCall(call, "_object", node, &syntax.StringNode{Pos: call.Pos, Quoted: "_end"})
@@ -115,16 +128,11 @@ func forgiving(node syntax.Node, fields []string) syntax.Node {
 	return node
 }
 
-// testOperands makes 0.0 false to "and" and "or". They return their last operand
-// untested, so it keeps its spelling. If a value is piped in, that is the last.
-func testOperands(operands []syntax.Node, piped bool) {
-	for i, operand := range operands {
-		if piped || i < len(operands)-1 {
-			wrapped := &syntax.PipeNode{NodeType: syntax.NodePipe, Pos: operand.Position()}
-			appendCall(wrapped, "_tested", operand)
-			operands[i] = wrapped
-		}
-	}
+// silentCall is {{if function n}}{{end}}, which prints nothing.
+func silentCall(pos syntax.Pos, function string, n int) syntax.Node {
+	pipe := &syntax.PipeNode{NodeType: syntax.NodePipe, Pos: pos}
+	appendCall(pipe, function, &syntax.NumberNode{NodeType: syntax.NodeNumber, Pos: pos, IsInt: true, Int64: int64(n)})
+	return &syntax.IfNode{BranchNode: syntax.BranchNode{NodeType: syntax.NodeIf, Pos: pos, Pipe: pipe, List: &syntax.ListNode{}}}
 }
 
 // label is an argument that error messages do not repeat.
@@ -143,7 +151,7 @@ func appendCall(pipe *syntax.PipeNode, function string, args ...syntax.Node) {
 	pipe.Cmds = append(pipe.Cmds, &syntax.CommandNode{NodeType: syntax.NodeCommand, Pos: pipe.Pos, Args: call})
 }
 
-var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |_tested |\(_object (\. _end\))?| _end\)| at <_end>`)
+var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |\(_object (\. _end\))?| _end\)| at <_end>`)
 
 // explain takes the calls that parse added out of an error's text.
 func explain(err error) error {

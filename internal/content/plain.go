@@ -1,17 +1,6 @@
 package content
 
-import (
-	"text/template"
-	syntax "text/template/parse"
-)
-
-// compiled is a template that is ready to run.
-type compiled struct {
-	*template.Template
-	// plain is set if it only puts fields between texts, as most do. Filling those
-	// in needs no reflection, which is the larger part of the cost of rendering.
-	plain []piece
-}
+import syntax "text/template/parse"
 
 // piece is a text, or else the path of a field.
 type piece struct {
@@ -40,19 +29,19 @@ func plainPieces(root *syntax.ListNode) (pieces []piece) {
 }
 
 // run leaves all but strings to the template, so that it alone says what they print as.
-func (c *compiled) run(out *boundedWriter, e *Fields) error {
+func (c *compiled) run(out *boundedWriter, e *Fields, b *budget) error {
 	for _, p := range c.plain {
 		text, isString := e.stringAt(p.path)
 		if p.path != nil && !isString {
 			out.text = out.text[:0]
-			return c.Execute(out, e)
+			return c.execute(out, e, b)
 		}
 		if out.text = append(append(out.text, p.text...), text...); len(out.text) > out.limit {
 			return errFull
 		}
 	}
 	if c.plain == nil {
-		return c.Execute(out, e)
+		return c.execute(out, e, b)
 	}
 	return nil
 }

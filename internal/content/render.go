@@ -100,16 +100,17 @@ func CompileTemplates(t catalog.EventType, base language.Tag) (Templates, []erro
 	}), append(errs, badTags...)
 }
 
-// Render executes the templates of every language.
+// Render executes the templates of every language, within one [budget].
 func (t Templates) Render(event *Fields) (Texts, error) {
 	var failure error
 	out := boundedWriter{text: make([]byte, 0, 128)}
+	work := newBudget(len(t))
 	execute := func(tmpl *compiled, limit int) string {
 		if tmpl == nil || failure != nil {
 			return ""
 		}
 		out.text, out.limit = out.text[:0], limit
-		if err := tmpl.run(&out, event); !errors.Is(err, errFull) {
+		if err := tmpl.run(&out, event, &work); !errors.Is(err, errFull) {
 			failure = err
 		}
 		return Clip(strings.TrimSpace(string(out.text)), limit)

@@ -42,14 +42,15 @@ func TestWhatATemplatePrints(t *testing.T) {
 		`{{range .Parents}}{{.Type}} {{$.Data.o.k}} {{$.SourceID}}{{end}}`:      "project v 42",
 		`{{define "d"}}{{default "-" .}}{{end}}{{template "d" .Data.s.deeper}}`: "-",
 		`{{range 2}}x{{end}}`: "xx",
-		`{{len .Data.list}} {{len .Data.o}} {{len .Data.empty}} {{len .Parents}}`: "2 1 0 1",
-		`{{index .Data "with-dash"}} {{index .Data "list" .Data.zero}}`:           "d a",
-		`{{pathescape .Data.s}} {{urlquery .Data.s}}`:                             "%3Ca%3E%20&%20b%2Fc %3Ca%3E+%26+b%2Fc",
-		`{{default "x" .Data.absent}}{{default "y" .Data.empty}}{{default 1 0}}`:  "xy0",
-		`{{or .Data.null .Data.zeroes "else"}} {{and .Data.price .Data.zeroes}}`:  "else 0.00",
-		`{{$x := .Data.absent}}{{with .Data.o}}{{.k}}{{end}}`:                     "v",
-		`{{range .Data.absent}}x{{else}}none{{end}}`:                              "none",
-		`{{define "name"}}<{{.k}}>{{end}}{{template "name" .Data.o}}`:             "<v>",
+		`{{.Data.zeroes}} {{printf "%.1f %v" .Data.zeroes .Data.minus}} {{default 1 .Data.zeroes}} {{plural .Data.zeroes "other" "#"}}`: "0.00 0.0 -0 0.00 0.00",
+		`{{len .Data.list}} {{len .Data.o}} {{len .Data.empty}} {{len .Parents}}`:                                                       "2 1 0 1",
+		`{{index .Data "with-dash"}} {{index .Data "list" .Data.zero}}`:                                                                 "d a",
+		`{{pathescape .Data.s}} {{urlquery .Data.s}}`:                                                                                   "%3Ca%3E%20&%20b%2Fc %3Ca%3E+%26+b%2Fc",
+		`{{default "x" .Data.absent}}{{default "y" .Data.empty}}{{default 1 0}}`:                                                        "xy0",
+		`{{or .Data.null .Data.zeroes "else"}} {{and .Data.price .Data.zeroes}}`:                                                        "else 0.00",
+		`{{$x := .Data.absent}}{{with .Data.o}}{{.k}}{{end}}`:                                                                           "v",
+		`{{range .Data.absent}}x{{else}}none{{end}}`:                                                                                    "none",
+		`{{define "name"}}<{{.k}}>{{end}}{{template "name" .Data.o}}`:                                                                   "<v>",
 	} {
 		t.Run(template, func(t *testing.T) {
 			if got, err := rendered(t, "en", catalog.EventType{Title: template}, sample); err != nil || got[""].Title != want {
@@ -71,7 +72,7 @@ func TestWhatATemplateTests(t *testing.T) {
 		},
 		"true": {
 			`not .Data.null`, `not .Data.zeroes`, `ne .Data.absent 1`, `or .Data.zeroes .Data.yes`, `eq .Data.yes true`, `eq .Data.o.k "x" "v"`,
-			`eq .Data.n 5.0`, `eq .Data.price 1.5`, `lt .Data.price 2`, `gt .Data.big .Data.id`, `ge (len .Data.list) 2`, `lt .Data.o.k "w"`,
+			`eq .Data.zeroes 0`, `lt .Data.minus 1`, `eq .Data.n 5.0`, `eq .Data.price 1.5`, `lt .Data.price 2`, `gt .Data.big .Data.id`, `ge (len .Data.list) 2`, `lt .Data.o.k "w"`,
 		},
 	} {
 		for _, condition := range conditions {
@@ -103,7 +104,10 @@ func TestWhatFailsATemplate(t *testing.T) {
 		`{{range .Parents}}{{if .Id}}{{end}}{{end}}`: "can't evaluate field Id",
 		`{{len .Data.n}}`:                            "no length",
 		`{{index .Data.list "k"}}`:                   "index",
-		`{{range .Data.n}}{{end}}`:                   "ranges over a number", // a large one would never end
+		`{{range .Data.n}}{{end}}`:                   "ranges over a number",
+		`{{range .Data.zeroes}}{{end}}`:              "ranges over a number",
+		`{{len .Data.zeroes}}`:                       "no length",
+		`{{index .Data.zeroes 0}}`:                   "index",
 	} {
 		t.Run(template, func(t *testing.T) {
 			got, err := rendered(t, "en", catalog.EventType{Title: "ok", Translations: map[string]catalog.Text{"de": {Body: template}}}, sample)
