@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -28,6 +29,11 @@ const serverConns = 3
 // newPooler starts PgBouncer in transaction mode, and returns the URL that leads through it.
 func newPooler(t *testing.T, postgres *rig.Postgres) string {
 	t.Helper()
+	return newPoolerIn(t, postgres, "transaction")
+}
+
+func newPoolerIn(t *testing.T, postgres *rig.Postgres, mode string) string {
+	t.Helper()
 	server, err := pgx.ParseConfig(postgres.URL(postgres.Addr))
 	must(t, err)
 	port, err := rig.FreePort()
@@ -42,9 +48,9 @@ listen_port = %d
 unix_socket_dir =
 auth_type = scram-sha-256
 auth_file = users.txt
-pool_mode = transaction
+pool_mode = %s
 default_pool_size = %d
-`, server.Host, server.Port, port, serverConns),
+`, server.Host, server.Port, port, mode, serverConns),
 	} {
 		must(t, os.WriteFile(filepath.Join(postgres.Dir, name), []byte(text), 0o644))
 	}
@@ -72,7 +78,11 @@ func TestWorkFlowsThroughATransactionPooler(t *testing.T) {
 			url := newPooler(t, newPostgres(t)) + "&default_query_exec_mode=" + mode
 			var strays atomic.Int64
 			sibling := hostAt(t, url, func(c *pgxpool.Config) {
-				c.ConnConfig.OnNotification = func(*pgconn.PgConn, *pgconn.Notification) { strays.Add(1) }
+				c.ConnConfig.OnNotification = func(_ *pgconn.PgConn, n *pgconn.Notification) {
+					if !strings.HasPrefix(n.Channel, "belfry_probe_") { // which is notified only once
+						strays.Add(1)
+					}
+				}
 			})
 			h := hostAt(t, url)
 			var migrations errgroup.Group
@@ -124,7 +134,7 @@ func TestWorkFlowsThroughATransactionPooler(t *testing.T) {
 			for range serverConns { // each transaction holds another of them
 				tx := begin(t, sibling.Pool)
 				var topics int
-				if must(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM pg_listening_channels()").Scan(&topics)); topics > 0 {
+				if must(t, tx.QueryRow(t.Context(), "SELECT count(*) FROM pg_listening_channels() topic WHERE topic NOT LIKE 'belfry_probe_%'").Scan(&topics)); topics > 0 {
 					t.Errorf("a server connection was left listening to %d topics", topics)
 				}
 			}
