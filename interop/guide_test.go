@@ -14,8 +14,15 @@ import (
 
 func TestGuide(t *testing.T) {
 	t.Parallel()
+	followGuide(t, "..")
+}
+
+// followGuide runs the guide of the source tree at root against today's module.
+func followGuide(t *testing.T, root string) {
+	t.Helper()
+	guide := filepath.Join(root, "docs/guide.md")
 	var files []string
-	for _, block := range codeBlocks(t, "guide.md", "go") {
+	for _, block := range codeBlocksIn(t, guide, "go") {
 		if strings.HasPrefix(block, "package ") {
 			files = append(files, "")
 		}
@@ -28,8 +35,8 @@ func TestGuide(t *testing.T) {
 
 	t.Run("the inbox", func(t *testing.T) {
 		t.Parallel()
-		app := serveGuide(t, nil, notifications)
-		requireInboxScript(t, app+regexp.MustCompile(`src="(.*?)"`).FindStringSubmatch(codeBlocks(t, "guide.md", "html")[0])[1])
+		app := serveGuide(t, root, nil, notifications)
+		requireInboxScript(t, app+regexp.MustCompile(`src="(.*?)"`).FindStringSubmatch(codeBlocksIn(t, guide, "html")[0])[1])
 
 		api := app + "/notifications"
 		fetch(t, http.MethodPost, app+"/tasks/42/assign/eve", "ada") // who is no member
@@ -44,7 +51,7 @@ func TestGuide(t *testing.T) {
 		const site = "https://app.example.com"
 		mail := testmail.Start(t, testmail.Options{})
 		env := []string{"SMTP_ADDR=" + mail.Addr, "APP_URL=" + site, "LINK_SECRET=a secret that is for tests alone"}
-		app := serveGuide(t, env, patch(t, notifications, codeBlocks(t, "guide.md", "diff")), email)
+		app := serveGuide(t, root, env, patch(t, notifications, codeBlocksIn(t, guide, "diff")), email)
 
 		fetch(t, http.MethodPost, app+"/tasks/42/assign/bob", "ada")
 		m := mail.Wait(t, 1)[0]
@@ -56,12 +63,12 @@ func TestGuide(t *testing.T) {
 }
 
 // serveGuide builds the application with these files in it, and runs it on the guide's tables.
-func serveGuide(t *testing.T, env []string, files ...string) (url string) {
+func serveGuide(t *testing.T, root string, env []string, files ...string) (url string) {
 	t.Helper()
 	dir := t.TempDir()
 	binary := filepath.Join(dir, "app")
 	build := []string{"build", "-o", binary}
-	for i, source := range append(files, read(t, "testdata/guide/main.go")) {
+	for i, source := range append(files, read(t, filepath.Join(root, "interop/testdata/guide/main.go"))) {
 		path := filepath.Join(dir, fmt.Sprint(i, ".go"))
 		write(t, path, source)
 		build = append(build, path)
@@ -69,7 +76,7 @@ func serveGuide(t *testing.T, env []string, files ...string) (url string) {
 	shell{}.run(t, "go", build...)
 
 	db := testdb.New(t)
-	testdb.Exec(t, db.AdminURL, "DROP SCHEMA belfry", codeBlocks(t, "guide.md", "sql")[0], `
+	testdb.Exec(t, db.AdminURL, "DROP SCHEMA belfry", codeBlocksIn(t, filepath.Join(root, "docs/guide.md"), "sql")[0], `
 		INSERT INTO account VALUES ('bob', 'Bob', 'bob@example.com');
 		INSERT INTO member VALUES ('7', 'ada'), ('7', 'bob'), ('8', 'eve');
 		INSERT INTO task VALUES ('42', '7', 'Fix login')`)

@@ -51,10 +51,15 @@ func toJSON(t *testing.T, v any) string {
 }
 
 // codeBlocks returns the fenced blocks of one language on a page of the docs.
-func codeBlocks(t *testing.T, page, language string) (blocks []string) {
+func codeBlocks(t *testing.T, page, language string) []string {
+	t.Helper()
+	return codeBlocksIn(t, "../docs/"+page, language)
+}
+
+func codeBlocksIn(t *testing.T, page, language string) (blocks []string) {
 	t.Helper()
 	fence := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```$")
-	for _, match := range fence.FindAllStringSubmatch(read(t, "../docs/"+page), -1) {
+	for _, match := range fence.FindAllStringSubmatch(read(t, page), -1) {
 		blocks = append(blocks, match[1])
 	}
 	if blocks == nil {
