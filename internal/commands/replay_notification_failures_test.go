@@ -90,6 +90,7 @@ func TestReplayNotificationFailures(t *testing.T) {
 		h := shared.For(t)
 		post(h, "fax")
 		h.Drain()
+		h.PassDeadline()
 		testhost.Equal(t, replay(h, contract.ReplayInput{}), contract.ReplayResult{})
 		withFax := h.Process(2, testhost.MultiTenant, func(c *belfry.Config) { c.Channels["fax"] = nil })
 		testhost.Equal(t, replay(withFax, contract.ReplayInput{}), contract.ReplayResult{Messages: 1})

@@ -3,6 +3,7 @@ package deliver_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -87,11 +88,11 @@ func TestBackOffRunsFromSecondsToThreeDaysAndReplayKeepsTheID(t *testing.T) {
 	for ; d.Status == contract.DeliveryPending && d.Attempts < 100; d = r.delivery(id, "bob") {
 		r.jump(d.DueAt)
 	}
-	if span := r.Now().Sub(at(0, 12, 0)); span < 66*time.Hour || span > 78*time.Hour {
+	if span := r.Now().Sub(at(0, 12, 0)); span < 72*time.Hour || span > 74*time.Hour {
 		t.Errorf("it gave up after %v, want about three days", span)
 	}
 	r.pass(24 * time.Hour)
-	r.requireTrace(id, "bob", "FAILED after 82: SEND_FAILED")
+	r.requireTrace(id, "bob", fmt.Sprintf("FAILED after %d: SEND_FAILED", d.Attempts))
 
 	r.email.fail(nil)
 	if n := r.replay(contract.ReplayInput{}); n != 1 {
@@ -99,7 +100,7 @@ func TestBackOffRunsFromSecondsToThreeDaysAndReplayKeepsTheID(t *testing.T) {
 	}
 	r.Drain()
 	r.requireSent(r.email, "bob: a")
-	requireOneID(t, r.email.attempts(), 83)
+	requireOneID(t, r.email.attempts(), d.Attempts+1)
 }
 
 func TestRetriesAreSpread(t *testing.T) {
@@ -107,8 +108,9 @@ func TestRetriesAreSpread(t *testing.T) {
 	r := newRig(t)
 	r.email.fail(errDown)
 	var first, last time.Time
-	for _, recipient := range r.Trace(r.tell("a", numbered("u", 40)...), "").Recipients {
-		due := recipient.Deliveries[0].DueAt
+	for _, title := range numbered("t", 40) { // to one address, or the channel would be held
+		due := r.delivery(r.tell(title, "bob"), "bob").DueAt
+		due = time.Time{}.Add(due.Sub(r.Now()))
 		if first.IsZero() || due.Before(first) {
 			first = due
 		}
