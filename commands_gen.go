@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/commands"
 )
 
 // LogNotificationEvent stores an event for dispatch, or finds that it is a duplicate.

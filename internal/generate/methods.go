@@ -19,6 +19,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/commands"
 )
 {{range .}}
 // {{exported .Name}} {{.Summary}}.
