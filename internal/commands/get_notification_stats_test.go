@@ -56,7 +56,8 @@ func TestGetNotificationStats(t *testing.T) {
 		h.SetTime(noon.Add(-100 * time.Hour))
 		fax := testhost.Event("fax", "fails when it is overdue")
 		fax.Destinations = routed.Destinations[1:]
-		h.Emit(fax)
+		h.Log(fax)
+		h.Drain()
 		h.SetTime(noon.Add(-11 * time.Hour))
 		h.Log(testhost.Event("42", "too old"))
 		h.SetTime(noon.Add(-25 * time.Minute))

@@ -14,7 +14,8 @@ func TestListNotificationEvents(t *testing.T) {
 	unroutable.Destinations = []contract.Destination{{Channel: "fax", Address: "1"}}
 	shared.Mute("task", "plain", "muter")
 	shared.Log(testhost.Event("plain", "news", "bob"))
-	shared.Emit(unroutable)
+	shared.Log(unroutable)
+	shared.Drain()
 	shared.PassDeadline()
 	shared.Log(testhost.Envelope("task.unknown", "failed", contract.NotificationEventPayload{}))
 	shared.Log(testhost.Event("cancelled", "news", "bob"))
