@@ -39,11 +39,11 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	slices.Reverse(ids)
 	ids, out.NextCursor = cutPage(page, ids, func(id int64) int64 { return id })
-	out.Items, err = exportEvents(ctx, c.as(in.UserID), ids)
+	out.Items, err = h.exportEvents(ctx, c.as(in.UserID), ids)
 	return out, err
 }
 
-func exportEvents(ctx context.Context, user caller, ids []int64) (items []contract.ExportedEvent, _ error) {
+func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (items []contract.ExportedEvent, _ error) {
 	events, err := load.EventsOf(user.tenant, ids...).Contents(ctx, user.Queries)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func exportEvents(ctx context.Context, user caller, ids []int64) (items []contra
 	if err != nil {
 		return nil, err
 	}
-	traces, err := traceRecipients(ctx, user, rows)
+	traces, err := h.traceRecipients(ctx, user, rows)
 	traceOf := make(map[int64]*contract.RecipientTrace, len(rows))
 	for i, row := range rows {
 		traceOf[row.EventID] = &traces[i]

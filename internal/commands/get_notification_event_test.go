@@ -76,6 +76,10 @@ func TestGetNotificationEvent(t *testing.T) {
 		in.Destinations = []contract.Destination{{Channel: "chat", Address: "team"}, {Channel: "fax", Address: "1"}}
 		id := h.Log(in)
 		h.Drain()
+		if fax := h.Trace(id, "").Destinations[1]; fax.Status != contract.DeliveryPending || !strings.Contains(fax.Explanation, "adapter") {
+			t.Fatalf("the delivery with no adapter is %+v", fax)
+		}
+		h.PassDeadline()
 		got := h.Trace(id, "").Destinations
 		testhost.Equal(t, []contract.Code{got[0].Code, got[1].Code}, []contract.Code{contract.CodeSendRejected, contract.CodeChannelNotFound})
 		if got[0].Address != "team" || got[0].Status != contract.DeliveryFailed || !strings.Contains(got[0].Explanation, "no such room") {

@@ -15,6 +15,8 @@ func TestListNotificationEvents(t *testing.T) {
 	shared.Mute("task", "plain", "muter")
 	shared.Log(testhost.Event("plain", "news", "bob"))
 	shared.Log(unroutable)
+	shared.Drain()
+	shared.PassDeadline()
 	shared.Log(testhost.Envelope("task.unknown", "failed", contract.NotificationEventPayload{}))
 	shared.Log(testhost.Event("cancelled", "news", "bob"))
 	testhost.Call(shared, shared.System(), shared.CancelNotificationEvents, contract.CancelInput{SourceType: "task", SourceID: "cancelled"})

@@ -49,12 +49,13 @@ func TestMarkNotifications(t *testing.T) {
 		ids := h.Notify("bob", "42")
 		tx := h.Begin()
 		testhost.CallIn(h, h.System(), tx, h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: "42"})
-		marked := testhost.Go(h, h.As("bob"), h.MarkNotifications, contract.MarkInput{IDs: ids, As: contract.MarkRead})
-		h.AwaitBlocked(1)
+		testhost.Equal(t, h.Mark("bob", contract.MarkArchived, ids...), 1)
 		h.Check(tx.Commit(t.Context()))
-		testhost.Equal(t, marked().Changed, 0)
-		testhost.Equal(t, h.Mark("bob", contract.MarkUnarchived, ids...), 0)
-		h.RequireInbox("bob")
+		for range 2 { // before its clean-up, and after
+			testhost.Equal(t, h.Mark("bob", contract.MarkUnarchived, ids...), 0)
+			h.RequireInbox("bob")
+			h.Drain()
+		}
 	})
 
 	t.Run("keeps both of two concurrent marks", func(t *testing.T) {

@@ -49,40 +49,39 @@ func TestAMessageThatWaitsForASenderIsCheckedAgain(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, limits(channel.Limits{Concurrency: 1}))
 	entered, result := r.email.stall()
+	// Bob's answer is late, so Ada's message takes the sender that was his.
+	asked, answer := make(chan struct{}, 10), make(chan struct{})
+	id := r.Log(testhost.Event("slow", "b", "bob"))
+	r.StartExecutor("dispatch-notification-events")
+	r.Eventually("it is dispatched", func() bool { return len(r.Inbox("bob")) == 1 })
+	r.people.troubles.Store("slow", func(context.Context) error { asked <- struct{}{}; <-answer; return nil })
+	r.StartExecutor("deliver-notifications")
+	receive(t, asked)
 	r.Log(testhost.Event("1", "a", "ada"))
-	r.Start()
 	receive(t, entered)
+	close(answer)
 
-	var once atomic.Bool
-	r.people.troubles.Store("directory", func(context.Context) error { // the first check has read the preferences by now
-		if once.CompareAndSwap(false, true) {
-			_, err := r.SetNotificationPreferences(r.As("bob"), r.Pool, choice("tasks", "email", false))
-			return err
-		}
-		return nil
-	})
-	id := r.Log(testhost.Event("1", "b", "bob"))
-	r.Eventually("it is suppressed", func() bool { return r.delivery(id, "bob").Status == contract.DeliverySuppressed })
+	r.Eventually("it is put back", func() bool { return r.delivery(id, "bob").Attempts == 0 })
+	r.prefer("bob", choice("tasks", "email", false))
 	close(result)
+	r.Eventually("it is suppressed", func() bool { return r.delivery(id, "bob").Status == contract.DeliverySuppressed })
 	r.requireTrace(id, "bob", "SUPPRESSED after 0: OPTED_OUT")
 }
 
-// A backlog that was sealed ahead of its senders would lose the turns that tenants take.
-func TestASaturatedChannelSealsNoMoreThanItCanSend(t *testing.T) {
+// A backlog that was claimed ahead of its senders would lose the turns that tenants take.
+func TestASlowChannelClaimsNoMoreThanItCanSend(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, limits(channel.Limits{Concurrency: 1}))
 	entered, result := r.email.stall()
 	defer close(result)
-	var checks atomic.Int32
-	r.people.troubles.Store("directory", func(context.Context) error { checks.Add(1); return nil })
 	id := r.Log(testhost.Event("1", "a", numbered("u", 50)...))
 	r.Start()
 	receive(t, entered)
-	t.Parallel()
-
-	r.Eventually("many batches have found no sender", func() bool { return checks.Load() >= 14 })
-	sealed := slices.DeleteFunc(r.Trace(id, "").Recipients, func(t contract.RecipientTrace) bool { return t.Deliveries[0].MessageID == "" })
-	if len(sealed) > 9 {
-		t.Errorf("%d messages are sealed for one sender", len(sealed))
+	result <- nil
+	receive(t, entered)
+	claimed := slices.DeleteFunc(r.Trace(id, "").Recipients, func(t contract.RecipientTrace) bool { return t.Deliveries[0].Attempts == 0 })
+	if len(claimed) > 3 {
+		t.Errorf("%d messages are claimed for one sender", len(claimed))
 	}
 }
 
@@ -98,8 +97,8 @@ func TestTenantsTakeTurns(t *testing.T) {
 	r.tenant("big").Log(testhost.Event("1", "a", numbered("u", 300)...))
 	r.tenant("small").tell("b", "bob")
 	attempts := r.email.attempts()
-	if place := slices.IndexFunc(attempts, func(m channel.Message) bool { return m.TenantID == "small" }); len(attempts) != 301 || place > 4 {
-		t.Errorf("the small tenant came at place %d of %d, want among the first 5 of 301", place, len(attempts))
+	if place := slices.IndexFunc(attempts, func(m channel.Message) bool { return m.TenantID == "small" }); len(attempts) != 301 || place > 8 {
+		t.Errorf("the small tenant came at place %d of %d, want in the first two claims of 301", place, len(attempts))
 	}
 }
 

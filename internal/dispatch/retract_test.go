@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -94,12 +95,10 @@ func TestARetractionWinsItsRaceWithDispatch(t *testing.T) {
 			retracted := make(chan error, 1)
 			whileDeciding.Store(new(func() {
 				_, err := h.RetractNotifications(h.System(), tx, contract.RetractInput{SourceType: "project", SourceID: "7", UserID: c.userID})
-				retracted <- err
+				retracted <- errors.Join(err, c.end(tx, t.Context()))
 			}))
 			h.Drain()
 			h.Check(<-retracted)
-			h.Check(c.end(tx, t.Context()))
-			h.Advance(time.Minute) // past the lease
 			h.Drain()
 			testhost.Equal(t, slices.DeleteFunc([]string{"bob", "cy"}, func(user string) bool { return len(h.Inbox(user)) == 0 }), c.heard)
 			testhost.Equal(t, len(h.Sent()), len(c.heard))
@@ -116,12 +115,11 @@ func TestARetractionWinsItsRaceWithDispatch(t *testing.T) {
 		var dispatcher errgroup.Group
 		dispatcher.Go(func() error { return h.Module.Drain(t.Context()) })
 		h.AwaitBlocked(1)
-		retraction := testhost.Go(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "project", SourceID: "7"})
-		h.AwaitBlocked(2)
+		testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "project", SourceID: "7"})
 		h.Check(gate.Commit(t.Context()))
-		testhost.Equal(t, retraction().Notifications, 2)
 		h.Check(dispatcher.Wait())
 		h.RequireInbox("bob")
+		testhost.Equal(t, h.Sent(), nil)
 	})
 
 	t.Run("wherever it falls", func(t *testing.T) {
