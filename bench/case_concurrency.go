@@ -7,7 +7,7 @@ import (
 )
 
 func concurrencyCase(ctx context.Context, b *bench) error {
-	db, err := newMailDatabase(ctx, everyday, wantsEmail)
+	db, err := newMailDatabase(ctx, "", everyday, wantsEmail)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func inboxCase(ctx context.Context, b *bench) error {
 	events := b.size(100_000)
 	var sites [2]*site
 	for i, others := range []int{0, 99} {
-		db, err := newDatabase(ctx, seedDispatched(inboxEvent, events, everyday.sources))
+		db, err := newDatabase(ctx, seedDispatched("", inboxEvent, events, everyday.sources))
 		if err != nil {
 			return err
 		}

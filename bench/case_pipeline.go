@@ -3,7 +3,7 @@ package main
 import "context"
 
 func pipelineCase(ctx context.Context, b *bench) error {
-	db, err := newMailDatabase(ctx, everyday, wantsEmail)
+	db, err := newMailDatabase(ctx, "", everyday, wantsEmail)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/belfry/belfry/migrations"
 )
@@ -100,6 +101,16 @@ func (db *database) clone(ctx context.Context) (*database, error) {
 	return copyDatabase(ctx, db.name)
 }
 
+// loadAll runs statements two at a time, in any order.
+func (db *database) loadAll(ctx context.Context, statements ...statement) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	for _, s := range statements {
+		group.Go(func() error { return db.exec(ctx, s) })
+	}
+	return group.Wait()
+}
+
 func (db *database) migrate(ctx context.Context) error {
 	migrator, err := rivermigrate.New(riverpgxv5.New(db.pool), &rivermigrate.Config{Logger: logFrom(slog.LevelWarn)})
 	if err != nil {
@@ -134,6 +145,12 @@ func (db *database) exec(ctx context.Context, statements ...statement) error {
 func value[T any](ctx context.Context, db *database, text string, args ...any) (v T, err error) {
 	err = db.pool.QueryRow(ctx, text, args...).Scan(&v)
 	return v, err
+}
+
+// expectCount is [expect] for the number that a query gives.
+func (db *database) expectCount(ctx context.Context, what string, want int, text string, args ...any) error {
+	got, err := value[int](ctx, db, text, args...)
+	return cmp.Or(err, expect(what, got, want))
 }
 
 // forEach runs the statements that a query gives.

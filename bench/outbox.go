@@ -57,6 +57,13 @@ func (o *outbox) Send(_ context.Context, m channel.Message) error {
 	return nil
 }
 
+// remaining returns how many messages have not come yet.
+func (o *outbox) remaining() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.missing
+}
+
 // wait returns when as many messages have come as are owed, and fails if they stop coming.
 func (o *outbox) wait(ctx context.Context) error {
 	started := time.Now()
@@ -78,14 +85,14 @@ func (o *outbox) span() (first, last time.Time, err error) {
 }
 
 // newMailDatabase has a's users as contacts who all have the same preferences.
-func newMailDatabase(ctx context.Context, a audience, preferences contract.SetPreferencesInput) (*database, error) {
-	db, err := newDatabase(ctx, seedFollowers("", a), seedContacts(a.users))
+func newMailDatabase(ctx context.Context, tenant string, a audience, preferences contract.SetPreferencesInput) (*database, error) {
+	db, err := newDatabase(ctx, seedFollowers(tenant, a), seedContacts(a.users))
 	if err != nil {
 		return nil, err
 	}
-	sys, err := newBelfry(db.pool, setup{adapter: discard})
+	sys, err := newBelfry(db.pool, setup{adapter: discard, multiTenant: tenant != ""})
 	if err == nil {
-		_, err = sys.module.SetNotificationPreferences(as(ctx, "", userID(0)), db.pool, preferences)
+		_, err = sys.module.SetNotificationPreferences(as(ctx, tenant, userID(0)), db.pool, preferences)
 	}
 	if err := cmp.Or(err, db.exec(ctx, sharePreferences)); err != nil {
 		db.drop(ctx)

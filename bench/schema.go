@@ -1,7 +1,13 @@
 package main
 
-// All SQL that knows the layout of Belfry's tables is in this file. River and
-// bare SQL use those same tables, so their columns and indexes cannot differ.
+import (
+	"fmt"
+	"time"
+)
+
+// All SQL that knows the layout of Belfry's tables is in this file, and release 1's in
+// schema_release1.go. River and bare SQL use those same tables, so their columns
+// and indexes cannot differ.
 
 // createHostTables makes what the application itself would own.
 const createHostTables = `
@@ -21,6 +27,16 @@ var truncateSubscriptions = sql(`TRUNCATE belfry.subscription`)
 const withoutAutovacuum = `
 	SELECT format('ALTER TABLE %s SET (autovacuum_enabled = false)', oid::regclass) FROM pg_class
 	WHERE relnamespace = 'belfry'::regnamespace AND relkind = 'r'`
+
+// undoDecisions takes back a cancel or a retraction that no executor has seen.
+var undoDecisions = sql(`DELETE FROM belfry.decision`)
+
+// setClock puts the clock of every module ahead of the server's, as belfrytest.SetClock does.
+func setClock(ahead time.Duration) statement {
+	return sql(fmt.Sprintf(`
+		CREATE OR REPLACE FUNCTION belfry.now() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+		RETURN statement_timestamp() + interval '%d microseconds'`, ahead.Microseconds()))
+}
 
 // What River and bare SQL write.
 const (
@@ -68,11 +84,20 @@ const (
 		SELECT coalesce((SELECT ready_at > now() + interval '1 day' FROM belfry.event_queue
 		                 ORDER BY event_id DESC LIMIT 1), true)`
 	tenantIsWaiting    = `SELECT EXISTS (SELECT FROM belfry.event_queue WHERE tenant_id = $1)`
-	hasDecisions       = `SELECT EXISTS (SELECT FROM belfry.decision)`
+	cleanUpIsDone      = `SELECT NOT EXISTS (SELECT FROM belfry.decision)`
+	countBacklog       = `SELECT count(*) FROM belfry.event_queue WHERE status = 'PENDING'`
+	countMessages      = `SELECT count(*) FROM belfry.message`
+	countDeliveries    = `SELECT count(*) FROM belfry.delivery WHERE status = $1`
+	moduleTime         = `SELECT belfry.now()`
+	inboxFile          = `SELECT pg_relation_filenode('belfry.notification')::bigint`
 	countInbox         = `SELECT count(*) FROM belfry.notification WHERE state < 8`
 	countSubscriptions = `SELECT count(*) FROM belfry.subscription`
 	countUndispatched  = `SELECT count(*) FROM belfry.event_queue`
 	lastInboxCommit    = `SELECT coalesce(max(pg_xact_commit_timestamp(xmin)), now()) FROM belfry.notification`
+	// storedBytes is the size, with indexes, of the tables that grow with events.
+	storedBytes = `
+		SELECT sum(pg_total_relation_size(relid))::float FROM pg_stat_user_tables
+		WHERE schemaname = 'belfry' AND relname !~ '^(subscription|preference|migration)'`
 	// firstEventReached says whether the event of the first business write is in a user's inbox.
 	firstEventReached = `
 		SELECT EXISTS (SELECT FROM belfry.notification WHERE tenant_id = '' AND user_id = $1
@@ -141,13 +166,16 @@ func seedQueue(tenant string, events, sources int, wait *string) statement {
 		tenant, events, sources, string(newEvent(inboxEvent, 0).payload()), wait, inboxEvent)
 }
 
+// content is an event's audience, actor_id, actor_name and texts.
+const content = `0, 'ada', 'Ada', '{"":{"title":"Ada changed a task","body":"Have a look.","url":"/tasks/1"}}'`
+
 // seedDispatched makes events that have been put into words, with the ids 1 to events.
-func seedDispatched(eventType string, events, sources int) statement {
+func seedDispatched(tenant, eventType string, events, sources int) statement {
 	return sql(`
 		WITH e AS (`+insertEvents+`)
 		INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
-		SELECT tenant_id, id, 0, 'ada', 'Ada', '{"":{"title":"Ada changed a task","body":"Have a look.","url":"/tasks/1"}}' FROM e`,
-		"", events, sources, string(newEvent(inboxEvent, 0).payload()), nil, eventType)
+		SELECT tenant_id, id, `+content+` FROM e`,
+		tenant, events, sources, string(newEvent(inboxEvent, 0).payload()), nil, eventType)
 }
 
 // seedInboxes files the events first to last, of so many in all. The heavy user gets each,
@@ -168,7 +196,47 @@ var backdateDigests = sql(`UPDATE belfry.preference SET settings = settings::jso
 // seedDigests makes every event a delivery to its source's followers, which has waited a day and is due now.
 var seedDigests = sql(`
 	INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, queued_at, ready_at, group_key, status, lane)
-	SELECT '', e.id, s.user_id, 'email', '', '` + mailCategory + `', 'following', false, false, now() - interval '25 hours', now(), 'digest', 'PENDING', 'timed'
+	SELECT e.tenant_id, e.id, s.user_id, 'email', '', '` + mailCategory + `', 'following', false, false, now() - interval '25 hours', now(), 'digest', 'PENDING', 'timed'
 	FROM belfry.event e CROSS JOIN LATERAL (
-		SELECT user_id FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = e.source_id OFFSET 0
+		SELECT user_id FROM belfry.subscription s
+		WHERE s.tenant_id = e.tenant_id AND s.source_type = e.source_type AND s.source_id = e.source_id OFFSET 0
 	) s`)
+
+// seedItems makes events that take turns among a's sources, which must have their followers already.
+// Each follower has an inbox item, and an email that is due in an hour. project is the events' parent, or "".
+func seedItems(a audience, events int, project string) statement {
+	return sql(`
+		WITH e AS (
+			INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent)
+			SELECT '', '`+laterEvent+`', 'task', ($1 + n % $2)::text, sha256(int4send(n)), $4,
+			       CASE WHEN $5 = '' THEN '' ELSE format('[{"sourceType":"project","sourceId":"%s"}]', $5) END, '', ''
+			FROM generate_series(1, $3) n
+			RETURNING id, source_id
+		), contents AS (
+			INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts) SELECT '', id, `+content+` FROM e
+		), parents AS (
+			INSERT INTO belfry.event_parent (tenant_id, event_id, source_type, source_id) SELECT '', id, 'project', $5 FROM e WHERE $5 <> ''
+		), items AS (`+insertInbox+`
+			SELECT '', e.id, s.user_id`+inboxColumns+` FROM e CROSS JOIN LATERAL (
+				SELECT source_id, user_id FROM belfry.subscription s WHERE `+followers+` AND s.source_id = e.source_id OFFSET 0
+			) s
+			RETURNING event_id, user_id
+		)
+		INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, queued_at, ready_at, group_key, status, lane)
+		SELECT '', event_id, user_id, 'email', '', '`+laterCategory+`', 'following', false, false, now(), now() + interval '1 hour', '', 'PENDING', 'timed'
+		FROM items`,
+		a.firstSource, a.sources, events, string(newEvent(laterEvent, 0).payload()), project)
+}
+
+// seedBacklog makes events that wait for a dispatcher, each on a source of its own that nobody follows.
+func seedBacklog(events int) statement {
+	return sql(`
+		WITH e AS (
+			INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent)
+			SELECT '', '`+inboxEvent+`', 'task', ($1 + n)::text, sha256(int4send(n)), $3, '[{"sourceType":"project","sourceId":"other"}]', '', ''
+			FROM generate_series(1, $2) n
+			RETURNING id, octet_length(payload)
+		)
+		INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes) SELECT '', * FROM e`,
+		unfollowedSource, events, string(newEvent(inboxEvent, 0).payload()))
+}

@@ -52,6 +52,8 @@ type setup struct {
 
 	// For Belfry.
 	concurrency int
+	perSecond   float64
+	accessTakes time.Duration // and lets everyone read
 	multiTenant bool
 	moreTypes   []string
 	logger      *slog.Logger
@@ -115,11 +117,16 @@ func (db *database) trial(ctx context.Context, variant string, s setup, run func
 
 // running has the system at work for as long as call takes.
 func (s *site) running(ctx context.Context, call func(ctx context.Context) error) error {
+	return during(ctx, s.run, call)
+}
+
+// during keeps run going for as long as call takes.
+func during(ctx context.Context, run, call func(ctx context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	stopped := make(chan error, 1)
 	go func() {
 		defer stop()
-		stopped <- s.run(ctx)
+		stopped <- run(ctx)
 	}()
 	err := call(ctx)
 	stop()

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -37,15 +39,22 @@ func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
 			return readers(ctx, pool, source.ID, userIDs)
 		}
 	}
+	if s.accessTakes > 0 {
+		config.Access = func(ctx context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+			return userIDs, sleep(ctx, s.accessTakes)
+		}
+	}
 	if s.adapter != nil {
 		both := []string{catalog.Inbox, "email"}
 		config.Catalog = append(config.Catalog,
 			catalog.Category{Key: mailCategory, Channels: both, Events: eventTypes(mailEvent)},
-			catalog.Category{Key: "assignments", Channels: both, Events: eventTypes(urgentEvent)},
-			catalog.Category{Key: "watching", Channels: both, Events: eventTypes(laterEvent), Timing: map[string]catalog.Timing{"email": {Delay: time.Hour}}},
+			catalog.Category{Key: "assignments", Channels: both, Events: eventTypes(assignedEvent)},
+			catalog.Category{Key: "escalations", Channels: both, Events: eventTypes(urgentEvent), Required: true},
+			catalog.Category{Key: "mentions", Channels: both, Events: eventTypes(delayedEvent), Timing: map[string]catalog.Timing{"email": {Delay: shortDelay}}},
+			catalog.Category{Key: laterCategory, Channels: both, Events: eventTypes(laterEvent), Timing: map[string]catalog.Timing{"email": {Delay: time.Hour}}},
 		)
 		config.Channels = map[string]channel.Adapter{"email": s.adapter}
-		config.Limits = map[string]channel.Limits{"email": {Concurrency: s.concurrency}}
+		config.Limits = map[string]channel.Limits{"email": {Concurrency: s.concurrency, PerSecond: s.perSecond}}
 		config.BaseURL, config.Secret = "https://app.example.com/notifications", []byte(rand.Text())
 		config.Directory = func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error) {
 			return contacts(ctx, pool, userIDs)
@@ -62,9 +71,27 @@ func eventTypes(key string) []catalog.EventType {
 // module returns Belfry itself, of a site that was opened as [belfryVariant].
 func (s *site) module() *belfry.Module { return s.system.(*belfrySystem).module }
 
+// The executors that some cases run alone.
+const (
+	dispatchExecutor = "dispatch-notification-events"
+	maintainExecutor = "maintain-notifications"
+)
+
+// runUntil runs one of Belfry's executors until a query gives true.
+func (s *site) runUntil(ctx context.Context, executor, done string) error {
+	executors := s.module().Executors()
+	i := slices.IndexFunc(executors, func(e host.Executor) bool { return e.Name == executor })
+	if i < 0 {
+		return fmt.Errorf("the module has no executor %q", executor)
+	}
+	return during(ctx, executors[i].Run, func(ctx context.Context) error {
+		return until(ctx, 20*time.Millisecond, func() (bool, error) { return value[bool](ctx, s.db, done) })
+	})
+}
+
 // cleanUp carries out the decisions that commands have recorded, if there are any.
 func (s *site) cleanUp(ctx context.Context) error {
-	if waiting, err := value[bool](ctx, s.db, hasDecisions); !waiting || err != nil {
+	if done, err := value[bool](ctx, s.db, cleanUpIsDone); done || err != nil {
 		return err
 	}
 	return s.module().Drain(ctx)

@@ -23,13 +23,19 @@ const sourceType = "task"
 
 // The event types, which differ in where they go.
 const (
-	inboxEvent  = "task.changed"   // to the inbox
-	mailEvent   = "task.commented" // to the inbox, and by email
-	urgentEvent = "task.assigned"  // the same, in a category of its own
-	laterEvent  = "task.watched"   // to the inbox, and by email in an hour
+	inboxEvent    = "task.changed"   // to the inbox
+	mailEvent     = "task.commented" // to the inbox, and by email
+	assignedEvent = "task.assigned"  // the same, in a category of its own
+	urgentEvent   = "task.escalated" // the same, in a required category
+	delayedEvent  = "task.mentioned" // to the inbox, and by email after shortDelay
+	laterEvent    = "task.watched"   // to the inbox, and by email in an hour
 )
 
-const mailCategory = "comments"
+const (
+	mailCategory  = "comments"
+	laterCategory = "watching"
+	shortDelay    = time.Second
+)
 
 // event is what every variant is given to emit.
 type event struct {
