@@ -57,7 +57,7 @@ const (
 // DeliveryTrace is what became of an event on one outside channel.
 type DeliveryTrace struct {
 	Channel string `json:"channel"`
-	// A destination's address. Users' addresses are never stored.
+	// A destination's address. Users' addresses are not shown.
 	Address string         `json:"address,omitzero"`
 	Status  DeliveryStatus `json:"status" jsonschema:"enum=PENDING,enum=SENT,enum=SUPPRESSED,enum=CANCELLED,enum=FAILED"`
 	// Why it was held back, or what went wrong in the latest failed attempt.
@@ -156,7 +156,7 @@ type ChannelFailure struct {
 	NextProbeAt time.Time `json:"nextProbeAt,omitzero"`
 }
 
-// StatsBucket counts the events and messages that were created in one span, by what has become of them.
+// StatsBucket counts the events that were created in one span, and the messages that were sent or failed in it.
 type StatsBucket struct {
 	Start          time.Time `json:"start"`
 	Events         int       `json:"events"`

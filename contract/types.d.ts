@@ -218,7 +218,7 @@ export interface Counts {
 /** DeliveryTrace is what became of an event on one outside channel. */
 export interface DeliveryTrace {
   channel: string;
-  /** A destination's address. Users' addresses are never stored. */
+  /** A destination's address. Users' addresses are not shown. */
   address?: string;
   status: "PENDING" | "SENT" | "SUPPRESSED" | "CANCELLED" | "FAILED";
   /** Why it was held back, or what went wrong in the latest failed attempt. */
@@ -723,7 +723,7 @@ export interface Stats {
   buckets: StatsBucket[];
 }
 
-/** StatsBucket counts the events and messages that were created in one span, by what has become of them. */
+/** StatsBucket counts the events that were created in one span, and the messages that were sent or failed in it. */
 export interface StatsBucket {
   start: string;
   events: number;
