@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 	"github.com/belfry/belfry/migrations/testdata/release1/app"
 )
@@ -24,6 +25,7 @@ func TestUpgradeFromRelease1(t *testing.T) {
 	dump := readGzip(t, "testdata/release1/dump.sql.gz")
 	var steps []app.Step
 	check(t, json.Unmarshal([]byte(readGzip(t, "testdata/release1/steps.json.gz")), &steps))
+	correct(t, steps)
 
 	db := testdb.New(t)
 	testdb.Exec(t, db.URL, dump)
@@ -55,6 +57,27 @@ func TestUpgradeFromRelease1(t *testing.T) {
 		})
 	}
 	check(t, a.Health(t.Context()))
+}
+
+// correct changes the recording where release 1 was wrong. It sent a cancelled message
+// again if its sender had died, and counted a cancelled message among those that it replayed.
+func correct(t *testing.T, steps []app.Step) {
+	t.Helper()
+	for i := range steps {
+		step := &steps[i]
+		step.Sent = slices.DeleteFunc(step.Sent, func(m channel.Message) bool { return m.Items[0].Title == "cancelled in flight" })
+		for j := range step.Calls {
+			switch call := &step.Calls[j]; call.Command {
+			case "replayNotificationFailures":
+				call.Output = []byte(`{"events": 0, "messages": 1}`)
+			case "getNotificationEvent":
+				var trace contract.EventTrace
+				if check(t, json.Unmarshal(call.Output, &trace)); trace.Title == "cancelled in flight" || trace.Title == "rejected and cancelled" {
+					call.Output = []byte(`{"recipients": [{"inInbox": true, "deliveries": [{"status": "CANCELLED"}]}]}`)
+				}
+			}
+		}
+	}
 }
 
 func check(t *testing.T, err error) {

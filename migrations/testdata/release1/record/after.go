@@ -28,13 +28,14 @@ func after(pool *pgxpool.Pool, unsubscribeURL string) {
 
 	step("everything reads as it did", 0, d.readAll)
 	step("interrupted work and retries go out", 2*time.Minute, func() {
-		d.call("", strings.TrimPrefix(unsubscribeURL, app.BaseURL), nil)
-		d.call("", "logNotificationEvent", event("news", "unseen", "bob", "cleo")) // a duplicate
-		d.cancel("cancelled later")
-		d.retract("retracted later", "")
+		// These come first, so that their ids do not depend on what else takes numbers from the sequence.
 		again := event("task", "followed again", "leaver", "no-email", "no-inbox", "daily", "quiet")
 		again.SourceID = "followed"
 		d.log(again, event("digest", "digest 3", "cleo"), event("alert", "second alert", "cleo"))
+		d.call("", "logNotificationEvent", event("news", "unseen", "bob", "cleo")) // a duplicate
+		d.call("", strings.TrimPrefix(unsubscribeURL, app.BaseURL), nil)
+		d.cancel("cancelled later")
+		d.retract("retracted later", "")
 	})
 	step("old choices, digests and throttles hold for new events", 3*time.Minute, func() {})
 	step("a delay ends", 25*time.Minute, func() {})
@@ -59,7 +60,7 @@ func (d driver) readAll() {
 	first := d.list("bob", contract.ListNotificationsInput{Page: contract.Page{Limit: 2}})
 	d.list("bob", contract.ListNotificationsInput{Page: contract.Page{Cursor: first.NextCursor}})
 	d.in("globex").list("bob", contract.ListNotificationsInput{})
-	d.call("", "listNotificationEvents", contract.ListEventsInput{FailedDeliveries: true})
+	d.call("", "listNotificationEvents", contract.ListEventsInput{EventType: "task", FailedDeliveries: true})
 	d.call("", "listNotificationEvents", contract.ListEventsInput{Status: contract.EventFailed})
 
 	all := decode[contract.EventList](d.call("", "listNotificationEvents", contract.ListEventsInput{Page: contract.Page{Limit: contract.MaxPageSize}}))

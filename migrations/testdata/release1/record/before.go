@@ -98,7 +98,7 @@ func (d driver) longAgo() {
 	broken := event("task", "broken")
 	broken.Payload = []byte(`{"recipients":[{"userId":"bob"}]}`)
 	d.log(broken, event("unknown", "unknown type", "bob"), event("task", "paused", "paused"), event("security", "passes a pause", "paused"),
-		event("task", "rejected", "rejected"), event("task", "rejected and cancelled", "rejected"), event("task", "second try", "flaky"),
+		event("task", "rejected", "rejected"), event("security", "rejected and cancelled", "rejected"), event("task", "second try", "flaky"),
 		withDestination(event("task", "unknown channel"), "pager", "ops"))
 	check(d.Drain(ctx))
 	d.cancel("rejected and cancelled")
@@ -156,7 +156,9 @@ func (d driver) retries() {
 	d.drainAt(-3 * time.Minute)
 	d.call("refused", "setNotificationPreferences", contract.SetPreferencesInput{Choices: []contract.Choice{{Category: "news", Channel: "email", Enabled: true}}})
 	d.log(event("task", "retried", "refused", "refused-then-paused", "limited"), event("news", "cancelled retry", "refused"), withDestination(event("task", "retried post"), "chat", "refused"))
-	d.log(event("task", "access failed", "bob"))
+	d.pause("refused-required")
+	d.call("refused-required", "setNotificationPreferences", contract.SetPreferencesInput{Choices: []contract.Choice{{Category: "*", Channel: "email"}}})
+	d.log(event("task", "access failed", "bob"), event("security", "required retry", "refused-required"))
 	check(d.Drain(ctx))
 	d.pause("refused-then-paused")
 	d.drainAt(-time.Minute)
