@@ -12,7 +12,7 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-func (*Handlers) getNotificationEvent(ctx context.Context, c caller, in contract.GetEventInput) (out contract.EventTrace, err error) {
+func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contract.GetEventInput) (out contract.EventTrace, err error) {
 	id, idErr := parseEventID("id", in.ID)
 	page, err := openPage(c, "recipients\x00"+in.ID+"\x00"+in.UserID, in.Page, "")
 	if err := cmp.Or(idErr, input.Optional("userId", in.UserID), err); err != nil {
@@ -43,7 +43,7 @@ func (*Handlers) getNotificationEvent(ctx context.Context, c caller, in contract
 		return out, err
 	}
 	rows, out.NextCursor = cutPage(page, rows, func(row db.TraceRecipientsRow) string { return row.UserID })
-	traces, err := traceRecipients(ctx, c, append(rows, db.TraceRecipientsRow{EventID: id})) // the user "" has the destinations
+	traces, err := h.traceRecipients(ctx, c, append(rows, db.TraceRecipientsRow{EventID: id})) // the user "" has the destinations
 	if err != nil {
 		return out, err
 	}

@@ -38,14 +38,26 @@ func TestGetNotificationStats(t *testing.T) {
 		h := shared.For(t)
 		h.Log(routed)
 		h.Drain()
+		got := stats(h, 0).Channels
+		testhost.Equal(t, got, []contract.ChannelBacklog{
+			{Channel: "chat"},
+			{Channel: "email", Backlog: contract.Backlog{Waiting: 1}},
+			{Channel: "fax", Backlog: contract.Backlog{Due: 1, OldestSeconds: got[2].OldestSeconds}},
+		})
+		h.PassDeadline()
 		testhost.Equal(t, stats(h, 0).Channels, []contract.ChannelBacklog{
-			{Channel: "chat"}, {Channel: "email", Backlog: contract.Backlog{Waiting: 1}}, {Channel: "fax", Backlog: contract.Backlog{Failed: 1}},
+			{Channel: "chat"}, {Channel: "email"}, {Channel: "fax", Backlog: contract.Backlog{Failed: 1}},
 		})
 	})
 
 	t.Run("spreads traffic over sixty buckets, and leaves out what is older", func(t *testing.T) {
 		h := shared.For(t)
 		noon := time.Date(2040, time.May, 1, 12, 0, 0, 0, time.UTC)
+		h.SetTime(noon.Add(-100 * time.Hour))
+		fax := testhost.Event("fax", "fails when it is overdue")
+		fax.Destinations = routed.Destinations[1:]
+		h.Log(fax)
+		h.Drain()
 		h.SetTime(noon.Add(-11 * time.Hour))
 		h.Log(testhost.Event("42", "too old"))
 		h.SetTime(noon.Add(-25 * time.Minute))

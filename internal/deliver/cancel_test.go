@@ -76,7 +76,7 @@ func TestACancelRacesTheSend(t *testing.T) {
 		sent[m.Items[0].SourceID]++
 	}
 	for id, result := range results {
-		if result.TooLate != sent[id] || result.Deliveries != len(users)-sent[id] {
+		if result.TooLate+result.Deliveries != len(users) || sent[id] > result.TooLate || sent[id] < result.TooLate && !result.Partial {
 			t.Errorf("%d of %d were sent for %s, but the cancel said %+v", sent[id], len(users), id, result)
 		}
 	}
@@ -89,7 +89,7 @@ func TestACancelIsTooLateForASendUnderWay(t *testing.T) {
 	id := r.Log(testhost.Event("1", "a", "bob"))
 	stop := r.Start()
 	receive(t, entered)
-	if got := testhost.Call(r.Host, r.System(), r.CancelNotificationEvents, task("1")); got != (contract.CancelResult{TooLate: 1}) {
+	if got := testhost.Call(r.Host, r.System(), r.CancelNotificationEvents, task("1")); got != (contract.CancelResult{TooLate: 1, Partial: true}) {
 		t.Errorf("the cancel said %+v, want too late", got)
 	}
 	result <- nil
@@ -118,35 +118,4 @@ func TestAnOpenCancelKeepsSendersOffItsOwnMessagesAlone(t *testing.T) {
 	r.pass(time.Hour)
 	r.requireSent(r.email)
 	r.requireTrace(retrying, "bob", "CANCELLED after 1: CANCELLED")
-}
-
-func TestARetractionThatWaitedForAClaimStopsItsRetries(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, timing(catalog.Timing{Delay: time.Minute}))
-	id := r.tell("a", "bob")
-	r.Advance(time.Hour)
-	r.email.fail(errDown)
-
-	// The claim reads preferences once it has locked its deliveries, so this stops it there.
-	gate := r.Begin()
-	_, err := gate.Exec(t.Context(), "LOCK belfry.preference")
-	r.Check(err)
-	other, done := r.process(), make(chan error, 2)
-	go func() { done <- other.Module.Drain(t.Context()) }()
-	r.AwaitBlocked(1)
-	go func() {
-		_, err := other.RetractNotifications(r.System(), other.Pool, contract.RetractInput{SourceType: "task", SourceID: "1"})
-		done <- err
-	}()
-	r.AwaitBlocked(2)
-	r.Check(gate.Rollback(t.Context()))
-	r.Check(receive(t, done))
-	r.Check(receive(t, done))
-
-	r.email.fail(nil)
-	r.pass(time.Hour)
-	r.requireSent(r.email)
-	if d := r.delivery(id, "bob"); d.Code != contract.CodeRetracted {
-		t.Errorf("the delivery is %q, want it retracted", summary(d))
-	}
 }

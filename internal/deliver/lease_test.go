@@ -15,8 +15,8 @@ func TestTheOutcomeOfAWorkerThatWasTakenOverIsIgnored(t *testing.T) {
 		stale, fresh error
 		want         string
 	}{
-		"a late failure": {channel.Permanent(errDown), nil, "SENT after 1"},
-		"a late success": {nil, channel.Permanent(errDown), "FAILED after 1: SEND_REJECTED"},
+		"a late failure": {channel.Permanent(errDown), nil, "SENT after 2"},
+		"a late success": {nil, channel.Permanent(errDown), "FAILED after 2: SEND_REJECTED"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -141,14 +141,15 @@ func TestADirectoryThatHangsCostsOneAttempt(t *testing.T) {
 	receive(t, asked)
 	r.Log(testhost.Event("1", "b", "cy"))
 	r.Eventually("a later message overtakes it", r.email.has(1))
-	r.requireTrace(id, "bob", "PENDING after 0")
+	r.requireTrace(id, "bob", "PENDING after 1")
 	t.Parallel()
 
 	r.Eventually("it is retried", func() bool {
-		if r.delivery(id, "bob").Attempts == 1 {
+		d := r.delivery(id, "bob")
+		if d.Code != "" && d.Attempts == 1 {
 			r.Advance(10 * time.Second)
 		}
-		return r.delivery(id, "bob").Attempts == 2
+		return !d.SentAt.IsZero()
 	})
 	r.requireTrace(id, "bob", "SENT after 2: DIRECTORY_FAILED")
 }
