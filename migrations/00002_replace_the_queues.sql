@@ -4,7 +4,7 @@
 -- of release 1's, and the next one fills them. docs/architecture.md has the state tables.
 --
 -- Release 1 can emit into the new event_queue. It cannot claim, cancel or retract, because
--- no table has its column due_at, and it cannot list, because was_there has another name.
+-- no due_at is a time any more, and it cannot list, because was_there has another name.
 
 -- An emit queues behind a lock request, so each request gives up quickly and is made again.
 -- The first lock blocks no emit, and waits long enough to make autovacuum step aside.
@@ -35,6 +35,7 @@ ALTER TABLE belfry.event_queue RENAME TO old_event_queue;
 ALTER TABLE belfry.delivery RENAME TO old_delivery;
 ALTER TABLE belfry.message RENAME TO old_message;
 ALTER FUNCTION belfry.was_there RENAME TO existed_at;
+DROP FUNCTION belfry.tenant_lock;
 
 -- Tools that move a database carry over the sequences that a column owns.
 ALTER SEQUENCE belfry.event_id OWNED BY belfry.event.id;
@@ -86,12 +87,13 @@ CREATE TABLE belfry.event_queue (
     payload_bytes  integer NOT NULL,
     attempts       integer NOT NULL DEFAULT 0,
     tenant_id      text COLLATE "C" NOT NULL,
-    status         text COLLATE "C" NOT NULL DEFAULT 'PENDING', -- or FAILED, CANCELLED
+    status         text NOT NULL DEFAULT 'PENDING', -- or FAILED, CANCELLED
     lane           text COLLATE "C" NOT NULL DEFAULT 'new', -- or timed, chunk, retry
     resume_after   text NOT NULL DEFAULT '', -- the last user of the chunks already written
     error_code     text NOT NULL DEFAULT '',
     error_message  text NOT NULL DEFAULT '',
     retracted_from text[], -- users who must not get it
+    due_at         boolean, -- always null: release 1 names it when an emit is a duplicate
     PRIMARY KEY (event_id, tenant_id)
 ) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
@@ -114,7 +116,7 @@ CREATE TABLE belfry.delivery (
     user_id       text COLLATE "C" NOT NULL,
     channel       text COLLATE "C" NOT NULL,
     address       text COLLATE "C" NOT NULL,
-    status        text COLLATE "C" NOT NULL, -- PENDING, IN_MESSAGE, SENT, SUPPRESSED or CANCELLED
+    status        text NOT NULL, -- PENDING, IN_MESSAGE, SENT, SUPPRESSED or CANCELLED
     lane          text COLLATE "C", -- urgent or timed
     group_key     text COLLATE "C" NOT NULL, -- deliveries that share one leave together; '' leaves alone
     category      text NOT NULL,
@@ -145,7 +147,7 @@ CREATE TABLE belfry.message (
     user_id       text COLLATE "C" NOT NULL,
     channel       text COLLATE "C" NOT NULL,
     address       text COLLATE "C" NOT NULL,
-    status        text COLLATE "C" NOT NULL DEFAULT 'PENDING', -- or FAILED
+    status        text NOT NULL DEFAULT 'PENDING', -- or FAILED
     lane          text COLLATE "C" NOT NULL, -- urgent, new, timed or retry
     waits_for     text NOT NULL DEFAULT '', -- what set ready_at: back-off, address or user
     error_code    text NOT NULL DEFAULT '',
@@ -167,7 +169,7 @@ CREATE TABLE belfry.decision (
     lease_until   timestamptz,
     attempts      integer NOT NULL DEFAULT 0,
     tenant_id     text COLLATE "C" NOT NULL,
-    status        text COLLATE "C" NOT NULL DEFAULT 'PENDING',
+    status        text NOT NULL DEFAULT 'PENDING',
     lane          text COLLATE "C" NOT NULL DEFAULT 'new', -- or retry
     error_code    text NOT NULL DEFAULT '',
     error_message text NOT NULL DEFAULT '',

@@ -60,6 +60,5 @@ GROUP BY 1, 2, 3;
 CREATE INDEX event_content_actor ON belfry.event_content (actor_id, tenant_id, event_id) WHERE actor_id <> '';
 
 DROP TABLE belfry.old_event_queue, belfry.old_delivery, belfry.old_message;
-DROP FUNCTION belfry.tenant_lock;
 
 CREATE OR REPLACE FUNCTION belfry.schema_version() RETURNS integer LANGUAGE sql STABLE RETURN 3;
