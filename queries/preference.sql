@@ -12,8 +12,9 @@ CROSS JOIN LATERAL (
 -- Creates the row if need be, so that two first changes also take turns. What an erasure covers is dropped.
 INSERT INTO belfry.preference AS p (tenant_id, user_id, settings) VALUES (@tenant_id, @user_id, '{}')
 ON CONFLICT (tenant_id, user_id) DO UPDATE
-SET sequence_number = excluded.sequence_number,
-    settings = CASE WHEN EXISTS (SELECT FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number)) THEN '{}' ELSE p.settings END
+SET (sequence_number, settings) = (
+    SELECT CASE WHEN count(*) = 0 THEN p.sequence_number ELSE excluded.sequence_number END, CASE WHEN count(*) = 0 THEN p.settings ELSE '{}' END
+    FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number))
 RETURNING settings, belfry.now()::timestamptz AS now;
 
 -- name: SaveSettings :exec

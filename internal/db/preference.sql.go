@@ -55,8 +55,9 @@ func (q *Queries) GetSettings(ctx context.Context, arg GetSettingsParams) ([]Get
 const lockSettings = `-- name: LockSettings :one
 INSERT INTO belfry.preference AS p (tenant_id, user_id, settings) VALUES ($1, $2, '{}')
 ON CONFLICT (tenant_id, user_id) DO UPDATE
-SET sequence_number = excluded.sequence_number,
-    settings = CASE WHEN EXISTS (SELECT FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number)) THEN '{}' ELSE p.settings END
+SET (sequence_number, settings) = (
+    SELECT CASE WHEN count(*) = 0 THEN p.sequence_number ELSE excluded.sequence_number END, CASE WHEN count(*) = 0 THEN p.settings ELSE '{}' END
+    FROM belfry.decisions_on_user(p.tenant_id, p.user_id, '', '', p.sequence_number))
 RETURNING settings, belfry.now()::timestamptz AS now
 `
 

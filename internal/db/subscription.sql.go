@@ -382,9 +382,9 @@ const setMuted = `-- name: SetMuted :exec
 INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, muted)
 VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE
-SET muted = excluded.muted, sequence_number = excluded.sequence_number,
-    subscribed_at = CASE WHEN NOT EXISTS (
-        SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number)) THEN s.subscribed_at END
+SET muted = excluded.muted, (sequence_number, subscribed_at) = (
+    SELECT CASE WHEN count(*) = 0 THEN s.sequence_number ELSE excluded.sequence_number END, CASE WHEN count(*) = 0 THEN s.subscribed_at END
+    FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number))
 `
 
 type SetMutedParams struct {
@@ -395,7 +395,8 @@ type SetMutedParams struct {
 	Muted      bool
 }
 
-// The new number lifts the row out of any decision on it, so a follow that one has ended is dropped here.
+// If a decision covers the row, its follow has ended, and a new number lifts the mute out of that decision.
+// Otherwise the number stays, since a decision that has not committed yet must still cover the follow.
 func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) error {
 	_, err := q.db.Exec(ctx, setMuted,
 		arg.TenantID,
