@@ -75,6 +75,7 @@ RETURN (lane || ':' || length(channel)::text || ':' || channel || tenant_id) COL
 --   attempts     counted when it is claimed
 --
 -- No index holds a lease, and pages are left half empty, so that a claim writes no index entry.
+-- A scan cannot mark a merged index entry as dead, so the _ready indexes merge none.
 
 -- The events that are not DISPATCHED.
 CREATE TABLE belfry.event_queue (
@@ -128,7 +129,8 @@ CREATE TABLE belfry.delivery (
     PRIMARY KEY (event_id, user_id, channel, address, tenant_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
-CREATE INDEX delivery_ready ON belfry.delivery (belfry.line(channel, lane, tenant_id), ready_at) WHERE status = 'PENDING';
+CREATE INDEX delivery_ready ON belfry.delivery (belfry.line(channel, lane, tenant_id), ready_at)
+    WITH (deduplicate_items = off) WHERE status = 'PENDING';
 -- Only a PENDING row has a queued_at. Saying so, and not naming the status, keeps claims off this index.
 CREATE INDEX delivery_group ON belfry.delivery (user_id, tenant_id, channel, group_key, ready_at) WHERE queued_at IS NOT NULL;
 
@@ -157,7 +159,8 @@ CREATE TABLE belfry.message (
     PRIMARY KEY (user_id, address, channel, tenant_id, id)
 ) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
-CREATE INDEX message_ready ON belfry.message (belfry.line(channel, lane, tenant_id), ready_at) WHERE status = 'PENDING';
+CREATE INDEX message_ready ON belfry.message (belfry.line(channel, lane, tenant_id), ready_at)
+    WITH (deduplicate_items = off) WHERE status = 'PENDING';
 CREATE INDEX message_failed ON belfry.message (tenant_id, ended_at) WHERE status = 'FAILED';
 
 -- What a caller has decided, for as long as the rows that it covers are not all changed yet.

@@ -93,3 +93,8 @@ WHERE d.tenant_id = i.tenant_id AND d.event_id = i.id AND d.error_message <> '' 
 
 -- name: FindSourcesContaining :many
 SELECT DISTINCT source_type, source_id FROM belfry.subscription WHERE tenant_id = @tenant_id AND source_id LIKE ANY (@patterns::text[]);
+
+-- name: HasDecisionOnSources :one
+SELECT EXISTS (
+    SELECT FROM (SELECT unnest(@source_types::text[]) AS source_type, unnest(@source_ids::text[]) AS source_id) i
+    CROSS JOIN LATERAL (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id AND d.source_id = i.source_id AND d.source_type = i.source_type LIMIT 1) d);

@@ -1,13 +1,19 @@
 -- name: GetHolds :many
 -- The last look before a send. It returns the messages that something stands in the way of:
 -- a lost lease, a held channel, a hold on the address, or perhaps a decision. position counts the input from 1.
+-- Most of the time there is no hold or decision and the lease cannot have ended, and it looks at no message.
+WITH t AS MATERIALIZED (
+    SELECT belfry.now() >= @lease_until::timestamptz AS lease_may_have_ended,
+           EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@distinct_tenants::text[])) AS has_decisions,
+           EXISTS (SELECT FROM belfry.channel_failure f WHERE f.tenant_id = ANY (@distinct_tenants::text[]) AND f.channel = @channel)
+               OR EXISTS (SELECT FROM belfry.address_hold h WHERE h.tenant_id = ANY (@distinct_tenants::text[]) AND h.channel = @channel) AS has_holds
+)
 SELECT i.position::integer AS position, (m.id IS NULL)::boolean AS lease_lost, (c.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce(a.held_until, '0001-01-01T00:00:00Z')::timestamptz AS held_until, coalesce(a.gone, false)::boolean AS gone,
-       coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, t.has_decisions::boolean AS has_decisions
+       coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, (SELECT has_decisions FROM t)::boolean AS has_decisions
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address,
              unnest(@ids::uuid[]) AS id, unnest(@address_keys::bigint[]) AS address_key,
              generate_subscripts(@address_keys::bigint[], 1) AS position) i
-CROSS JOIN (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[])) AS has_decisions) t
 LEFT JOIN LATERAL (
     SELECT o.id FROM belfry.message o
     WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = @channel AND o.tenant_id = i.tenant_id AND o.id = i.id
@@ -17,7 +23,8 @@ LEFT JOIN LATERAL (SELECT o.next_probe_at FROM belfry.channel_failure o WHERE o.
 LEFT JOIN LATERAL (
     SELECT o.* FROM belfry.address_hold o WHERE o.tenant_id = i.tenant_id AND o.channel = @channel AND o.address_key = i.address_key OFFSET 0
 ) a ON true
-WHERE m.id IS NULL OR c.next_probe_at IS NOT NULL OR a.held_until IS NOT NULL OR t.has_decisions;
+WHERE (SELECT lease_may_have_ended OR has_decisions OR has_holds FROM t)
+  AND (m.id IS NULL OR c.next_probe_at IS NOT NULL OR a.held_until IS NOT NULL OR (SELECT has_decisions FROM t));
 
 -- name: HoldAddress :exec
 -- Also gives the recipient's other messages their new time. Those of an address that is gone are due
@@ -33,7 +40,7 @@ WITH hold AS (
     SELECT l.*, (row_number() OVER () - 1) / 1000 AS seconds_later FROM (
         SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
         WHERE o.user_id = @user_id AND o.address = @address AND o.channel = @channel AND o.tenant_id = @tenant_id
-          AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.attempts = 0)
+          AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.error_code <> 'SEND_FAILED')
           AND CASE WHEN @gone::boolean THEN o.waits_for <> '' ELSE o.ready_at < (SELECT held_until FROM hold) END
         FOR UPDATE SKIP LOCKED) l
 )
@@ -97,10 +104,9 @@ UPDATE belfry.channel_failure SET next_probe_at = belfry.now() WHERE tenant_id =
 
 -- name: ClearChannelFailures :one
 -- A success ends a failure, and urgent retries go back to their own lane. It counts the holds that ended.
--- Rows are locked in one order, so that two processes cannot deadlock.
 WITH failing AS MATERIALIZED (
     SELECT o.tenant_id, o.channel, o.next_probe_at IS NOT NULL AS held FROM belfry.channel_failure o
-    WHERE o.tenant_id = ANY (@tenant_ids::text[]) AND o.channel = ANY (@channels::text[]) ORDER BY o.tenant_id, o.channel FOR UPDATE
+    WHERE o.tenant_id = ANY (@tenant_ids::text[]) AND o.channel = ANY (@channels::text[]) FOR UPDATE SKIP LOCKED
 ), cleared AS (
     DELETE FROM belfry.channel_failure f USING failing l WHERE f.tenant_id = l.tenant_id AND f.channel = l.channel
 ), urgent AS MATERIALIZED (
@@ -116,13 +122,13 @@ SELECT count(*) FROM failing WHERE held;
 
 -- name: LiftAddressHolds :exec
 WITH lifted AS (
-    DELETE FROM belfry.address_hold h WHERE h.tenant_id = @tenant_id AND h.channel = ANY (@channels::text[]) RETURNING h.channel
+    DELETE FROM belfry.address_hold h WHERE h.tenant_id = @tenant_id AND h.channel = ANY (@channels::text[]) AND (h.gone OR @pauses_too::boolean) RETURNING h.channel
 ), waiting AS MATERIALIZED (
     SELECT w.* FROM (SELECT DISTINCT channel FROM lifted) c, (SELECT unnest(ARRAY['urgent', 'new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
         SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
         WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id) AND o.status = 'PENDING'
-          AND o.ready_at > belfry.now() AND o.waits_for = 'address'
+          AND o.ready_at > belfry.now() AND o.waits_for = 'address' AND @pauses_too::boolean
         FOR UPDATE SKIP LOCKED) w
 )
 UPDATE belfry.message m SET ready_at = belfry.now(), waits_for = '' FROM waiting w

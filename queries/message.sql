@@ -26,7 +26,8 @@ UPDATE belfry.message m
 SET lease = @lease::bigint, lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), attempts = m.attempts + 1
 FROM due
 WHERE m.user_id = due.user_id AND m.address = due.address AND m.channel = due.channel AND m.tenant_id = due.tenant_id AND m.id = due.id
-RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since, belfry.now()::timestamptz AS now;
+RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since,
+          (m.error_code = 'SEND_FAILED')::boolean AS send_failed, belfry.now()::timestamptz AS now;
 
 -- name: RenewMessages :exec
 WITH input AS MATERIALIZED (

@@ -207,3 +207,21 @@ func TestEraseNotificationUser(t *testing.T) {
 		testhost.Refuses(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: bob, Aliases: testhost.Numbered("a", 101)}, contract.CodeLimitExceeded, "aliases")
 	})
 }
+
+func TestAnErasureDoesNotUndoARetractionOfTheUsersOwnRecord(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.WithEmail(catalog.Timing{Delay: time.Hour}))
+	event := testhost.Event("bob", "about Bob", "cy")
+	event.SourceType = "user"
+	h.Log(event)
+	h.Drain()
+	testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
+	testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "user", SourceID: "bob"})
+	for range 2 {
+		h.Advance(time.Hour)
+		h.Drain()
+		h.RequireInbox("cy")
+	}
+	testhost.Equal(t, h.Sent(), nil)
+	testhost.Equal(t, h.Events()[0].SourceID, "erased-user")
+}

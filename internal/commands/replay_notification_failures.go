@@ -64,5 +64,7 @@ func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in 
 	if _, err := c.ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: []string{c.tenant}, Channels: channels}); err != nil {
 		return out, err
 	}
-	return out, c.LiftAddressHolds(ctx, db.LiftAddressHoldsParams{TenantID: c.tenant, Channels: channels})
+	return out, c.LiftAddressHolds(ctx, db.LiftAddressHoldsParams{
+		TenantID: c.tenant, Channels: channels, PausesToo: in == contract.ReplayInput{Channel: in.Channel},
+	})
 }

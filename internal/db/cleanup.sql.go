@@ -189,8 +189,8 @@ type ListEventsOfSourceRow struct {
 	PayloadHash []byte
 }
 
-// These statements change the rows that a decision covers, a chunk at a time. None waits for a lock:
-// each says how many rows it found, and how many of those it had to skip.
+// These statements change the rows that a decision covers, a chunk at a time.
+// Each that could meet a caller's lock skips the row, and says how many it has skipped.
 // Pages in the order of event_identity.
 func (q *Queries) ListEventsOfSource(ctx context.Context, arg ListEventsOfSourceParams) ([]ListEventsOfSourceRow, error) {
 	rows, err := q.db.Query(ctx, listEventsOfSource,
@@ -324,13 +324,13 @@ func (q *Queries) ListSubscriptionsOfSource(ctx context.Context, arg ListSubscri
 const rescheduleUser = `-- name: RescheduleUser :one
 WITH deliveries AS MATERIALIZED (
     SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
-    WHERE o.user_id = $1 AND o.tenant_id = $2 AND o.queued_at IS NOT NULL AND o.ready_at > belfry.now()
-    FOR NO KEY UPDATE
+    WHERE o.user_id = $1 AND o.tenant_id = $2 AND o.queued_at IS NOT NULL
+    FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
 ), messages AS MATERIALIZED (
     SELECT o.tenant_id, o.id, o.user_id, o.channel, o.address, coalesce(o.lease_until > belfry.now(), false) AS held FROM belfry.message o
     WHERE o.user_id = $1 AND o.tenant_id = $2 AND (o.waits_for = 'user' OR o.lease IS NOT NULL)
 ), due_deliveries AS (
-    UPDATE belfry.delivery d SET ready_at = belfry.now() FROM deliveries l
+    UPDATE belfry.delivery d SET ready_at = least(d.ready_at, belfry.now()) FROM deliveries l
     WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
 ), due_messages AS (
     UPDATE belfry.message m SET ready_at = belfry.now(), due_since = belfry.now(), waits_for = '' FROM messages l

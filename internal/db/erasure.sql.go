@@ -256,6 +256,25 @@ func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToErasePara
 	return items, nil
 }
 
+const hasDecisionOnSources = `-- name: HasDecisionOnSources :one
+SELECT EXISTS (
+    SELECT FROM (SELECT unnest($1::text[]) AS source_type, unnest($2::text[]) AS source_id) i
+    CROSS JOIN LATERAL (SELECT FROM belfry.decision d WHERE d.tenant_id = $3 AND d.source_id = i.source_id AND d.source_type = i.source_type LIMIT 1) d)
+`
+
+type HasDecisionOnSourcesParams struct {
+	SourceTypes []string
+	SourceIDs   []string
+	TenantID    string
+}
+
+func (q *Queries) HasDecisionOnSources(ctx context.Context, arg HasDecisionOnSourcesParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasDecisionOnSources, arg.SourceTypes, arg.SourceIDs, arg.TenantID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listEventIDsByActor = `-- name: ListEventIDsByActor :many
 SELECT event_id, actor_name FROM belfry.event_content
 WHERE tenant_id = $1 AND actor_id = $2 AND actor_id <> '' AND event_id < $3

@@ -15,7 +15,7 @@ import (
 const clearChannelFailures = `-- name: ClearChannelFailures :one
 WITH failing AS MATERIALIZED (
     SELECT o.tenant_id, o.channel, o.next_probe_at IS NOT NULL AS held FROM belfry.channel_failure o
-    WHERE o.tenant_id = ANY ($1::text[]) AND o.channel = ANY ($2::text[]) ORDER BY o.tenant_id, o.channel FOR UPDATE
+    WHERE o.tenant_id = ANY ($1::text[]) AND o.channel = ANY ($2::text[]) FOR UPDATE SKIP LOCKED
 ), cleared AS (
     DELETE FROM belfry.channel_failure f USING failing l WHERE f.tenant_id = l.tenant_id AND f.channel = l.channel
 ), urgent AS MATERIALIZED (
@@ -36,7 +36,6 @@ type ClearChannelFailuresParams struct {
 }
 
 // A success ends a failure, and urgent retries go back to their own lane. It counts the holds that ended.
-// Rows are locked in one order, so that two processes cannot deadlock.
 func (q *Queries) ClearChannelFailures(ctx context.Context, arg ClearChannelFailuresParams) (int64, error) {
 	row := q.db.QueryRow(ctx, clearChannelFailures, arg.TenantIDs, arg.Channels)
 	var count int64
@@ -67,13 +66,18 @@ func (q *Queries) EndBackOffs(ctx context.Context, arg EndBackOffsParams) error 
 }
 
 const getHolds = `-- name: GetHolds :many
+WITH t AS MATERIALIZED (
+    SELECT belfry.now() >= $8::timestamptz AS lease_may_have_ended,
+           EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($9::text[])) AS has_decisions,
+           EXISTS (SELECT FROM belfry.channel_failure f WHERE f.tenant_id = ANY ($9::text[]) AND f.channel = $6)
+               OR EXISTS (SELECT FROM belfry.address_hold h WHERE h.tenant_id = ANY ($9::text[]) AND h.channel = $6) AS has_holds
+)
 SELECT i.position::integer AS position, (m.id IS NULL)::boolean AS lease_lost, (c.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce(a.held_until, '0001-01-01T00:00:00Z')::timestamptz AS held_until, coalesce(a.gone, false)::boolean AS gone,
-       coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, t.has_decisions::boolean AS has_decisions
+       coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, (SELECT has_decisions FROM t)::boolean AS has_decisions
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS user_id, unnest($3::text[]) AS address,
              unnest($4::uuid[]) AS id, unnest($5::bigint[]) AS address_key,
              generate_subscripts($5::bigint[], 1) AS position) i
-CROSS JOIN (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[])) AS has_decisions) t
 LEFT JOIN LATERAL (
     SELECT o.id FROM belfry.message o
     WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = $6 AND o.tenant_id = i.tenant_id AND o.id = i.id
@@ -83,17 +87,20 @@ LEFT JOIN LATERAL (SELECT o.next_probe_at FROM belfry.channel_failure o WHERE o.
 LEFT JOIN LATERAL (
     SELECT o.address_key, o.held_until, o.gone, o.tenant_id, o.channel, o.error_message FROM belfry.address_hold o WHERE o.tenant_id = i.tenant_id AND o.channel = $6 AND o.address_key = i.address_key OFFSET 0
 ) a ON true
-WHERE m.id IS NULL OR c.next_probe_at IS NOT NULL OR a.held_until IS NOT NULL OR t.has_decisions
+WHERE (SELECT lease_may_have_ended OR has_decisions OR has_holds FROM t)
+  AND (m.id IS NULL OR c.next_probe_at IS NOT NULL OR a.held_until IS NOT NULL OR (SELECT has_decisions FROM t))
 `
 
 type GetHoldsParams struct {
-	TenantIDs   []string
-	UserIDs     []string
-	Addresses   []string
-	IDs         []pgtype.UUID
-	AddressKeys []int64
-	Channel     string
-	Lease       int64
+	TenantIDs       []string
+	UserIDs         []string
+	Addresses       []string
+	IDs             []pgtype.UUID
+	AddressKeys     []int64
+	Channel         string
+	Lease           int64
+	LeaseUntil      time.Time
+	DistinctTenants []string
 }
 
 type GetHoldsRow struct {
@@ -109,6 +116,7 @@ type GetHoldsRow struct {
 
 // The last look before a send. It returns the messages that something stands in the way of:
 // a lost lease, a held channel, a hold on the address, or perhaps a decision. position counts the input from 1.
+// Most of the time there is no hold or decision and the lease cannot have ended, and it looks at no message.
 func (q *Queries) GetHolds(ctx context.Context, arg GetHoldsParams) ([]GetHoldsRow, error) {
 	rows, err := q.db.Query(ctx, getHolds,
 		arg.TenantIDs,
@@ -118,6 +126,8 @@ func (q *Queries) GetHolds(ctx context.Context, arg GetHoldsParams) ([]GetHoldsR
 		arg.AddressKeys,
 		arg.Channel,
 		arg.Lease,
+		arg.LeaseUntil,
+		arg.DistinctTenants,
 	)
 	if err != nil {
 		return nil, err
@@ -158,7 +168,7 @@ WITH hold AS (
     SELECT l.tenant_id, l.channel, l.user_id, l.address, l.id, (row_number() OVER () - 1) / 1000 AS seconds_later FROM (
         SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
         WHERE o.user_id = $7 AND o.address = $8 AND o.channel = $3 AND o.tenant_id = $2
-          AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.attempts = 0)
+          AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.error_code <> 'SEND_FAILED')
           AND CASE WHEN $1::boolean THEN o.waits_for <> '' ELSE o.ready_at < (SELECT held_until FROM hold) END
         FOR UPDATE SKIP LOCKED) l
 )
@@ -198,13 +208,13 @@ func (q *Queries) HoldAddress(ctx context.Context, arg HoldAddressParams) error 
 
 const liftAddressHolds = `-- name: LiftAddressHolds :exec
 WITH lifted AS (
-    DELETE FROM belfry.address_hold h WHERE h.tenant_id = $1 AND h.channel = ANY ($2::text[]) RETURNING h.channel
+    DELETE FROM belfry.address_hold h WHERE h.tenant_id = $1 AND h.channel = ANY ($2::text[]) AND (h.gone OR $3::boolean) RETURNING h.channel
 ), waiting AS MATERIALIZED (
     SELECT w.tenant_id, w.channel, w.user_id, w.address, w.id FROM (SELECT DISTINCT channel FROM lifted) c, (SELECT unnest(ARRAY['urgent', 'new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
         SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
         WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, $1) AND o.status = 'PENDING'
-          AND o.ready_at > belfry.now() AND o.waits_for = 'address'
+          AND o.ready_at > belfry.now() AND o.waits_for = 'address' AND $3::boolean
         FOR UPDATE SKIP LOCKED) w
 )
 UPDATE belfry.message m SET ready_at = belfry.now(), waits_for = '' FROM waiting w
@@ -212,12 +222,13 @@ WHERE m.user_id = w.user_id AND m.address = w.address AND m.channel = w.channel 
 `
 
 type LiftAddressHoldsParams struct {
-	TenantID string
-	Channels []string
+	TenantID  string
+	Channels  []string
+	PausesToo bool
 }
 
 func (q *Queries) LiftAddressHolds(ctx context.Context, arg LiftAddressHoldsParams) error {
-	_, err := q.db.Exec(ctx, liftAddressHolds, arg.TenantID, arg.Channels)
+	_, err := q.db.Exec(ctx, liftAddressHolds, arg.TenantID, arg.Channels, arg.PausesToo)
 	return err
 }
 

@@ -39,7 +39,8 @@ UPDATE belfry.message m
 SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = m.attempts + 1
 FROM due
 WHERE m.user_id = due.user_id AND m.address = due.address AND m.channel = due.channel AND m.tenant_id = due.tenant_id AND m.id = due.id
-RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since, belfry.now()::timestamptz AS now
+RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since,
+          (m.error_code = 'SEND_FAILED')::boolean AS send_failed, belfry.now()::timestamptz AS now
 `
 
 type ClaimMessagesParams struct {
@@ -58,16 +59,17 @@ type ClaimMessagesParams struct {
 }
 
 type ClaimMessagesRow struct {
-	TenantID string
-	ID       pgtype.UUID
-	UserID   string
-	Address  string
-	EventIDs []int64
-	Attempts int32
-	Urgent   bool
-	Lane     string
-	DueSince time.Time
-	Now      time.Time
+	TenantID   string
+	ID         pgtype.UUID
+	UserID     string
+	Address    string
+	EventIDs   []int64
+	Attempts   int32
+	Urgent     bool
+	Lane       string
+	DueSince   time.Time
+	SendFailed bool
+	Now        time.Time
 }
 
 // Leases the first messages of each line, up to its share of a batch's messages and deliveries, and the probes given.
@@ -103,6 +105,7 @@ func (q *Queries) ClaimMessages(ctx context.Context, arg ClaimMessagesParams) ([
 			&i.Urgent,
 			&i.Lane,
 			&i.DueSince,
+			&i.SendFailed,
 			&i.Now,
 		); err != nil {
 			return nil, err

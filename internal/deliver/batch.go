@@ -14,9 +14,6 @@ import (
 // deliverBatch asks the host about a batch's messages, and starts the sends of those whose answers
 // come promptly. The rest follow on the slow path, where they keep no other message from being claimed.
 func (w *worker) deliverBatch(ctx, drainCtx context.Context, b *batch) {
-	if b == nil {
-		return
-	}
 	defer w.senders.stopExpecting(b.messages...)
 	loadedAt := time.Now()
 	if err := b.loadEvents(ctx, w); err != nil {
@@ -24,8 +21,8 @@ func (w *worker) deliverBatch(ctx, drainCtx context.Context, b *batch) {
 		return
 	}
 	// Access is asked last, so that its answers are the freshest.
-	w.ask(ctx, b.messages, b.askDirectory, func(messages []*message) {
-		w.ask(ctx, messages, b.askAccess, func(messages []*message) {
+	w.ask(ctx, b, b.messages, b.askDirectory, func(messages []*message) {
+		w.ask(ctx, b, messages, b.askAccess, func(messages []*message) {
 			answered := &batch{lease: b.lease, messages: messages, events: b.events}
 			var err error
 			if time.Since(loadedAt) > hostcall.Patience { // somebody may have been erased meanwhile
@@ -48,17 +45,17 @@ func (b *batch) loadEvents(ctx context.Context, w *worker) (err error) {
 	for _, m := range b.messages {
 		events.Add(m.TenantID, m.EventIDs...)
 	}
-	b.events, err = events.Contents(ctx, queue.Lossy(w.Pool))
+	b.events, err = events.Contents(ctx, queue.Quick(w.Pool))
 	return err
 }
 
 // ask puts one kind of question to the host, and passes on messages as they have their answers.
-func (w *worker) ask(ctx context.Context, messages []*message, question func(*message, *hostcall.Round), next func([]*message)) {
+func (w *worker) ask(ctx context.Context, b *batch, messages []*message, question func(*message, *hostcall.Round), next func([]*message)) {
 	round := w.Host.NewRound()
 	for _, m := range messages {
 		question(m, round)
 	}
-	hostcall.Resolve(ctx, round, messages, &w.slow, func(answered []*message) {
+	hostcall.Resolve(ctx, round, messages, b.slow, func(answered []*message) {
 		if ctx.Err() == nil {
 			next(answered)
 			return

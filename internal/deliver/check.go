@@ -19,7 +19,7 @@ import (
 // check gives each message its items, withholds those that Belfry's tables or the
 // host's answers now speak against, and stops the messages that cannot go now.
 func (w *worker) check(ctx context.Context, b *batch) error {
-	q := queue.Lossy(w.Pool)
+	q := queue.Quick(w.Pool)
 	var settings load.Settings
 	for _, m := range b.messages {
 		if m.toUser() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/queue"
 )
 
@@ -17,11 +18,12 @@ type batch struct {
 	lease    int64
 	messages []*message
 	events   map[int64]*content.Event
+	slow     *hostcall.SlowPath
 }
 
 // claim leases up to room messages from the lines whose turn it is. It returns nil if nothing is due.
 func (w *worker) claim(ctx context.Context, turns *queue.Turns, room int) (*batch, error) {
-	b, q := &batch{lease: queue.NewLease()}, queue.Lossy(w.Pool)
+	b, q := &batch{lease: queue.NewLease()}, queue.Quick(w.Pool)
 	found, err := turns.Take(ctx, w.Pool, room, func(lines []queue.Line, share int) (bool, error) {
 		claim := db.ClaimMessagesParams{
 			Channel: w.name, Categories: w.categories, Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(),

@@ -48,18 +48,19 @@ func (w *worker) takeProbes(ctx context.Context, q *db.Queries, lines []queue.Li
 }
 
 func (w *worker) repeatProbe(ctx context.Context, tenant string) {
-	if err := queue.Lossy(w.Pool).RepeatProbe(ctx, db.RepeatProbeParams{TenantID: tenant, Channel: w.name}); err != nil {
+	if err := queue.Quick(w.Pool).RepeatProbe(ctx, db.RepeatProbeParams{TenantID: tenant, Channel: w.name}); err != nil {
 		w.failed(ctx, err)
 	}
 }
 
 // takeLastLook stops the messages that a hold or a caller's decision has come in the way of.
 func (w *worker) takeLastLook(ctx context.Context, lease int64, messages []*message) error {
-	q, read := queue.Lossy(w.Pool), db.GetHoldsParams{Channel: w.name, Lease: lease}
+	q, read := queue.Quick(w.Pool), db.GetHoldsParams{Channel: w.name, Lease: lease, LeaseUntil: messages[0].Now.Add(queue.Lease)}
 	for _, m := range messages {
 		read.TenantIDs, read.UserIDs, read.Addresses = append(read.TenantIDs, m.TenantID), append(read.UserIDs, m.UserID), append(read.Addresses, m.Address)
 		read.IDs, read.AddressKeys = append(read.IDs, m.ID), append(read.AddressKeys, m.addressKey)
 	}
+	read.DistinctTenants = queue.Distinct(read.TenantIDs)
 	holds, err := q.GetHolds(ctx, read)
 	if err == nil && len(holds) > 0 && holds[0].HasDecisions {
 		err = withholdDecided(ctx, q, messages)
@@ -118,7 +119,7 @@ func (m *message) heldBy(hold db.GetHoldsRow) *outcome {
 // the sender is free again, so that the next send, in any process, already meets the hold.
 func (w *worker) placeHolds(ctx context.Context, o *outcome, sendErr error) error {
 	defer w.failures.Add(1)
-	q, text := queue.Lossy(w.Pool), content.Clip(o.text, queue.MaxErrorBytes)
+	q, text := queue.Quick(w.Pool), content.Clip(o.text, queue.MaxErrorBytes)
 	gone, pause := channel.IsGone(sendErr), min(channel.RetryWait(sendErr), longestPause)
 	if gone {
 		pause = goneFor

@@ -57,7 +57,7 @@ func (m *message) isEmpty() bool {
 }
 
 // isFirstUrgentAttempt reports whether no hold applies to it.
-func (m *message) isFirstUrgentAttempt() bool { return m.Urgent && m.Attempts == 1 }
+func (m *message) isFirstUrgentAttempt() bool { return m.Urgent && (m.Attempts == 1 || !m.SendFailed) }
 
 // Answered reports whether the host has said all that the check needs.
 func (m *message) Answered() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
@@ -138,5 +139,27 @@ func TestTenantsTakeTurnsAtEveryKindOfWork(t *testing.T) {
 				t.Errorf("the small tenant came at place %d of %d", place, len(calls))
 			}
 		})
+	}
+}
+
+func TestUrgentMailOfATenantWhoseDirectoryHangsStopsNoOther(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Int32
+	release := make(chan struct{})
+	defer close(release)
+	r := newRig(t, testhost.MultiTenant)
+	r.people.troubles.Store("directory", func(ctx context.Context) error {
+		if p, _ := host.PrincipalFrom(ctx); p.TenantID == "slow" {
+			asked.Add(1)
+			<-release
+		}
+		return nil
+	})
+	r.tenant("slow").Log(alert("alert", numbered("u", 1000)...))
+	r.tenant("other").Log(testhost.Event("1", "a", "bob"))
+	r.Start()
+	r.Eventually("the other tenant's mail is sent", r.email.has(1))
+	if asked.Load() > 30 {
+		t.Errorf("%d of 63 urgent batches went first", asked.Load())
 	}
 }

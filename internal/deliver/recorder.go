@@ -90,7 +90,7 @@ func (r *recorder) renew(ctx context.Context) error {
 	if len(p.IDs) == 0 {
 		return nil
 	}
-	return queue.Lossy(r.Pool).RenewMessages(ctx, p)
+	return queue.Quick(r.Pool).RenewMessages(ctx, p)
 }
 
 // record stores the outcomes so far. It keeps for next time those that it cannot store.
@@ -157,7 +157,7 @@ func (r *recorder) recordSuccesses(ctx context.Context) error {
 	if len(tenants) == 0 {
 		return nil
 	}
-	released, err := queue.Lossy(r.Pool).ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: tenants, Channels: []string{r.name}})
+	released, err := queue.Quick(r.Pool).ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: tenants, Channels: []string{r.name}})
 	if released > 0 {
 		r.messagesDue.Ring()
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/queue"
@@ -24,7 +25,12 @@ type worker struct {
 
 	senders  *senders
 	recorder *recorder
-	slow     hostcall.SlowPath
+	// Urgent messages have a slow path of their own, which a backlog of digests cannot fill.
+	slow, slowUrgent hostcall.SlowPath
+	// yieldsTurn holds the tenants whose urgent messages have just met a slow host. Other
+	// messages go first until yieldUntil, so that they do not wait for that host too.
+	yieldsTurn map[string]bool
+	yieldUntil time.Time
 	// failures counts failed sends. Each may have placed a hold that a message's last look has not seen.
 	failures       atomic.Int64
 	batches, sends sync.WaitGroup
@@ -33,14 +39,17 @@ type worker struct {
 func (d *Deliverer) newWorker(name string, failed func(context.Context, error)) *worker {
 	w := &worker{
 		Deliverer: d, Channel: d.Channels[name], name: name, categories: d.Catalog.CategoriesOn(name), failed: failed,
-		deliveriesDue: queue.NewSignal(), messagesDue: queue.NewSignal(),
+		deliveriesDue: queue.NewSignal(), messagesDue: queue.NewSignal(), yieldsTurn: make(map[string]bool),
 	}
 	w.senders, w.recorder = newSenders(w.Limits), newRecorder(w)
 	lanes := func(of string, names ...string) queue.Lanes {
 		return queue.Lanes{Queue: of, Channel: name, Names: names}
 	}
 	w.urgentDeliveries.Lanes, w.deliveries.Lanes = lanes(queue.OfDeliveries, queue.LaneUrgent), lanes(queue.OfDeliveries, queue.LaneTimed)
-	w.urgentMessages.Lanes, w.urgentMessages.Skip = lanes(queue.OfMessages, queue.LaneUrgent), w.senders.isStalled
+	w.urgentMessages.Lanes = lanes(queue.OfMessages, queue.LaneUrgent)
+	w.urgentMessages.Skip = func(tenant string) bool {
+		return w.senders.isStalled(tenant) || w.slowUrgent.Full(tenant) || w.yieldsTurn[tenant]
+	}
 	w.otherMessages.Lanes = lanes(queue.OfMessages, queue.LaneNew, queue.LaneTimed, queue.LaneRetry)
 	w.otherMessages.Skip = func(tenant string) bool { return w.senders.isStalled(tenant) || w.slow.Full(tenant) }
 	return w
@@ -79,6 +88,7 @@ func (w *worker) drainOnce(ctx context.Context) (found bool, err error) {
 func (w *worker) wait() {
 	w.batches.Wait()
 	w.slow.Wait()
+	w.slowUrgent.Wait()
 	w.sends.Wait()
 }
 
@@ -88,14 +98,28 @@ func (w *worker) deliverNext(ctx, drainCtx context.Context) (found bool, err err
 	if room == 0 {
 		return false, nil
 	}
-	// Nothing else is claimed until urgent messages have their senders.
-	if b, err := w.claim(ctx, &w.urgentMessages, room); b != nil || err != nil {
-		w.deliverBatch(ctx, drainCtx, b)
+	// Nothing else is claimed until urgent messages have their senders, or have gone on the slow path.
+	b, err := w.claim(ctx, &w.urgentMessages, room)
+	if b != nil {
+		b.slow = &w.slowUrgent
+		started := time.Now()
+		if w.deliverBatch(ctx, drainCtx, b); time.Since(started) >= hostcall.Patience {
+			for _, m := range b.messages {
+				w.yieldsTurn[m.TenantID] = true
+			}
+			w.yieldUntil = time.Now().Add(hostcall.Patience)
+		}
+	}
+	if b != nil || err != nil {
 		return b != nil, err
 	}
-	b, err := w.claim(ctx, &w.otherMessages, room)
-	if b != nil {
+	if b, err = w.claim(ctx, &w.otherMessages, room); b != nil {
+		b.slow = &w.slow
 		w.batches.Go(func() { w.deliverBatch(ctx, drainCtx, b) })
 	}
-	return b != nil, err
+	yielded := len(w.yieldsTurn) > 0
+	if b == nil || time.Now().After(w.yieldUntil) {
+		clear(w.yieldsTurn)
+	}
+	return b != nil || yielded, err
 }

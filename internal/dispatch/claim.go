@@ -46,7 +46,7 @@ func (r *run) claim(ctx context.Context, c *claimer) (*batch, error) {
 	found, err := c.turns.Take(ctx, r.Pool, int(c.size.Load()), func(lines []queue.Line, share int) (bool, error) {
 		claim := db.ClaimEventsParams{Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), BytesEach: int32(batchBytes / len(lines))}
 		claim.TenantIDs, claim.Lanes, claim.Shares = queue.Columns(lines, share)
-		rows, err := queue.Lossy(r.Pool).ClaimEvents(ctx, claim)
+		rows, err := queue.Quick(r.Pool).ClaimEvents(ctx, claim)
 		for _, row := range rows {
 			b.events = append(b.events, &event{ClaimEventsRow: row})
 		}

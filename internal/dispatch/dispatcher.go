@@ -201,7 +201,7 @@ func (r *run) wakeWorkers(ctx context.Context, lanes []queue.Lanes) error {
 
 // takeBackKnownEvents mends a rolling deploy, in which an old process may be the first to meet a new type.
 func (r *run) takeBackKnownEvents(ctx context.Context, within time.Duration) error {
-	taken, err := queue.Lossy(r.Pool).ReplayEvents(ctx, db.ReplayEventsParams{
+	taken, err := queue.Quick(r.Pool).ReplayEvents(ctx, db.ReplayEventsParams{
 		AllTenants: true, WithinSeconds: within.Seconds(), ErrorCode: string(contract.CodeCategoryNotFound),
 		EventTypes: append([]string{}, r.Catalog.TypeKeys()...), // nil would be every type
 	})

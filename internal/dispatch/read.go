@@ -13,7 +13,7 @@ import (
 
 // read opens the events of a batch, and works out who their next users are.
 func (r *run) read(ctx context.Context, b *batch) error {
-	q := queue.Lossy(r.Pool)
+	q := queue.Quick(r.Pool)
 	if b.events[0].HasDecisions {
 		if err := b.applyDecisions(ctx, q); err != nil {
 			return err

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -43,7 +42,7 @@ func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) db.Wri
 		}
 		out.addCandidates(e)
 	}
-	out.DistinctTenants = slices.Compact(slices.Sorted(slices.Values(out.TenantIDs)))
+	out.DistinctTenants = queue.Distinct(out.TenantIDs)
 	out.Announce, out.Announcement = out.inboxes.Any(), out.inboxes.Payload()
 	return out.WriteEventsParams
 }

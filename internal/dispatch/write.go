@@ -110,7 +110,7 @@ func (r *run) release(ctx context.Context, b *batch, events []*event) {
 	if len(p.EventIDs) == 0 {
 		return
 	}
-	if err := queue.Lossy(r.Pool).ReleaseEvents(ctx, p); err != nil {
+	if err := queue.Quick(r.Pool).ReleaseEvents(ctx, p); err != nil {
 		r.failed(ctx, err)
 	}
 }

@@ -37,9 +37,9 @@ const withoutWaitingForDisk = `, set_config('synchronous_commit', 'off', true)`
 // shutdown must still record outcomes, and break no connection of the host's pool.
 func Durable(pool *pgxpool.Pool) *db.Queries { return db.New(statements{pool, executorSettings}) }
 
-// Lossy is [Durable] for work that a crash of the server may undo, such as taking a lease.
+// Quick is [Durable] for work that a crash of the server may undo, such as taking a lease.
 // Its commits do not wait for the disk.
-func Lossy(pool *pgxpool.Pool) *db.Queries {
+func Quick(pool *pgxpool.Pool) *db.Queries {
 	return db.New(statements{pool, executorSettings + withoutWaitingForDisk})
 }
 

@@ -5,6 +5,7 @@ package queue
 import (
 	"crypto/rand"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"time"
 
@@ -114,3 +115,6 @@ func ArrayLiteral(items []string) string {
 	text.WriteByte('}')
 	return text.String()
 }
+
+// Distinct returns ids in order, once each.
+func Distinct(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }

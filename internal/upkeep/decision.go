@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -14,7 +15,32 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-var decisions = queue.Lanes{Queue: queue.OfDecisions, Names: []string{queue.LaneNew, queue.LaneRetry}}
+// maxCleaners is enough that one huge clean-up does not hold up the small ones. One is kept for other tenants.
+const maxCleaners = 3
+
+// cleaners is what the goroutines that clean up share.
+type cleaners struct {
+	queue.Turns
+	mu   sync.Mutex
+	busy map[string]int // by tenant
+}
+
+func newCleaners() *cleaners {
+	c := &cleaners{busy: make(map[string]int)}
+	c.Lanes = queue.Lanes{Queue: queue.OfDecisions, Names: []string{queue.LaneNew, queue.LaneRetry}}
+	c.Skip = func(tenant string) bool { return tenant != "" && c.add(tenant, 0) == maxCleaners-1 }
+	return c
+}
+
+// add changes, and returns, how many work for a tenant.
+func (c *cleaners) add(tenant string, n int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.busy[tenant] += n; c.busy[tenant] == 0 {
+		delete(c.busy, tenant)
+	}
+	return c.busy[tenant]
+}
 
 const (
 	// Each statement of a clean-up covers up to this many events, or rows.
@@ -36,19 +62,21 @@ type cleanUp struct {
 var errLeaseLost = errors.New("another process has taken the clean-up over")
 
 // cleanUpNext makes one pass for one decision, and reports whether there was one.
-func (u *Upkeep) cleanUpNext(ctx context.Context, turns *queue.Turns) (found bool, err error) {
-	c := &cleanUp{q: queue.Lossy(u.Pool), lease: queue.NewLease(), renewedAt: time.Now()}
+func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, err error) {
+	c := &cleanUp{q: queue.Quick(u.Pool), lease: queue.NewLease(), renewedAt: time.Now()}
 	found, err = turns.Take(ctx, u.Pool, 1, func(lines []queue.Line, _ int) (bool, error) {
 		tenants, lanes, _ := queue.Columns(lines, 1)
 		rows, err := c.q.ClaimDecisions(ctx, db.ClaimDecisionsParams{Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), TenantIDs: tenants, Lanes: lanes})
 		for _, row := range rows {
 			c.ClaimDecisionsRow = row
+			turns.add(row.TenantID, +1)
 		}
 		return len(rows) > 0, err
 	})
 	if !found {
 		return false, err
 	}
+	defer turns.add(c.TenantID, -1)
 	u.Wakeups.Decisions.Ring() // for another cleaner
 
 	switch c.Kind {

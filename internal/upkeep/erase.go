@@ -87,6 +87,16 @@ func (c *cleanUp) rewrite(ctx context.Context, person erasure.Person, row db.Get
 	if err != nil || !changed {
 		return err
 	}
+	// A cancel or a retraction finds its events by their sources, so it is cleaned up before one is renamed.
+	if renamed := slices.Concat([]contract.Source{before.Source}, e.DroppedParents); e.Source != before.Source || len(renamed) > 1 {
+		find := db.HasDecisionOnSourcesParams{TenantID: c.TenantID}
+		for _, source := range renamed {
+			find.SourceTypes, find.SourceIDs = append(find.SourceTypes, source.Type), append(find.SourceIDs, source.ID)
+		}
+		if pending, err := c.q.HasDecisionOnSources(ctx, find); pending || err != nil {
+			return c.count(1, err)
+		}
+	}
 	// The copies go first. Once the event is rewritten, nothing says which they were.
 	if len(e.DroppedAddresses)+len(e.DroppedReasons) > 0 {
 		skipped := c.skipped

@@ -64,7 +64,7 @@ func (u *Upkeep) status(ctx context.Context) (load.Status, error) {
 		if err := queue.CheckSchema(ctx, u.Pool); err != nil {
 			return nil, err
 		}
-		return load.StatusOfAll(ctx, queue.Lossy(u.Pool))
+		return load.StatusOfAll(ctx, queue.Quick(u.Pool))
 	})
 	select {
 	case result := <-look:

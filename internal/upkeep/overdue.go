@@ -21,7 +21,7 @@ func (u *Upkeep) FailOverdue(ctx context.Context) error {
 	if err := queue.Drain(ctx, func() (bool, error) { return u.gatherUnserved(ctx, served) }); err != nil {
 		return err
 	}
-	q := queue.Lossy(u.Pool)
+	q := queue.Quick(u.Pool)
 	if err := queue.Drain(ctx, func() (bool, error) {
 		failed, err := q.FailOverdueMessages(ctx, db.FailOverdueMessagesParams{AfterSeconds: policy.SendDeadline.Seconds(), Served: served, MaxRows: chunkRows})
 		return failed == chunkRows, err

@@ -14,7 +14,7 @@ const keepCounts = 8 * 24 * time.Hour
 
 // Purge deletes what has been finished for longer than the retention, and counts that nothing reads any more.
 func (u *Upkeep) Purge(ctx context.Context) error {
-	q, retention, throttle := queue.Lossy(u.Pool), time.Duration(u.Retention), keepCounts
+	q, retention, throttle := queue.Quick(u.Pool), time.Duration(u.Retention), keepCounts
 	for _, c := range u.Channels {
 		throttle = max(throttle, c.Limits.Throttle.Per)
 	}

@@ -37,8 +37,6 @@ const (
 	tidyEvery = 10 * time.Minute
 	// The dispatcher's poll finds new decisions sooner. This one finds retries, and serves a process that has no dispatcher.
 	pollEvery = 10 * time.Second
-	// cleaners is enough that one huge clean-up does not hold up the small ones.
-	cleaners = 3
 )
 
 // Run cleans up, tidies and reports the backlog as metrics, until ctx ends.
@@ -48,8 +46,8 @@ func (u *Upkeep) Run(ctx context.Context) error {
 		return err
 	}
 	var group sync.WaitGroup
-	turns := &queue.Turns{Lanes: decisions}
-	for range cleaners {
+	turns := newCleaners()
+	for range maxCleaners {
 		group.Go(func() {
 			queue.Work(ctx, u.Wakeups.Decisions, func() (bool, error) { return u.cleanUpNext(ctx, turns) }, u.logError)
 		})
@@ -74,7 +72,7 @@ func (u *Upkeep) Run(ctx context.Context) error {
 
 // CleanUp finishes every decision that it can.
 func (u *Upkeep) CleanUp(ctx context.Context) error {
-	turns := &queue.Turns{Lanes: decisions}
+	turns := newCleaners()
 	return queue.Drain(ctx, func() (bool, error) { return u.cleanUpNext(ctx, turns) })
 }
 

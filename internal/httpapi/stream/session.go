@@ -135,7 +135,7 @@ func (s *session) refresh(ctx context.Context) bool {
 	for _, in := range batch {
 		count.TenantIDs, count.UserIDs = append(count.TenantIDs, in.tenant), append(count.UserIDs, in.userID)
 	}
-	rows, err := queue.Lossy(s.pool).CountNotifications(ctx, count)
+	rows, err := queue.Quick(s.pool).CountNotifications(ctx, count)
 	if err != nil {
 		s.log.ErrorContext(ctx, "cannot count inboxes for streams; will try again", "error", err)
 		return queue.Sleep(ctx, queue.ErrorPause) // the sweep brings them back
