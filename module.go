@@ -124,7 +124,7 @@ var (
 )
 
 // Health returns [ErrSchema], [ErrStuck], [ErrChannelFailing], or why the database cannot be reached.
-// The handler serves the same at GET /healthz. Alert on it, but do not make it
+// The handler serves its kind at GET /healthz. Alert on it, but do not make it
 // a condition of starting: running is what clears stuck work.
 func (m *Module) Health(ctx context.Context) error {
 	if err := m.upkeep.Health(ctx); err != nil {

@@ -156,11 +156,13 @@ CREATE TABLE belfry.message (
     error_message text NOT NULL DEFAULT '',
     event_ids     bigint[] NOT NULL, -- of its deliveries
     categories    text[] NOT NULL, -- a process that does not know them all leaves it alone
-    PRIMARY KEY (user_id, address, channel, tenant_id, id)
+    PRIMARY KEY (id, tenant_id)
 ) WITH (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
 CREATE INDEX message_ready ON belfry.message (belfry.line(channel, lane, tenant_id), ready_at)
     WITH (deduplicate_items = off) WHERE status = 'PENDING';
+-- Leaves out the bulk of messages, which go to a user and never wait.
+CREATE INDEX message_recipient ON belfry.message (user_id, address, tenant_id, channel) WHERE user_id = '' OR waits_for <> '';
 CREATE INDEX message_failed ON belfry.message (tenant_id, ended_at) WHERE status = 'FAILED';
 
 -- What a caller has decided, for as long as the rows that it covers are not all changed yet.

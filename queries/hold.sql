@@ -11,12 +11,11 @@ WITH t AS MATERIALIZED (
 SELECT i.position::integer AS position, (m.id IS NULL)::boolean AS lease_lost, (c.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce(a.held_until, '0001-01-01T00:00:00Z')::timestamptz AS held_until, coalesce(a.gone, false)::boolean AS gone,
        coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, (SELECT has_decisions FROM t)::boolean AS has_decisions
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address,
-             unnest(@ids::uuid[]) AS id, unnest(@address_keys::bigint[]) AS address_key,
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS id, unnest(@address_keys::bigint[]) AS address_key,
              generate_subscripts(@address_keys::bigint[], 1) AS position) i
 LEFT JOIN LATERAL (
     SELECT o.id FROM belfry.message o
-    WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = @channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+    WHERE o.tenant_id = i.tenant_id AND o.id = i.id
       AND o.lease = @lease::bigint OFFSET 0
 ) m ON true
 LEFT JOIN LATERAL (SELECT o.next_probe_at FROM belfry.channel_failure o WHERE o.tenant_id = i.tenant_id AND o.channel = @channel OFFSET 0) c ON true
@@ -38,8 +37,9 @@ WITH hold AS (
     RETURNING held_until
 ), others AS MATERIALIZED (
     SELECT l.*, (row_number() OVER () - 1) / 1000 AS seconds_later FROM (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+        SELECT o.tenant_id, o.id FROM belfry.message o
         WHERE o.user_id = @user_id AND o.address = @address AND o.channel = @channel AND o.tenant_id = @tenant_id
+          AND (o.user_id = '' OR o.waits_for <> '') -- a user's few others meet the hold at their last look
           AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.error_code <> 'SEND_FAILED')
           AND CASE WHEN @gone::boolean THEN o.waits_for <> '' ELSE o.ready_at < (SELECT held_until FROM hold) END
         FOR UPDATE SKIP LOCKED) l
@@ -48,7 +48,7 @@ UPDATE belfry.message m
 SET waits_for = CASE WHEN @gone::boolean THEN '' ELSE 'address' END,
     ready_at = CASE WHEN @gone::boolean THEN belfry.now() ELSE (SELECT held_until FROM hold) + make_interval(secs => o.seconds_later) END
 FROM others o
-WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id;
+WHERE m.tenant_id = o.tenant_id AND m.id = o.id;
 
 -- name: RecordChannelFailure :one
 -- Holds the channel once enough different recipients have had a retryable failure, and reports whether it is held.
@@ -66,13 +66,13 @@ RETURNING (next_probe_at IS NOT NULL)::boolean AS held;
 -- name: EndBackOffs :exec
 -- While a channel is held, its retries wait for the channel and not for a back-off of their own.
 WITH waiting AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    SELECT o.tenant_id, o.id FROM belfry.message o
     WHERE belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line(@channel::text, 'retry', @tenant_id::text), belfry.line(@channel::text, 'urgent', @tenant_id::text))
       AND o.status = 'PENDING' AND o.ready_at > belfry.now() AND o.waits_for = 'back-off' AND o.error_code = 'SEND_FAILED'
     FOR UPDATE SKIP LOCKED
 )
 UPDATE belfry.message m SET lane = 'retry', ready_at = belfry.now(), waits_for = '' FROM waiting w
-WHERE m.user_id = w.user_id AND m.address = w.address AND m.channel = w.channel AND m.tenant_id = w.tenant_id AND m.id = w.id;
+WHERE m.tenant_id = w.tenant_id AND m.id = w.id;
 
 -- name: TakeProbes :many
 -- Gives one process the probe that is due on each of these tenants' channel, and picks its message:
@@ -84,9 +84,9 @@ WITH taken AS (
         WHERE o.tenant_id = ANY (@tenant_ids::text[]) AND o.channel = @channel AND o.next_probe_at <= belfry.now() FOR UPDATE SKIP LOCKED))
     RETURNING f.tenant_id, f.recipients
 )
-SELECT t.tenant_id::text AS tenant_id, m.user_id::text AS user_id, m.address::text AS address, m.id::uuid AS id
+SELECT t.tenant_id::text AS tenant_id, m.id::uuid AS id
 FROM taken t CROSS JOIN LATERAL (
-    SELECT c.user_id, c.address, c.id
+    SELECT c.id
     FROM (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
         SELECT o.user_id, o.address, o.id, o.attempts, o.ready_at FROM belfry.message o
@@ -103,22 +103,25 @@ FROM taken t CROSS JOIN LATERAL (
 UPDATE belfry.channel_failure SET next_probe_at = belfry.now() WHERE tenant_id = @tenant_id AND channel = @channel AND next_probe_at IS NOT NULL;
 
 -- name: ClearChannelFailures :one
--- A success ends a failure, and urgent retries go back to their own lane. It counts the holds that ended.
+-- A success or a replay ends a failure. If it was an outage, and not a moment's trouble, its retries
+-- are due now, and urgent ones go back to their own lane. It counts the outages that ended.
 WITH failing AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.next_probe_at IS NOT NULL AS held FROM belfry.channel_failure o
-    WHERE o.tenant_id = ANY (@tenant_ids::text[]) AND o.channel = ANY (@channels::text[]) FOR UPDATE SKIP LOCKED
+    SELECT o.tenant_id, o.channel, @replayed::boolean OR o.next_probe_at IS NOT NULL OR o.since < belfry.now() - interval '5 minutes' AS outage
+    FROM belfry.channel_failure o WHERE o.tenant_id = ANY (@tenant_ids::text[]) AND o.channel = ANY (@channels::text[]) FOR UPDATE SKIP LOCKED
 ), cleared AS (
     DELETE FROM belfry.channel_failure f USING failing l WHERE f.tenant_id = l.tenant_id AND f.channel = l.channel
-), urgent AS MATERIALIZED (
+), retries AS MATERIALIZED (
     SELECT l.* FROM failing f CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
-        WHERE f.held AND belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(f.channel, 'retry', f.tenant_id) AND o.status = 'PENDING' AND o.urgent
+        SELECT o.tenant_id, o.id, o.waits_for = 'back-off' AND o.error_code = 'SEND_FAILED' AS hurried FROM belfry.message o
+        WHERE f.outage AND o.status = 'PENDING' AND (o.urgent OR o.waits_for = 'back-off' AND o.ready_at > belfry.now())
+          AND belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line(f.channel, 'retry', f.tenant_id), belfry.line(f.channel, 'urgent', f.tenant_id))
         FOR UPDATE SKIP LOCKED) l
-), restored AS (
-    UPDATE belfry.message m SET lane = 'urgent' FROM urgent u
-    WHERE m.user_id = u.user_id AND m.address = u.address AND m.channel = u.channel AND m.tenant_id = u.tenant_id AND m.id = u.id
+), released AS (
+    UPDATE belfry.message m
+    SET lane = CASE WHEN m.urgent THEN 'urgent' ELSE m.lane END, ready_at = CASE WHEN r.hurried THEN least(m.ready_at, belfry.now()) ELSE m.ready_at END
+    FROM retries r WHERE m.tenant_id = r.tenant_id AND m.id = r.id
 )
-SELECT count(*) FROM failing WHERE held;
+SELECT count(*) FROM failing WHERE outage;
 
 -- name: LiftAddressHolds :exec
 WITH lifted AS (
@@ -126,13 +129,13 @@ WITH lifted AS (
 ), waiting AS MATERIALIZED (
     SELECT w.* FROM (SELECT DISTINCT channel FROM lifted) c, (SELECT unnest(ARRAY['urgent', 'new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+        SELECT o.tenant_id, o.id FROM belfry.message o
         WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id) AND o.status = 'PENDING'
           AND o.ready_at > belfry.now() AND o.waits_for = 'address' AND @pauses_too::boolean
         FOR UPDATE SKIP LOCKED) w
 )
 UPDATE belfry.message m SET ready_at = belfry.now(), waits_for = '' FROM waiting w
-WHERE m.user_id = w.user_id AND m.address = w.address AND m.channel = w.channel AND m.tenant_id = w.tenant_id AND m.id = w.id;
+WHERE m.tenant_id = w.tenant_id AND m.id = w.id;
 
 -- name: ListChannelFailures :many
 -- A failure still counts while messages wait, and for an hour after it has rejected several for good.

@@ -1,23 +1,22 @@
 -- name: ClaimMessages :many
 -- Leases the first messages of each line, up to its share of a batch's messages and deliveries, and the probes given.
 WITH due AS MATERIALIZED (
-    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
+    SELECT s.tenant_id, s.id
     FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@lanes::text[]) AS lane, unnest(@shares::integer[]) AS share) i
     CROSS JOIN LATERAL (
         SELECT l.*, sum(l.size) OVER (ROWS UNBOUNDED PRECEDING) - l.size AS deliveries_ahead
-        FROM (SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id, cardinality(o.event_ids) AS size FROM belfry.message o
+        FROM (SELECT o.tenant_id, o.id, cardinality(o.event_ids) AS size FROM belfry.message o
               WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(@channel::text, i.lane, i.tenant_id)
                 AND belfry.is_due(o.status, o.ready_at, o.lease_until) AND o.categories <@ @categories::text[]
               ORDER BY o.ready_at LIMIT i.share FOR UPDATE SKIP LOCKED) l
     ) s
     WHERE s.deliveries_ahead < @deliveries_each::integer
     UNION ALL
-    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
-    FROM (SELECT unnest(@probe_tenants::text[]) AS tenant_id, unnest(@probe_users::text[]) AS user_id,
-                 unnest(@probe_addresses::text[]) AS address, unnest(@probe_ids::uuid[]) AS id) p
+    SELECT s.tenant_id, s.id
+    FROM (SELECT unnest(@probe_tenants::text[]) AS tenant_id, unnest(@probe_ids::uuid[]) AS id) p
     CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
-        WHERE o.user_id = p.user_id AND o.address = p.address AND o.channel = @channel::text AND o.tenant_id = p.tenant_id AND o.id = p.id
+        SELECT o.tenant_id, o.id FROM belfry.message o
+        WHERE o.tenant_id = p.tenant_id AND o.id = p.id
           AND belfry.is_due(o.status, o.ready_at, o.lease_until) IS TRUE
         FOR UPDATE SKIP LOCKED
     ) s
@@ -25,17 +24,16 @@ WITH due AS MATERIALIZED (
 UPDATE belfry.message m
 SET lease = @lease::bigint, lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), attempts = m.attempts + 1
 FROM due
-WHERE m.user_id = due.user_id AND m.address = due.address AND m.channel = due.channel AND m.tenant_id = due.tenant_id AND m.id = due.id
+WHERE m.tenant_id = due.tenant_id AND m.id = due.id
 RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since,
           (m.error_code = 'SEND_FAILED')::boolean AS send_failed, belfry.now()::timestamptz AS now;
 
 -- name: RenewMessages :exec
 WITH input AS MATERIALIZED (
-    SELECT @channel::text AS channel, unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id,
-           unnest(@addresses::text[]) AS address, unnest(@ids::uuid[]) AS id, unnest(@leases::bigint[]) AS lease
+    SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS id, unnest(@leases::bigint[]) AS lease
 )
 UPDATE belfry.message m SET lease_until = belfry.now() + make_interval(secs => @lease_seconds::float) FROM input i
-WHERE m.user_id = i.user_id AND m.address = i.address AND m.channel = i.channel AND m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease;
+WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease;
 
 -- name: RecordOutcomes :many
 -- Ends the leases of messages. The lease is the fence: the outcome of a sender that was taken over
@@ -44,24 +42,23 @@ WHERE m.user_id = i.user_id AND m.address = i.address AND m.channel = i.channel 
 -- A message that is SENT or EMPTY is deleted. A PENDING one that waits for nothing keeps its place in
 -- its line. delivery_events and delivery_codes are array literals: the deliveries that end, and why; no code is SENT.
 WITH input AS MATERIALIZED (
-    SELECT @channel::text AS channel, unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id,
-           unnest(@addresses::text[]) AS address, unnest(@ids::uuid[]) AS id, unnest(@leases::bigint[]) AS lease,
+    SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS id, unnest(@leases::bigint[]) AS lease,
            unnest(@statuses::text[]) AS status, unnest(@attempts::integer[]) AS attempts, unnest(@lanes::text[]) AS lane,
            unnest(@waits_for::text[]) AS waits_for, unnest(@wait_seconds::float[]) AS wait_seconds,
            unnest(@error_codes::text[]) AS error_code, unnest(@error_messages::text[]) AS error_message,
            unnest(@sent_to::text[]) AS sent_to, unnest(@delivery_events::text[]) AS delivery_events, unnest(@delivery_codes::text[]) AS delivery_codes,
            generate_subscripts(@leases::bigint[], 1) AS position
 ), fenced AS MATERIALIZED (
-    SELECT i.*, m.error_code AS old_code, m.error_message AS old_message FROM input i
+    SELECT i.*, m.channel, m.user_id, m.address, m.error_code AS old_code, m.error_message AS old_message FROM input i
     CROSS JOIN LATERAL (
-        SELECT o.error_code, o.error_message FROM belfry.message o
-        WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+        SELECT o.channel, o.user_id, o.address, o.error_code, o.error_message FROM belfry.message o
+        WHERE o.tenant_id = i.tenant_id AND o.id = i.id
           AND o.lease = i.lease
         FOR UPDATE SKIP LOCKED
     ) m
 ), deleted AS (
     DELETE FROM belfry.message m USING fenced f
-    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+    WHERE m.tenant_id = f.tenant_id AND m.id = f.id
       AND f.status IN ('SENT', 'EMPTY')
 ), released AS (
     UPDATE belfry.message m
@@ -73,7 +70,7 @@ WITH input AS MATERIALIZED (
         error_code = CASE WHEN f.error_code = '' THEN m.error_code ELSE f.error_code END,
         error_message = CASE WHEN f.error_code = '' THEN m.error_message ELSE f.error_message END
     FROM fenced f
-    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+    WHERE m.tenant_id = f.tenant_id AND m.id = f.id
       AND f.status NOT IN ('SENT', 'EMPTY')
 ), ended AS (
     UPDATE belfry.delivery d
@@ -96,13 +93,13 @@ WITH input AS MATERIALIZED (
 SELECT i.position::integer FROM input i
 WHERE (i.position IN (SELECT position FROM fenced)) IS FALSE AND EXISTS (
     SELECT FROM belfry.message o
-    WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+    WHERE o.tenant_id = i.tenant_id AND o.id = i.id
       AND o.lease = i.lease OFFSET 0);
 
 -- name: ReplayMessages :execrows
 -- A message on a channel that is still unknown stays FAILED, where it can be seen.
 WITH failed AS MATERIALIZED (
-    SELECT m.tenant_id, m.channel, m.user_id, m.address, m.id FROM belfry.message m
+    SELECT m.tenant_id, m.id FROM belfry.message m
     WHERE m.tenant_id = @tenant_id AND m.status = 'FAILED' AND m.channel = ANY (@channels::text[])
       AND (@error_code::text = '' OR m.error_code = @error_code)
       AND EXISTS (
@@ -116,13 +113,13 @@ UPDATE belfry.message m
 SET status = 'PENDING', lane = CASE WHEN m.urgent THEN 'urgent' ELSE 'retry' END, ready_at = belfry.now(), due_since = belfry.now(),
     ended_at = NULL, attempts = 0, waits_for = ''
 FROM failed f
-WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id;
+WHERE m.tenant_id = f.tenant_id AND m.id = f.id;
 
 -- name: FailOverdueMessages :one
 -- A message keeps the code of its last attempt, if it had one. served names each channel and
 -- category that this process knows, as "channel/category".
 WITH overdue AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    SELECT o.tenant_id, o.id, o.channel FROM belfry.message o
     WHERE o.status = 'PENDING' AND o.due_since < belfry.now() - make_interval(secs => @after_seconds::float)
       AND coalesce(o.lease_until < belfry.now(), true)
     LIMIT @max_rows::integer FOR UPDATE SKIP LOCKED
@@ -134,7 +131,7 @@ WITH overdue AS MATERIALIZED (
             WHEN NOT ARRAY(SELECT m.channel || '/' || unnest(m.categories)) <@ @served::text[] THEN 'CATEGORY_NOT_FOUND'
             WHEN m.error_code = '' THEN 'TIMED_OUT' ELSE m.error_code END
     FROM overdue o
-    WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id
+    WHERE m.tenant_id = o.tenant_id AND m.id = o.id
 ), counted AS (
     INSERT INTO belfry.traffic AS t (tenant_id, channel, minute, sent, failed)
     SELECT tenant_id, channel, date_trunc('minute', belfry.now()), 0, count(*) FROM overdue GROUP BY 1, 2 ORDER BY 1, 2

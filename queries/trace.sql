@@ -29,8 +29,7 @@ CROSS JOIN LATERAL (
 ) d
 LEFT JOIN LATERAL (
     SELECT o.* FROM belfry.message o
-    WHERE d.status = 'IN_MESSAGE' AND o.user_id = d.user_id AND o.address = d.address AND o.channel = d.channel AND o.tenant_id = d.tenant_id
-      AND o.id = d.message_id OFFSET 0
+    WHERE d.status = 'IN_MESSAGE' AND o.tenant_id = d.tenant_id AND o.id = d.message_id OFFSET 0
 ) m ON true
 LEFT JOIN LATERAL (
     SELECT o.next_probe_at FROM belfry.channel_failure o WHERE m.lane <> 'urgent' AND o.tenant_id = d.tenant_id AND o.channel = d.channel OFFSET 0

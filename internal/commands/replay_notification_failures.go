@@ -61,7 +61,7 @@ func (h *Handlers) replayNotificationFailures(ctx context.Context, c caller, in 
 		return out, err
 	}
 	// A replay says that the cause is mended, so nothing is left to wait for.
-	if _, err := c.ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: []string{c.tenant}, Channels: channels}); err != nil {
+	if _, err := c.ClearChannelFailures(ctx, db.ClearChannelFailuresParams{TenantIDs: []string{c.tenant}, Channels: channels, Replayed: true}); err != nil {
 		return out, err
 	}
 	return out, c.LiftAddressHolds(ctx, db.LiftAddressHoldsParams{

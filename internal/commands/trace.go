@@ -18,7 +18,7 @@ var explanations = map[contract.Code]string{
 	contract.CodeMuted:            "They have muted the source, or the nearest of its parents that they follow or have muted.",
 	contract.CodeNoAccess:         "Access said that they may not read the record.",
 	contract.CodeOptedOut:         "They have turned this category or this channel off.",
-	contract.CodeChannelOff:       "The category does not use this channel unless they opt in.",
+	contract.CodeChannelOff:       "It is not in their inbox: its category does not go there, or only for those who opt in.",
 	contract.CodeNoAddress:        "The directory has no address for them on this channel.",
 	contract.CodeAlreadyRead:      "They had already read it in their inbox.",
 	contract.CodeCancelled:        "It was cancelled before it went out.",

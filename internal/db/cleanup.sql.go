@@ -21,7 +21,7 @@ WITH found AS MATERIALIZED (
     SELECT f.tenant_id, f.event_id, f.user_id, f.channel, f.address, f.message_id, coalesce(m.attempts, 0) AS attempts FROM found f
     LEFT JOIN LATERAL (
         SELECT o.attempts FROM belfry.message o
-        WHERE o.user_id = f.user_id AND o.address = f.address AND o.channel = f.channel AND o.tenant_id = f.tenant_id AND o.id = f.message_id
+        WHERE o.tenant_id = f.tenant_id AND o.id = f.message_id
           AND coalesce(o.lease_until < belfry.now(), true)
         FOR UPDATE SKIP LOCKED) m ON true
     WHERE CASE WHEN f.message_id IS NULL OR m.attempts IS NOT NULL THEN EXISTS (
@@ -35,19 +35,19 @@ WITH found AS MATERIALIZED (
     FROM locked l
     WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
 ), shrunk AS MATERIALIZED (
-    SELECT g.tenant_id, g.channel, g.user_id, g.address, g.message_id, ARRAY(
+    SELECT g.tenant_id, g.message_id, ARRAY(
         SELECT e.id FROM belfry.message m, unnest(m.event_ids) e (id)
-        WHERE m.user_id = g.user_id AND m.address = g.address AND m.channel = g.channel AND m.tenant_id = g.tenant_id AND m.id = g.message_id
+        WHERE m.tenant_id = g.tenant_id AND m.id = g.message_id
           AND e.id <> ALL (g.event_ids)) AS event_ids
-    FROM (SELECT tenant_id, channel, user_id, address, message_id, array_agg(event_id) AS event_ids FROM locked
-          WHERE message_id IS NOT NULL GROUP BY message_id, tenant_id, channel, user_id, address) g
+    FROM (SELECT tenant_id, message_id, array_agg(event_id) AS event_ids FROM locked
+          WHERE message_id IS NOT NULL GROUP BY message_id, tenant_id) g
 ), kept AS (
     UPDATE belfry.message m SET event_ids = s.event_ids, lease = NULL, lease_until = NULL FROM shrunk s
-    WHERE m.user_id = s.user_id AND m.address = s.address AND m.channel = s.channel AND m.tenant_id = s.tenant_id AND m.id = s.message_id
+    WHERE m.tenant_id = s.tenant_id AND m.id = s.message_id
       AND s.event_ids <> '{}'
 ), deleted AS (
     DELETE FROM belfry.message m USING shrunk s
-    WHERE m.user_id = s.user_id AND m.address = s.address AND m.channel = s.channel AND m.tenant_id = s.tenant_id AND m.id = s.message_id
+    WHERE m.tenant_id = s.tenant_id AND m.id = s.message_id
       AND s.event_ids = '{}'
 )
 SELECT ((SELECT count(*) FROM found) - (SELECT count(*) FROM locked))::integer AS skipped
@@ -324,30 +324,38 @@ func (q *Queries) ListSubscriptionsOfSource(ctx context.Context, arg ListSubscri
 const rescheduleUser = `-- name: RescheduleUser :one
 WITH deliveries AS MATERIALIZED (
     SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
-    WHERE o.user_id = $1 AND o.tenant_id = $2 AND o.queued_at IS NOT NULL
+    WHERE o.user_id = $3 AND o.tenant_id = $2 AND o.queued_at IS NOT NULL
     FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
 ), messages AS MATERIALIZED (
-    SELECT o.tenant_id, o.id, o.user_id, o.channel, o.address, coalesce(o.lease_until > belfry.now(), false) AS held FROM belfry.message o
-    WHERE o.user_id = $1 AND o.tenant_id = $2 AND (o.waits_for = 'user' OR o.lease IS NOT NULL)
+    SELECT o.tenant_id, o.id FROM belfry.message o
+    WHERE o.user_id = $3 AND o.tenant_id = $2 AND o.waits_for <> '' AND o.waits_for = 'user'
 ), due_deliveries AS (
     UPDATE belfry.delivery d SET ready_at = least(d.ready_at, belfry.now()) FROM deliveries l
     WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
 ), due_messages AS (
     UPDATE belfry.message m SET ready_at = belfry.now(), due_since = belfry.now(), waits_for = '' FROM messages l
-    WHERE m.user_id = l.user_id AND m.address = l.address AND m.channel = l.channel AND m.tenant_id = l.tenant_id AND m.id = l.id AND NOT l.held
+    WHERE m.tenant_id = l.tenant_id AND m.id = l.id
 )
-SELECT count(*)::integer AS skipped FROM messages WHERE held
+SELECT count(*)::integer AS skipped
+FROM (SELECT unnest($1::text[]) AS channel) c, (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
+CROSS JOIN LATERAL ( -- those with a sender are at the head of their lines
+    SELECT o.user_id, o.lease_until FROM belfry.message o
+    WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, $2) AND o.status = 'PENDING' AND o.ready_at <= belfry.now()
+    ORDER BY o.ready_at LIMIT 5000
+) m
+WHERE m.user_id = $3 AND m.lease_until > belfry.now()
 `
 
 type RescheduleUserParams struct {
-	UserID   string
+	Channels []string
 	TenantID string
+	UserID   string
 }
 
 // Makes all that waits for a user's own settings due, so that it is planned afresh.
 // A message with a sender counts as skipped, since the sender may have read the old settings.
 func (q *Queries) RescheduleUser(ctx context.Context, arg RescheduleUserParams) (int32, error) {
-	row := q.db.QueryRow(ctx, rescheduleUser, arg.UserID, arg.TenantID)
+	row := q.db.QueryRow(ctx, rescheduleUser, arg.Channels, arg.TenantID, arg.UserID)
 	var skipped int32
 	err := row.Scan(&skipped)
 	return skipped, err

@@ -101,8 +101,7 @@ FROM (
               AND l.tenant_id = d.tenant_id AND l.message_id IS NULL FOR KEY SHARE SKIP LOCKED)
         ELSE EXISTS (
             SELECT FROM belfry.message m
-            WHERE m.user_id = d.user_id AND m.address = d.address AND m.channel = d.channel AND m.tenant_id = d.tenant_id
-              AND m.id = d.message_id AND m.lease IS NULL FOR KEY SHARE SKIP LOCKED)
+            WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.lease IS NULL FOR KEY SHARE SKIP LOCKED)
     END AS stopped
     FROM (SELECT unnest($2::bigint[]) AS id) i
     CROSS JOIN LATERAL (

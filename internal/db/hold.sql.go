@@ -14,30 +14,34 @@ import (
 
 const clearChannelFailures = `-- name: ClearChannelFailures :one
 WITH failing AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.next_probe_at IS NOT NULL AS held FROM belfry.channel_failure o
-    WHERE o.tenant_id = ANY ($1::text[]) AND o.channel = ANY ($2::text[]) FOR UPDATE SKIP LOCKED
+    SELECT o.tenant_id, o.channel, $1::boolean OR o.next_probe_at IS NOT NULL OR o.since < belfry.now() - interval '5 minutes' AS outage
+    FROM belfry.channel_failure o WHERE o.tenant_id = ANY ($2::text[]) AND o.channel = ANY ($3::text[]) FOR UPDATE SKIP LOCKED
 ), cleared AS (
     DELETE FROM belfry.channel_failure f USING failing l WHERE f.tenant_id = l.tenant_id AND f.channel = l.channel
-), urgent AS MATERIALIZED (
-    SELECT l.tenant_id, l.channel, l.user_id, l.address, l.id FROM failing f CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
-        WHERE f.held AND belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(f.channel, 'retry', f.tenant_id) AND o.status = 'PENDING' AND o.urgent
+), retries AS MATERIALIZED (
+    SELECT l.tenant_id, l.id, l.hurried FROM failing f CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.id, o.waits_for = 'back-off' AND o.error_code = 'SEND_FAILED' AS hurried FROM belfry.message o
+        WHERE f.outage AND o.status = 'PENDING' AND (o.urgent OR o.waits_for = 'back-off' AND o.ready_at > belfry.now())
+          AND belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line(f.channel, 'retry', f.tenant_id), belfry.line(f.channel, 'urgent', f.tenant_id))
         FOR UPDATE SKIP LOCKED) l
-), restored AS (
-    UPDATE belfry.message m SET lane = 'urgent' FROM urgent u
-    WHERE m.user_id = u.user_id AND m.address = u.address AND m.channel = u.channel AND m.tenant_id = u.tenant_id AND m.id = u.id
+), released AS (
+    UPDATE belfry.message m
+    SET lane = CASE WHEN m.urgent THEN 'urgent' ELSE m.lane END, ready_at = CASE WHEN r.hurried THEN least(m.ready_at, belfry.now()) ELSE m.ready_at END
+    FROM retries r WHERE m.tenant_id = r.tenant_id AND m.id = r.id
 )
-SELECT count(*) FROM failing WHERE held
+SELECT count(*) FROM failing WHERE outage
 `
 
 type ClearChannelFailuresParams struct {
+	Replayed  bool
 	TenantIDs []string
 	Channels  []string
 }
 
-// A success ends a failure, and urgent retries go back to their own lane. It counts the holds that ended.
+// A success or a replay ends a failure. If it was an outage, and not a moment's trouble, its retries
+// are due now, and urgent ones go back to their own lane. It counts the outages that ended.
 func (q *Queries) ClearChannelFailures(ctx context.Context, arg ClearChannelFailuresParams) (int64, error) {
-	row := q.db.QueryRow(ctx, clearChannelFailures, arg.TenantIDs, arg.Channels)
+	row := q.db.QueryRow(ctx, clearChannelFailures, arg.Replayed, arg.TenantIDs, arg.Channels)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -45,13 +49,13 @@ func (q *Queries) ClearChannelFailures(ctx context.Context, arg ClearChannelFail
 
 const endBackOffs = `-- name: EndBackOffs :exec
 WITH waiting AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    SELECT o.tenant_id, o.id FROM belfry.message o
     WHERE belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line($1::text, 'retry', $2::text), belfry.line($1::text, 'urgent', $2::text))
       AND o.status = 'PENDING' AND o.ready_at > belfry.now() AND o.waits_for = 'back-off' AND o.error_code = 'SEND_FAILED'
     FOR UPDATE SKIP LOCKED
 )
 UPDATE belfry.message m SET lane = 'retry', ready_at = belfry.now(), waits_for = '' FROM waiting w
-WHERE m.user_id = w.user_id AND m.address = w.address AND m.channel = w.channel AND m.tenant_id = w.tenant_id AND m.id = w.id
+WHERE m.tenant_id = w.tenant_id AND m.id = w.id
 `
 
 type EndBackOffsParams struct {
@@ -67,25 +71,24 @@ func (q *Queries) EndBackOffs(ctx context.Context, arg EndBackOffsParams) error 
 
 const getHolds = `-- name: GetHolds :many
 WITH t AS MATERIALIZED (
-    SELECT belfry.now() >= $8::timestamptz AS lease_may_have_ended,
-           EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($9::text[])) AS has_decisions,
-           EXISTS (SELECT FROM belfry.channel_failure f WHERE f.tenant_id = ANY ($9::text[]) AND f.channel = $6)
-               OR EXISTS (SELECT FROM belfry.address_hold h WHERE h.tenant_id = ANY ($9::text[]) AND h.channel = $6) AS has_holds
+    SELECT belfry.now() >= $6::timestamptz AS lease_may_have_ended,
+           EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($7::text[])) AS has_decisions,
+           EXISTS (SELECT FROM belfry.channel_failure f WHERE f.tenant_id = ANY ($7::text[]) AND f.channel = $5)
+               OR EXISTS (SELECT FROM belfry.address_hold h WHERE h.tenant_id = ANY ($7::text[]) AND h.channel = $5) AS has_holds
 )
 SELECT i.position::integer AS position, (m.id IS NULL)::boolean AS lease_lost, (c.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce(a.held_until, '0001-01-01T00:00:00Z')::timestamptz AS held_until, coalesce(a.gone, false)::boolean AS gone,
        coalesce(a.error_message, '')::text AS error_message, belfry.now()::timestamptz AS now, (SELECT has_decisions FROM t)::boolean AS has_decisions
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS user_id, unnest($3::text[]) AS address,
-             unnest($4::uuid[]) AS id, unnest($5::bigint[]) AS address_key,
-             generate_subscripts($5::bigint[], 1) AS position) i
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id, unnest($3::bigint[]) AS address_key,
+             generate_subscripts($3::bigint[], 1) AS position) i
 LEFT JOIN LATERAL (
     SELECT o.id FROM belfry.message o
-    WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = $6 AND o.tenant_id = i.tenant_id AND o.id = i.id
-      AND o.lease = $7::bigint OFFSET 0
+    WHERE o.tenant_id = i.tenant_id AND o.id = i.id
+      AND o.lease = $4::bigint OFFSET 0
 ) m ON true
-LEFT JOIN LATERAL (SELECT o.next_probe_at FROM belfry.channel_failure o WHERE o.tenant_id = i.tenant_id AND o.channel = $6 OFFSET 0) c ON true
+LEFT JOIN LATERAL (SELECT o.next_probe_at FROM belfry.channel_failure o WHERE o.tenant_id = i.tenant_id AND o.channel = $5 OFFSET 0) c ON true
 LEFT JOIN LATERAL (
-    SELECT o.address_key, o.held_until, o.gone, o.tenant_id, o.channel, o.error_message FROM belfry.address_hold o WHERE o.tenant_id = i.tenant_id AND o.channel = $6 AND o.address_key = i.address_key OFFSET 0
+    SELECT o.address_key, o.held_until, o.gone, o.tenant_id, o.channel, o.error_message FROM belfry.address_hold o WHERE o.tenant_id = i.tenant_id AND o.channel = $5 AND o.address_key = i.address_key OFFSET 0
 ) a ON true
 WHERE (SELECT lease_may_have_ended OR has_decisions OR has_holds FROM t)
   AND (m.id IS NULL OR c.next_probe_at IS NOT NULL OR a.held_until IS NOT NULL OR (SELECT has_decisions FROM t))
@@ -93,12 +96,10 @@ WHERE (SELECT lease_may_have_ended OR has_decisions OR has_holds FROM t)
 
 type GetHoldsParams struct {
 	TenantIDs       []string
-	UserIDs         []string
-	Addresses       []string
 	IDs             []pgtype.UUID
 	AddressKeys     []int64
-	Channel         string
 	Lease           int64
+	Channel         string
 	LeaseUntil      time.Time
 	DistinctTenants []string
 }
@@ -120,12 +121,10 @@ type GetHoldsRow struct {
 func (q *Queries) GetHolds(ctx context.Context, arg GetHoldsParams) ([]GetHoldsRow, error) {
 	rows, err := q.db.Query(ctx, getHolds,
 		arg.TenantIDs,
-		arg.UserIDs,
-		arg.Addresses,
 		arg.IDs,
 		arg.AddressKeys,
-		arg.Channel,
 		arg.Lease,
+		arg.Channel,
 		arg.LeaseUntil,
 		arg.DistinctTenants,
 	)
@@ -165,9 +164,10 @@ WITH hold AS (
         gone = excluded.gone, error_message = excluded.error_message
     RETURNING held_until
 ), others AS MATERIALIZED (
-    SELECT l.tenant_id, l.channel, l.user_id, l.address, l.id, (row_number() OVER () - 1) / 1000 AS seconds_later FROM (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    SELECT l.tenant_id, l.id, (row_number() OVER () - 1) / 1000 AS seconds_later FROM (
+        SELECT o.tenant_id, o.id FROM belfry.message o
         WHERE o.user_id = $7 AND o.address = $8 AND o.channel = $3 AND o.tenant_id = $2
+          AND (o.user_id = '' OR o.waits_for <> '') -- a user's few others meet the hold at their last look
           AND o.ended_at IS NULL AND o.lease IS NULL AND NOT (o.urgent AND o.error_code <> 'SEND_FAILED')
           AND CASE WHEN $1::boolean THEN o.waits_for <> '' ELSE o.ready_at < (SELECT held_until FROM hold) END
         FOR UPDATE SKIP LOCKED) l
@@ -176,7 +176,7 @@ UPDATE belfry.message m
 SET waits_for = CASE WHEN $1::boolean THEN '' ELSE 'address' END,
     ready_at = CASE WHEN $1::boolean THEN belfry.now() ELSE (SELECT held_until FROM hold) + make_interval(secs => o.seconds_later) END
 FROM others o
-WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id
+WHERE m.tenant_id = o.tenant_id AND m.id = o.id
 `
 
 type HoldAddressParams struct {
@@ -210,15 +210,15 @@ const liftAddressHolds = `-- name: LiftAddressHolds :exec
 WITH lifted AS (
     DELETE FROM belfry.address_hold h WHERE h.tenant_id = $1 AND h.channel = ANY ($2::text[]) AND (h.gone OR $3::boolean) RETURNING h.channel
 ), waiting AS MATERIALIZED (
-    SELECT w.tenant_id, w.channel, w.user_id, w.address, w.id FROM (SELECT DISTINCT channel FROM lifted) c, (SELECT unnest(ARRAY['urgent', 'new', 'timed', 'retry']) AS lane) l
+    SELECT w.tenant_id, w.id FROM (SELECT DISTINCT channel FROM lifted) c, (SELECT unnest(ARRAY['urgent', 'new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+        SELECT o.tenant_id, o.id FROM belfry.message o
         WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, $1) AND o.status = 'PENDING'
           AND o.ready_at > belfry.now() AND o.waits_for = 'address' AND $3::boolean
         FOR UPDATE SKIP LOCKED) w
 )
 UPDATE belfry.message m SET ready_at = belfry.now(), waits_for = '' FROM waiting w
-WHERE m.user_id = w.user_id AND m.address = w.address AND m.channel = w.channel AND m.tenant_id = w.tenant_id AND m.id = w.id
+WHERE m.tenant_id = w.tenant_id AND m.id = w.id
 `
 
 type LiftAddressHoldsParams struct {
@@ -363,9 +363,9 @@ WITH taken AS (
         WHERE o.tenant_id = ANY ($4::text[]) AND o.channel = $1 AND o.next_probe_at <= belfry.now() FOR UPDATE SKIP LOCKED))
     RETURNING f.tenant_id, f.recipients
 )
-SELECT t.tenant_id::text AS tenant_id, m.user_id::text AS user_id, m.address::text AS address, m.id::uuid AS id
+SELECT t.tenant_id::text AS tenant_id, m.id::uuid AS id
 FROM taken t CROSS JOIN LATERAL (
-    SELECT c.user_id, c.address, c.id
+    SELECT c.id
     FROM (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
     CROSS JOIN LATERAL (
         SELECT o.user_id, o.address, o.id, o.attempts, o.ready_at FROM belfry.message o
@@ -387,8 +387,6 @@ type TakeProbesParams struct {
 
 type TakeProbesRow struct {
 	TenantID string
-	UserID   string
-	Address  string
 	ID       pgtype.UUID
 }
 
@@ -408,12 +406,7 @@ func (q *Queries) TakeProbes(ctx context.Context, arg TakeProbesParams) ([]TakeP
 	var items []TakeProbesRow
 	for rows.Next() {
 		var i TakeProbesRow
-		if err := rows.Scan(
-			&i.TenantID,
-			&i.UserID,
-			&i.Address,
-			&i.ID,
-		); err != nil {
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -14,23 +14,22 @@ import (
 
 const claimMessages = `-- name: ClaimMessages :many
 WITH due AS MATERIALIZED (
-    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
+    SELECT s.tenant_id, s.id
     FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::text[]) AS lane, unnest($5::integer[]) AS share) i
     CROSS JOIN LATERAL (
-        SELECT l.tenant_id, l.channel, l.user_id, l.address, l.id, l.size, sum(l.size) OVER (ROWS UNBOUNDED PRECEDING) - l.size AS deliveries_ahead
-        FROM (SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id, cardinality(o.event_ids) AS size FROM belfry.message o
+        SELECT l.tenant_id, l.id, l.size, sum(l.size) OVER (ROWS UNBOUNDED PRECEDING) - l.size AS deliveries_ahead
+        FROM (SELECT o.tenant_id, o.id, cardinality(o.event_ids) AS size FROM belfry.message o
               WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line($6::text, i.lane, i.tenant_id)
                 AND belfry.is_due(o.status, o.ready_at, o.lease_until) AND o.categories <@ $7::text[]
               ORDER BY o.ready_at LIMIT i.share FOR UPDATE SKIP LOCKED) l
     ) s
     WHERE s.deliveries_ahead < $8::integer
     UNION ALL
-    SELECT s.tenant_id, s.channel, s.user_id, s.address, s.id
-    FROM (SELECT unnest($9::text[]) AS tenant_id, unnest($10::text[]) AS user_id,
-                 unnest($11::text[]) AS address, unnest($12::uuid[]) AS id) p
+    SELECT s.tenant_id, s.id
+    FROM (SELECT unnest($9::text[]) AS tenant_id, unnest($10::uuid[]) AS id) p
     CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
-        WHERE o.user_id = p.user_id AND o.address = p.address AND o.channel = $6::text AND o.tenant_id = p.tenant_id AND o.id = p.id
+        SELECT o.tenant_id, o.id FROM belfry.message o
+        WHERE o.tenant_id = p.tenant_id AND o.id = p.id
           AND belfry.is_due(o.status, o.ready_at, o.lease_until) IS TRUE
         FOR UPDATE SKIP LOCKED
     ) s
@@ -38,7 +37,7 @@ WITH due AS MATERIALIZED (
 UPDATE belfry.message m
 SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = m.attempts + 1
 FROM due
-WHERE m.user_id = due.user_id AND m.address = due.address AND m.channel = due.channel AND m.tenant_id = due.tenant_id AND m.id = due.id
+WHERE m.tenant_id = due.tenant_id AND m.id = due.id
 RETURNING m.tenant_id, m.id, m.user_id, m.address, m.event_ids, m.attempts, m.urgent, m.lane, m.due_since,
           (m.error_code = 'SEND_FAILED')::boolean AS send_failed, belfry.now()::timestamptz AS now
 `
@@ -53,8 +52,6 @@ type ClaimMessagesParams struct {
 	Categories     []string
 	DeliveriesEach int32
 	ProbeTenants   []string
-	ProbeUsers     []string
-	ProbeAddresses []string
 	ProbeIDs       []pgtype.UUID
 }
 
@@ -84,8 +81,6 @@ func (q *Queries) ClaimMessages(ctx context.Context, arg ClaimMessagesParams) ([
 		arg.Categories,
 		arg.DeliveriesEach,
 		arg.ProbeTenants,
-		arg.ProbeUsers,
-		arg.ProbeAddresses,
 		arg.ProbeIDs,
 	)
 	if err != nil {
@@ -120,7 +115,7 @@ func (q *Queries) ClaimMessages(ctx context.Context, arg ClaimMessagesParams) ([
 
 const failOverdueMessages = `-- name: FailOverdueMessages :one
 WITH overdue AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.user_id, o.address, o.id FROM belfry.message o
+    SELECT o.tenant_id, o.id, o.channel FROM belfry.message o
     WHERE o.status = 'PENDING' AND o.due_since < belfry.now() - make_interval(secs => $1::float)
       AND coalesce(o.lease_until < belfry.now(), true)
     LIMIT $2::integer FOR UPDATE SKIP LOCKED
@@ -132,7 +127,7 @@ WITH overdue AS MATERIALIZED (
             WHEN NOT ARRAY(SELECT m.channel || '/' || unnest(m.categories)) <@ $3::text[] THEN 'CATEGORY_NOT_FOUND'
             WHEN m.error_code = '' THEN 'TIMED_OUT' ELSE m.error_code END
     FROM overdue o
-    WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id
+    WHERE m.tenant_id = o.tenant_id AND m.id = o.id
 ), counted AS (
     INSERT INTO belfry.traffic AS t (tenant_id, channel, minute, sent, failed)
     SELECT tenant_id, channel, date_trunc('minute', belfry.now()), 0, count(*) FROM overdue GROUP BY 1, 2 ORDER BY 1, 2
@@ -158,24 +153,23 @@ func (q *Queries) FailOverdueMessages(ctx context.Context, arg FailOverdueMessag
 
 const recordOutcomes = `-- name: RecordOutcomes :many
 WITH input AS MATERIALIZED (
-    SELECT $1::text AS channel, unnest($2::text[]) AS tenant_id, unnest($3::text[]) AS user_id,
-           unnest($4::text[]) AS address, unnest($5::uuid[]) AS id, unnest($6::bigint[]) AS lease,
-           unnest($7::text[]) AS status, unnest($8::integer[]) AS attempts, unnest($9::text[]) AS lane,
-           unnest($10::text[]) AS waits_for, unnest($11::float[]) AS wait_seconds,
-           unnest($12::text[]) AS error_code, unnest($13::text[]) AS error_message,
-           unnest($14::text[]) AS sent_to, unnest($15::text[]) AS delivery_events, unnest($16::text[]) AS delivery_codes,
-           generate_subscripts($6::bigint[], 1) AS position
+    SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id, unnest($3::bigint[]) AS lease,
+           unnest($4::text[]) AS status, unnest($5::integer[]) AS attempts, unnest($6::text[]) AS lane,
+           unnest($7::text[]) AS waits_for, unnest($8::float[]) AS wait_seconds,
+           unnest($9::text[]) AS error_code, unnest($10::text[]) AS error_message,
+           unnest($11::text[]) AS sent_to, unnest($12::text[]) AS delivery_events, unnest($13::text[]) AS delivery_codes,
+           generate_subscripts($3::bigint[], 1) AS position
 ), fenced AS MATERIALIZED (
-    SELECT i.channel, i.tenant_id, i.user_id, i.address, i.id, i.lease, i.status, i.attempts, i.lane, i.waits_for, i.wait_seconds, i.error_code, i.error_message, i.sent_to, i.delivery_events, i.delivery_codes, i.position, m.error_code AS old_code, m.error_message AS old_message FROM input i
+    SELECT i.tenant_id, i.id, i.lease, i.status, i.attempts, i.lane, i.waits_for, i.wait_seconds, i.error_code, i.error_message, i.sent_to, i.delivery_events, i.delivery_codes, i.position, m.channel, m.user_id, m.address, m.error_code AS old_code, m.error_message AS old_message FROM input i
     CROSS JOIN LATERAL (
-        SELECT o.error_code, o.error_message FROM belfry.message o
-        WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+        SELECT o.channel, o.user_id, o.address, o.error_code, o.error_message FROM belfry.message o
+        WHERE o.tenant_id = i.tenant_id AND o.id = i.id
           AND o.lease = i.lease
         FOR UPDATE SKIP LOCKED
     ) m
 ), deleted AS (
     DELETE FROM belfry.message m USING fenced f
-    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+    WHERE m.tenant_id = f.tenant_id AND m.id = f.id
       AND f.status IN ('SENT', 'EMPTY')
 ), released AS (
     UPDATE belfry.message m
@@ -187,7 +181,7 @@ WITH input AS MATERIALIZED (
         error_code = CASE WHEN f.error_code = '' THEN m.error_code ELSE f.error_code END,
         error_message = CASE WHEN f.error_code = '' THEN m.error_message ELSE f.error_message END
     FROM fenced f
-    WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+    WHERE m.tenant_id = f.tenant_id AND m.id = f.id
       AND f.status NOT IN ('SENT', 'EMPTY')
 ), ended AS (
     UPDATE belfry.delivery d
@@ -210,15 +204,12 @@ WITH input AS MATERIALIZED (
 SELECT i.position::integer FROM input i
 WHERE (i.position IN (SELECT position FROM fenced)) IS FALSE AND EXISTS (
     SELECT FROM belfry.message o
-    WHERE o.user_id = i.user_id AND o.address = i.address AND o.channel = i.channel AND o.tenant_id = i.tenant_id AND o.id = i.id
+    WHERE o.tenant_id = i.tenant_id AND o.id = i.id
       AND o.lease = i.lease OFFSET 0)
 `
 
 type RecordOutcomesParams struct {
-	Channel        string
 	TenantIDs      []string
-	UserIDs        []string
-	Addresses      []string
 	IDs            []pgtype.UUID
 	Leases         []int64
 	Statuses       []string
@@ -240,10 +231,7 @@ type RecordOutcomesParams struct {
 // its line. delivery_events and delivery_codes are array literals: the deliveries that end, and why; no code is SENT.
 func (q *Queries) RecordOutcomes(ctx context.Context, arg RecordOutcomesParams) ([]int32, error) {
 	rows, err := q.db.Query(ctx, recordOutcomes,
-		arg.Channel,
 		arg.TenantIDs,
-		arg.UserIDs,
-		arg.Addresses,
 		arg.IDs,
 		arg.Leases,
 		arg.Statuses,
@@ -277,19 +265,15 @@ func (q *Queries) RecordOutcomes(ctx context.Context, arg RecordOutcomesParams) 
 
 const renewMessages = `-- name: RenewMessages :exec
 WITH input AS MATERIALIZED (
-    SELECT $2::text AS channel, unnest($3::text[]) AS tenant_id, unnest($4::text[]) AS user_id,
-           unnest($5::text[]) AS address, unnest($6::uuid[]) AS id, unnest($7::bigint[]) AS lease
+    SELECT unnest($2::text[]) AS tenant_id, unnest($3::uuid[]) AS id, unnest($4::bigint[]) AS lease
 )
 UPDATE belfry.message m SET lease_until = belfry.now() + make_interval(secs => $1::float) FROM input i
-WHERE m.user_id = i.user_id AND m.address = i.address AND m.channel = i.channel AND m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease
+WHERE m.tenant_id = i.tenant_id AND m.id = i.id AND m.lease = i.lease
 `
 
 type RenewMessagesParams struct {
 	LeaseSeconds float64
-	Channel      string
 	TenantIDs    []string
-	UserIDs      []string
-	Addresses    []string
 	IDs          []pgtype.UUID
 	Leases       []int64
 }
@@ -297,10 +281,7 @@ type RenewMessagesParams struct {
 func (q *Queries) RenewMessages(ctx context.Context, arg RenewMessagesParams) error {
 	_, err := q.db.Exec(ctx, renewMessages,
 		arg.LeaseSeconds,
-		arg.Channel,
 		arg.TenantIDs,
-		arg.UserIDs,
-		arg.Addresses,
 		arg.IDs,
 		arg.Leases,
 	)
@@ -309,7 +290,7 @@ func (q *Queries) RenewMessages(ctx context.Context, arg RenewMessagesParams) er
 
 const replayMessages = `-- name: ReplayMessages :execrows
 WITH failed AS MATERIALIZED (
-    SELECT m.tenant_id, m.channel, m.user_id, m.address, m.id FROM belfry.message m
+    SELECT m.tenant_id, m.id FROM belfry.message m
     WHERE m.tenant_id = $1 AND m.status = 'FAILED' AND m.channel = ANY ($2::text[])
       AND ($3::text = '' OR m.error_code = $3)
       AND EXISTS (
@@ -323,7 +304,7 @@ UPDATE belfry.message m
 SET status = 'PENDING', lane = CASE WHEN m.urgent THEN 'urgent' ELSE 'retry' END, ready_at = belfry.now(), due_since = belfry.now(),
     ended_at = NULL, attempts = 0, waits_for = ''
 FROM failed f
-WHERE m.user_id = f.user_id AND m.address = f.address AND m.channel = f.channel AND m.tenant_id = f.tenant_id AND m.id = f.id
+WHERE m.tenant_id = f.tenant_id AND m.id = f.id
 `
 
 type ReplayMessagesParams struct {

@@ -204,7 +204,7 @@ WITH old AS MATERIALIZED (
     WHERE o.status = 'FAILED' AND o.ended_at < $1::timestamptz LIMIT $2::integer FOR UPDATE SKIP LOCKED
 ), messages AS (
     DELETE FROM belfry.message m USING old o
-    WHERE m.user_id = o.user_id AND m.address = o.address AND m.channel = o.channel AND m.tenant_id = o.tenant_id AND m.id = o.id
+    WHERE m.tenant_id = o.tenant_id AND m.id = o.id
 ), deliveries AS (
     DELETE FROM belfry.delivery d USING (SELECT tenant_id, channel, user_id, address, unnest(event_ids) AS event_id FROM old) o
     WHERE d.event_id = o.event_id AND d.user_id = o.user_id AND d.channel = o.channel AND d.address = o.address AND d.tenant_id = o.tenant_id

@@ -104,8 +104,7 @@ CROSS JOIN LATERAL (
 ) d
 LEFT JOIN LATERAL (
     SELECT o.id, o.ready_at, o.due_since, o.lease, o.lease_until, o.ended_at, o.attempts, o.urgent, o.tenant_id, o.user_id, o.channel, o.address, o.status, o.lane, o.waits_for, o.error_code, o.error_message, o.event_ids, o.categories FROM belfry.message o
-    WHERE d.status = 'IN_MESSAGE' AND o.user_id = d.user_id AND o.address = d.address AND o.channel = d.channel AND o.tenant_id = d.tenant_id
-      AND o.id = d.message_id OFFSET 0
+    WHERE d.status = 'IN_MESSAGE' AND o.tenant_id = d.tenant_id AND o.id = d.message_id OFFSET 0
 ) m ON true
 LEFT JOIN LATERAL (
     SELECT o.next_probe_at FROM belfry.channel_failure o WHERE m.lane <> 'urgent' AND o.tenant_id = d.tenant_id AND o.channel = d.channel OFFSET 0

@@ -24,20 +24,19 @@ type batch struct {
 // claim leases up to room messages from the lines whose turn it is. It returns nil if nothing is due.
 func (w *worker) claim(ctx context.Context, turns *queue.Turns, room int) (*batch, error) {
 	b, q := &batch{lease: queue.NewLease()}, queue.Quick(w.Pool)
-	found, err := turns.Take(ctx, w.Pool, room, func(lines []queue.Line, share int) (bool, error) {
+	found, err := turns.Take(ctx, w.Pool, room, func(lines []queue.Line, share int) (int, error) {
 		claim := db.ClaimMessagesParams{
 			Channel: w.name, Categories: w.categories, Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(),
 			DeliveriesEach: int32(batchDeliveries / len(lines)),
 		}
 		open, probes, err := w.takeProbes(ctx, q, lines)
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		claim.TenantIDs, claim.Lanes, claim.Shares = queue.Columns(open, share)
 		isProbe := make(map[string]bool, len(probes))
 		for _, p := range probes {
-			claim.ProbeTenants, claim.ProbeUsers = append(claim.ProbeTenants, p.TenantID), append(claim.ProbeUsers, p.UserID)
-			claim.ProbeAddresses, claim.ProbeIDs = append(claim.ProbeAddresses, p.Address), append(claim.ProbeIDs, p.ID)
+			claim.ProbeTenants, claim.ProbeIDs = append(claim.ProbeTenants, p.TenantID), append(claim.ProbeIDs, p.ID)
 			isProbe[p.TenantID] = true
 		}
 		rows, err := q.ClaimMessages(ctx, claim)
@@ -45,7 +44,7 @@ func (w *worker) claim(ctx context.Context, turns *queue.Turns, room int) (*batc
 		for _, row := range rows {
 			b.messages = append(b.messages, &message{ClaimMessagesRow: row, lease: b.lease, claimedAt: claimedAt, probe: isProbe[row.TenantID]})
 		}
-		return len(rows) > 0, err
+		return len(rows), err
 	})
 	if !found {
 		return nil, err

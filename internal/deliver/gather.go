@@ -23,21 +23,21 @@ const (
 
 // gather makes messages of some deliveries that have fallen due, and reports whether there were any.
 func (w *worker) gather(ctx context.Context) (found bool, err error) {
-	each := func(lines []queue.Line, _ int) (found bool, err error) {
+	each := func(lines []queue.Line, _ int) (gathered int, err error) {
 		for i := 0; i < len(lines) && err == nil; i++ {
 			err = queue.Tx(ctx, w.Pool, func(ctx context.Context, q *db.Queries) error {
 				due, now, err := w.lockDue(ctx, q, lines[i])
 				if err != nil || len(due) == 0 {
 					return err
 				}
-				found = true
+				gathered++
 				return w.plan(ctx, q, lines[i].TenantID, due, now)
 			})
 		}
-		if found {
+		if gathered > 0 {
 			w.messagesDue.Ring()
 		}
-		return found, err
+		return gathered, err
 	}
 	if found, err := w.urgentDeliveries.Take(ctx, w.Pool, linesPerTurn, each); found || err != nil {
 		return found, err

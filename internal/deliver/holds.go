@@ -57,8 +57,7 @@ func (w *worker) repeatProbe(ctx context.Context, tenant string) {
 func (w *worker) takeLastLook(ctx context.Context, lease int64, messages []*message) error {
 	q, read := queue.Quick(w.Pool), db.GetHoldsParams{Channel: w.name, Lease: lease, LeaseUntil: messages[0].Now.Add(queue.Lease)}
 	for _, m := range messages {
-		read.TenantIDs, read.UserIDs, read.Addresses = append(read.TenantIDs, m.TenantID), append(read.UserIDs, m.UserID), append(read.Addresses, m.Address)
-		read.IDs, read.AddressKeys = append(read.IDs, m.ID), append(read.AddressKeys, m.addressKey)
+		read.TenantIDs, read.IDs, read.AddressKeys = append(read.TenantIDs, m.TenantID), append(read.IDs, m.ID), append(read.AddressKeys, m.addressKey)
 	}
 	read.DistinctTenants = queue.Distinct(read.TenantIDs)
 	holds, err := q.GetHolds(ctx, read)

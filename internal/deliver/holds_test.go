@@ -336,3 +336,25 @@ func TestReplayLiftsHolds(t *testing.T) {
 		})
 	}
 }
+
+func TestTheEndOfAnOutageHurriesEvenASingleRetry(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*rig){
+		"a success": func(r *rig) { r.tell("b", "cy") },
+		"a replay":  func(r *rig) { r.replay(contract.ReplayInput{}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.email.fail(errDown)
+			id := r.emit(alert("alert", "bob"))
+			for range 11 {
+				r.jump(r.delivery(id, "bob").DueAt)
+			}
+			r.email.fail(nil)
+			end(r)
+			r.Drain()
+			r.requireTrace(id, "bob", "SENT after 13: SEND_FAILED")
+		})
+	}
+}

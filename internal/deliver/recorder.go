@@ -80,11 +80,10 @@ func (r *recorder) start(ctx context.Context) (stop func()) {
 }
 
 func (r *recorder) renew(ctx context.Context) error {
-	p := db.RenewMessagesParams{Channel: r.name, LeaseSeconds: queue.Lease.Seconds()}
+	p := db.RenewMessagesParams{LeaseSeconds: queue.Lease.Seconds()}
 	r.mu.Lock()
 	for m := range r.claimed {
-		p.TenantIDs, p.UserIDs, p.Addresses = append(p.TenantIDs, m.TenantID), append(p.UserIDs, m.UserID), append(p.Addresses, m.Address)
-		p.IDs, p.Leases = append(p.IDs, m.ID), append(p.Leases, m.lease)
+		p.TenantIDs, p.IDs, p.Leases = append(p.TenantIDs, m.TenantID), append(p.IDs, m.ID), append(p.Leases, m.lease)
 	}
 	r.mu.Unlock()
 	if len(p.IDs) == 0 {
@@ -101,7 +100,7 @@ func (r *recorder) record(ctx context.Context) error {
 	if len(outcomes) == 0 {
 		return r.recordSuccesses(ctx)
 	}
-	locked, err := queue.Durable(r.Pool).RecordOutcomes(ctx, r.columnsOf(outcomes))
+	locked, err := queue.Durable(r.Pool).RecordOutcomes(ctx, columnsOf(outcomes))
 	if err != nil {
 		return err
 	}
@@ -124,8 +123,8 @@ func (r *recorder) record(ctx context.Context) error {
 	return r.recordSuccesses(ctx)
 }
 
-func (r *recorder) columnsOf(outcomes []*outcome) db.RecordOutcomesParams {
-	p := db.RecordOutcomesParams{Channel: r.name}
+func columnsOf(outcomes []*outcome) db.RecordOutcomesParams {
+	var p db.RecordOutcomesParams
 	var events, codes []string
 	for _, o := range outcomes {
 		events, codes = events[:0], codes[:0]
@@ -138,8 +137,7 @@ func (r *recorder) columnsOf(outcomes []*outcome) db.RecordOutcomesParams {
 		if o.Address == "" {
 			sentTo = content.Clip(o.to, queue.MaxErrorBytes)
 		}
-		p.TenantIDs, p.UserIDs, p.Addresses = append(p.TenantIDs, o.TenantID), append(p.UserIDs, o.UserID), append(p.Addresses, o.Address)
-		p.IDs, p.Leases, p.SentTo = append(p.IDs, o.ID), append(p.Leases, o.lease), append(p.SentTo, sentTo)
+		p.TenantIDs, p.IDs, p.Leases, p.SentTo = append(p.TenantIDs, o.TenantID), append(p.IDs, o.ID), append(p.Leases, o.lease), append(p.SentTo, sentTo)
 		p.Statuses, p.Attempts, p.Lanes = append(p.Statuses, string(o.status)), append(p.Attempts, o.attempts), append(p.Lanes, o.lane)
 		p.WaitsFor, p.WaitSeconds = append(p.WaitsFor, o.waitsFor), append(p.WaitSeconds, o.wait.Seconds())
 		p.ErrorCodes, p.ErrorMessages = append(p.ErrorCodes, string(o.code)), append(p.ErrorMessages, content.Clip(o.text, queue.MaxErrorBytes))

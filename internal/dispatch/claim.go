@@ -43,7 +43,7 @@ type batch struct {
 // claim returns nil if nothing is due.
 func (r *run) claim(ctx context.Context, c *claimer) (*batch, error) {
 	b := &batch{lease: queue.NewLease(), claimed: time.Now()}
-	found, err := c.turns.Take(ctx, r.Pool, int(c.size.Load()), func(lines []queue.Line, share int) (bool, error) {
+	found, err := c.turns.Take(ctx, r.Pool, int(c.size.Load()), func(lines []queue.Line, share int) (int, error) {
 		claim := db.ClaimEventsParams{Lease: b.lease, LeaseSeconds: queue.Lease.Seconds(), BytesEach: int32(batchBytes / len(lines))}
 		claim.TenantIDs, claim.Lanes, claim.Shares = queue.Columns(lines, share)
 		rows, err := queue.Quick(r.Pool).ClaimEvents(ctx, claim)
@@ -53,7 +53,7 @@ func (r *run) claim(ctx context.Context, c *claimer) (*batch, error) {
 		if len(rows) >= share {
 			c.ready.Ring() // for another worker
 		}
-		return len(rows) > 0, err
+		return len(rows), err
 	})
 	if !found {
 		return nil, err

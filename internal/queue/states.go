@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -77,11 +78,15 @@ func NewLease() int64 {
 	return int64(binary.BigEndian.Uint64(token[:]))
 }
 
+var messageCount atomic.Uint32
+
 // NewMessageID returns a version 7 UUID. It takes its time from the database's clock, which libraries cannot.
+// A counter follows, so that the messages of a batch lie side by side in their index.
 func NewMessageID(now time.Time) pgtype.UUID {
-	id := pgtype.UUID{Valid: true}
-	binary.BigEndian.PutUint64(id.Bytes[:], uint64(now.UnixMilli())<<16)
-	rand.Read(id.Bytes[6:])
+	id, count := pgtype.UUID{Valid: true}, messageCount.Add(1)
+	binary.BigEndian.PutUint64(id.Bytes[:], uint64(now.UnixMilli())<<16|uint64(count>>6&0xfff))
+	rand.Read(id.Bytes[9:])
+	id.Bytes[8] = byte(count)
 	id.Bytes[6] = id.Bytes[6]&0x0f | 0x70 // the version
 	id.Bytes[8] = id.Bytes[8]&0x3f | 0x80 // the variant
 	return id

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -14,6 +15,9 @@ import (
 
 // maxLines is how many lines share one claim.
 const maxLines = 100
+
+// listLasts is how long busy lines are claimed from without looking for others.
+const listLasts = 50 * time.Millisecond
 
 // Lanes is some lanes of one queue. Only deliveries and messages have a Channel.
 type Lanes struct {
@@ -50,13 +54,22 @@ type Turns struct {
 	mu         sync.Mutex
 	fromTenant string // whose turn is next
 	claims     int
+	// busy is the lines of the last claim, if they were all there were and it was filled.
+	busy     []Line
+	listedAt time.Time
 }
 
 // Take gives claim the lines whose turn it is, at most room of them, and each one's share of
 // that room. If claim finds nothing, the next lines have their turn. Claims run one at a time.
-func (t *Turns) Take(ctx context.Context, pool *pgxpool.Pool, room int, claim func(lines []Line, share int) (found bool, err error)) (bool, error) {
+func (t *Turns) Take(ctx context.Context, pool *pgxpool.Pool, room int, claim func(lines []Line, share int) (claimed int, err error)) (bool, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if busy := t.busy; len(busy) > 0 && len(busy) <= room && time.Since(t.listedAt) < listLasts && !slices.ContainsFunc(busy, t.skips) {
+		if found, err := t.claim(busy, room, claim); found || err != nil {
+			return found, err
+		}
+	}
+	t.busy, t.listedAt = nil, time.Now()
 	t.claims++
 	lines, err := t.list(ctx, pool, t.fromTenant)
 	if err == nil && t.fromTenant != "" && len(lines) < maxLines { // after the last tenant comes the first
@@ -64,11 +77,11 @@ func (t *Turns) Take(ctx context.Context, pool *pgxpool.Pool, room int, claim fu
 		first, err = t.list(ctx, pool, "")
 		lines = append(lines, slices.DeleteFunc(first, func(l Line) bool { return l.TenantID >= t.fromTenant })...)
 	}
-	more := len(lines) >= maxLines
+	more, listed := len(lines) >= maxLines, len(lines)
 	for found := false; err == nil && len(lines) > 0; {
 		var turn []Line
 		for len(lines) > 0 && len(turn) < room {
-			if t.Skip == nil || !t.Skip(lines[0].TenantID) {
+			if !t.skips(lines[0]) {
 				turn = append(turn, lines[0])
 			}
 			t.fromTenant, lines = lines[0].TenantID+"\x01", lines[1:] // the next id, since none holds a NUL
@@ -77,12 +90,27 @@ func (t *Turns) Take(ctx context.Context, pool *pgxpool.Pool, room int, claim fu
 			t.fromTenant = ""
 		}
 		if len(turn) > 0 {
-			if found, err = claim(turn, room/len(turn)); found {
+			found, err = t.claim(turn, room, claim)
+			if more || len(turn) < listed {
+				t.busy = nil
+			}
+			if found {
 				return true, err
 			}
 		}
 	}
 	return false, err
+}
+
+func (t *Turns) skips(l Line) bool { return t.Skip != nil && t.Skip(l.TenantID) }
+
+func (t *Turns) claim(lines []Line, room int, claim func([]Line, int) (int, error)) (found bool, err error) {
+	share := room / len(lines)
+	claimed, err := claim(lines, share)
+	if t.busy = nil; claimed >= max(share, 2) {
+		t.busy = lines
+	}
+	return claimed > 0, err
 }
 
 // list orders lines by tenant. Within a tenant, each claim starts from another lane.

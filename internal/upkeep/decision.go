@@ -64,14 +64,14 @@ var errLeaseLost = errors.New("another process has taken the clean-up over")
 // cleanUpNext makes one pass for one decision, and reports whether there was one.
 func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, err error) {
 	c := &cleanUp{q: queue.Quick(u.Pool), lease: queue.NewLease(), renewedAt: time.Now()}
-	found, err = turns.Take(ctx, u.Pool, 1, func(lines []queue.Line, _ int) (bool, error) {
+	found, err = turns.Take(ctx, u.Pool, 1, func(lines []queue.Line, _ int) (int, error) {
 		tenants, lanes, _ := queue.Columns(lines, 1)
 		rows, err := c.q.ClaimDecisions(ctx, db.ClaimDecisionsParams{Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), TenantIDs: tenants, Lanes: lanes})
 		for _, row := range rows {
 			c.ClaimDecisionsRow = row
 			turns.add(row.TenantID, +1)
 		}
-		return len(rows) > 0, err
+		return len(rows), err
 	})
 	if !found {
 		return false, err
@@ -85,7 +85,7 @@ func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, 
 	case queue.Erase:
 		err = c.erase(ctx)
 	case queue.Reschedule:
-		err = c.count(c.q.RescheduleUser(ctx, db.RescheduleUserParams{TenantID: c.TenantID, UserID: c.UserID}))
+		err = c.count(c.q.RescheduleUser(ctx, db.RescheduleUserParams{TenantID: c.TenantID, UserID: c.UserID, Channels: u.Channels.Names()}))
 		u.Wakeups.Messages.Ring()
 	default:
 		err = fmt.Errorf("this release does not know the decision %q", c.Kind)
