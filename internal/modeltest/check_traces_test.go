@@ -1,0 +1,113 @@
+package modeltest
+
+import (
+	"slices"
+
+	"github.com/belfry/belfry/contract"
+)
+
+// checkTraces reads what an operator would of each unfinished event, once work on it has come to rest.
+func (r *run) checkTraces() {
+	for _, e := range r.world.events {
+		unfinished := func(t *telling) bool { return !t.traced || !t.ended && r.hasEndedDrain() }
+		if e.dispatch != nil && slices.ContainsFunc(e.tellings, unfinished) {
+			r.checkTrace(e)
+		}
+	}
+}
+
+func (r *run) hasEndedDrain() bool {
+	return slices.ContainsFunc(r.drains, func(d *drain) bool { return d.ended })
+}
+
+func (r *run) isAtRest() bool {
+	return !slices.ContainsFunc(r.drains, func(d *drain) bool { return !d.ended })
+}
+
+func (r *run) trace(e *event) contract.EventTrace {
+	return ask(r, r.asSystem(e.tenant), r.current.GetNotificationEvent, contract.GetEventInput{ID: e.id})
+}
+
+func (r *run) checkTrace(e *event) {
+	trace := r.trace(e)
+	for _, t := range e.tellings {
+		recipient := contract.RecipientTrace{Deliveries: trace.Destinations}
+		if t.user != "" {
+			recipient = find(trace.Recipients, func(rt contract.RecipientTrace) bool { return rt.UserID == t.user })
+		}
+		if t.channel == inbox && !t.traced {
+			r.checkInboxTrace(t, recipient)
+		} else if !t.ended {
+			r.checkDelivery(t, recipient, find(recipient.Deliveries, func(d contract.DeliveryTrace) bool { return d.Channel == t.channel }))
+		}
+		t.traced = true
+	}
+}
+
+// find returns the zero value if nothing matches.
+func find[T any](in []T, match func(T) bool) (found T) {
+	if i := slices.IndexFunc(in, match); i >= 0 {
+		return in[i]
+	}
+	return found
+}
+
+func (r *run) checkInboxTrace(t *telling, got contract.RecipientTrace) {
+	t.inInbox, t.ended = got.InInbox, true
+	if code := t.forbidden(atDispatch, t.dispatch.states); got.InInbox && code != "" {
+		r.failf(privacy, "%v arrived in spite of %s", t, code)
+	}
+	excuses := t.excuses(atDispatch, t.dispatch.states)
+	if !got.InInbox && !explains(got.Code, excuses) {
+		r.failf(accounting, "%v did not arrive, as %q; the true reasons are %v", t, got.Code, excuses)
+	}
+}
+
+// explains reports whether a code is one of the true reasons. The trace has no row for two of them.
+func explains(code contract.Code, reasons []contract.Code) bool {
+	if code == "" {
+		return slices.Contains(reasons, contract.CodeNotInAudience) || slices.Contains(reasons, erased)
+	}
+	return slices.Contains(reasons, code)
+}
+
+func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got contract.DeliveryTrace) {
+	if got.Status != t.status && got.Status != "" {
+		r.logf("    %v is %s %s", t, got.Status, got.Code)
+	}
+	// A drain that still runs may have done what the model has yet to hear of.
+	if t.status = got.Status; !r.isAtRest() && t.traced {
+		return
+	}
+	excuses := append(t.excuses(atDispatch, t.dispatch.states), t.excuses(atSend|atCall, r.world.since(t.dispatch.states[0].number))...)
+	var right bool
+	switch got.Status {
+	case "":
+		right = slices.Contains(excuses, erased) || !t.traced &&
+			(explains(recipient.Code, excuses) || slices.Contains(excuses, contract.CodeOptedOut) || t.category.emailIsNew && t.dispatch.maybeOlder && t.user != "")
+		t.ended = true
+	case contract.DeliverySuppressed, contract.DeliveryCancelled:
+		right, t.ended = got.Code != "" && explains(got.Code, excuses), r.isAtRest()
+	case contract.DeliverySent:
+		right, t.ended = !r.isAtRest() || t.accepted() && got.MessageID == t.sends[0].ID, r.isAtRest()
+	case contract.DeliveryFailed:
+		right = !r.isAtRest() || r.explainsFailure(t, got.Code) && got.Explanation != ""
+	case contract.DeliveryPending:
+		right = !r.isAtRest() || !slices.ContainsFunc(t.sends, func(s *send) bool { return s.reply == accept && !s.drain.lostLeases })
+	}
+	if !right {
+		r.failf(accounting, "the trace of %v is %+v, after %d sends (accepted: %t); the true reasons not to send it are %v",
+			t, got, len(t.sends), t.accepted(), excuses)
+	}
+}
+
+func (r *run) explainsFailure(t *telling, code contract.Code) bool {
+	switch code {
+	case contract.CodeSendRejected:
+		return slices.ContainsFunc(t.sends, func(s *send) bool { return s.reply == reject || s.reply == gone })
+	case contract.CodeAddressGone:
+		return r.service.wasGone[t.address()]
+	default:
+		return code != "" && r.clock.now().Sub(t.due) > giveUpAfter-slack
+	}
+}

@@ -1,0 +1,55 @@
+package modeltest
+
+import "github.com/belfry/belfry/contract"
+
+// checkOneUser looks at a sample, since all users at every step would take too long.
+func (r *run) checkOneUser() {
+	if at := r.target(); r.chance(30) {
+		r.checkInbox(at.person)
+	} else if r.chance(30) {
+		r.checkRow(row{at.person, pick(r, "", at.task, projectOf(at.task))})
+	}
+}
+
+func (r *run) checkRow(x row) {
+	for f, value := range r.stored(x) {
+		if r.world.now().facts[f] != value {
+			r.failf(isolation, "for %v, the fact of kind %d about %q is %t", f.person, f.kind, f.subject, value)
+		}
+	}
+}
+
+func (r *run) checkInbox(p person) {
+	now, unread := []state{r.world.now()}, 0
+	listed := make(map[*event]bool)
+	for _, item := range r.listInbox(p).Items {
+		e := r.world.event(p.tenant, item.EventID)
+		if e == nil {
+			r.failf(atomicity, "%v has event %s, which nobody committed in that tenant", p, item.EventID)
+		}
+		if e.dispatch == nil && !r.isAtRest() { // dispatched just now
+			continue
+		}
+		t := e.telling(inbox, p.user)
+		if listed[e] || !t.inInbox {
+			r.failf(delivery, "%v is listed twice, or against its trace", t)
+		}
+		if code := t.forbidden(atReading, now); code != "" {
+			r.failf(privacy, "%v is listed in spite of %s", t, code)
+		}
+		if item.Read != now[0].holds(p, hasRead, e.id) {
+			r.failf(isolation, "%v has lost its mark: read is %t", t, item.Read)
+		}
+		if listed[e] = true; !item.Read {
+			unread++
+		}
+	}
+	for _, e := range r.world.events {
+		if t := e.telling(inbox, p.user); e.tenant == p.tenant && t.inInbox && !listed[e] && len(t.excuses(atReading, now)) == 0 {
+			r.failf(delivery, "%v is not listed", t)
+		}
+	}
+	if counts := ask(r, r.asUser(p), r.current.CountNotifications, contract.Empty{}); r.isAtRest() && counts.Unread != unread {
+		r.failf(delivery, "%v has %d unread items, and a count of %d", p, unread, counts.Unread)
+	}
+}

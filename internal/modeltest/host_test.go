@@ -1,0 +1,151 @@
+package modeltest
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+)
+
+const (
+	inbox = "inbox"
+	email = "email"
+	// chat serves rooms. The older configuration has no adapter for it.
+	chat = "chat"
+
+	delay, window = 2 * time.Minute, 5 * time.Minute
+)
+
+// category has one event type of the same key, and goes to the inbox and by email.
+type category struct {
+	key string
+	// timed email has a delay and a window, and is dropped once it is read.
+	required, timed bool
+	// isNew and emailIsNew say what the older configuration lacks.
+	isNew, emailIsNew bool
+}
+
+var categories = []category{
+	{key: "changes"},
+	{key: "comments", timed: true},
+	{key: "billing", required: true},
+	{key: "security", required: true, isNew: true},
+	{key: "reviews", emailIsNew: true},
+}
+
+// process is one instance of the application.
+type process struct {
+	*belfry.Module
+	name  string
+	older bool
+	// senders is for each channel.
+	senders int
+}
+
+func newRun(t *testing.T, seed uint64) *run {
+	t.Helper()
+	r := &run{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), world: newWorld()}
+	r.service = newService(r.world)
+	url := testdb.New(t).URL
+	r.pool = testdb.Pool(t, url, func(c *pgxpool.Config) { c.MaxConns, c.ConnConfig.Tracer = 20, statementCounter{} })
+	executors := testdb.Pool(t, url, func(c *pgxpool.Config) { c.MaxConns = 6 })
+	r.current = r.start(executors, process{name: "the current process", senders: 4})
+	r.narrow = r.start(executors, process{name: "the process with one sender", senders: 1})
+	r.older = r.start(executors, process{name: "the older process", senders: 4, older: true})
+	r.must(r.current.Migrate(t.Context()))
+	r.readClock()
+	t.Cleanup(func() {
+		for _, tx := range r.open {
+			_ = tx.Rollback(context.WithoutCancel(t.Context())) // only a failed run leaves one
+		}
+		r.goroutines.Wait()
+	})
+	r.focus = target{person{tenants[0], users[0]}, tasks[0]}
+	return r
+}
+
+func (r *run) start(pool *pgxpool.Pool, p process) *process {
+	config := belfry.Config{
+		MultiTenant: true, Access: r.world.readers, Directory: contacts,
+		Channels: map[string]channel.Adapter{}, Limits: map[string]channel.Limits{},
+		BaseURL: "https://app.example.com/notifications", Secret: []byte("a secret that is for tests alone"),
+		Logger: slog.New(slog.NewTextHandler(r.t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
+	}
+	for _, name := range []string{email, chat} {
+		if name != chat || !p.older {
+			config.Channels[name], config.Limits[name] = r.service.adapter(&p), channel.Limits{Concurrency: p.senders}
+		}
+	}
+	for _, c := range categories {
+		if !c.isNew || !p.older {
+			config.Catalog = append(config.Catalog, c.entry(p.older))
+		}
+	}
+	var err error
+	p.Module, err = belfry.New(pool, config)
+	r.must(err)
+	return &p
+}
+
+func (c category) entry(older bool) catalog.Category {
+	entry := catalog.Category{
+		Key: c.key, Required: c.required, Channels: []string{inbox, email},
+		Events: []catalog.EventType{{Key: c.key, Title: "{{.Actor.ID}} did {{.Data.n}}"}},
+	}
+	if c.timed {
+		entry.Timing = map[string]catalog.Timing{email: {Delay: delay, Window: window, UnlessRead: true}}
+	}
+	if c.emailIsNew && older {
+		entry.Channels = []string{inbox}
+	}
+	return entry
+}
+
+func (w *world) readers(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
+	principal, _ := host.PrincipalFrom(ctx)
+	now := w.now()
+	return slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool {
+		return now.holds(person{principal.TenantID, id}, lockedOut, projectOf(source.ID))
+	}), nil
+}
+
+func contacts(_ context.Context, userIDs []string) (map[string]channel.Contact, error) {
+	found := make(map[string]channel.Contact)
+	for _, id := range userIDs {
+		found[id] = channel.Contact{Addresses: map[string]string{email: id}}
+	}
+	return found, nil
+}
+
+func (r *run) asUser(p person) context.Context {
+	return host.WithPrincipal(r.t.Context(), host.Principal{TenantID: p.tenant, ActorID: p.user, Scopes: contract.UserScopes()})
+}
+
+func (r *run) asSystem(tenant string) context.Context {
+	return host.WithPrincipal(r.t.Context(), host.Principal{TenantID: tenant, Scopes: []string{contract.ScopeIngest, contract.ScopeOperate}})
+}
+
+// ask runs a command that must neither fail nor wait.
+//
+//nolint:revive // the run comes first, as a receiver would
+func ask[In, Out any](r *run, ctx context.Context, command func(context.Context, host.DB, In) (Out, error), in In) Out {
+	r.t.Helper()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	out, err := command(ctx, r.pool, in)
+	if err != nil {
+		r.failf(isolation, "the call with %T%+[1]v failed: %v", in, err)
+	}
+	return out
+}

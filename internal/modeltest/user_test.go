@@ -1,0 +1,127 @@
+package modeltest
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/host"
+)
+
+const pause = 30 * time.Minute
+
+func (r *run) follow() {
+	at := r.target()
+	source, on := r.source(at), r.chance(75)
+	call := &userCall{person: at.person, row: &row{at.person, source}, effects: []effect{set(fact{at.person, follows, source}, on)}}
+	r.callAsUser(call, fmt.Sprintf("sets following %s to %t", source, on), func(ctx context.Context, db host.DB) (err error) {
+		if on {
+			_, err = r.current.CreateNotificationSubscription(ctx, db, contract.SubscriptionKey{UserID: at.user, SourceType: typeOf(source), SourceID: source})
+		} else {
+			_, err = r.current.DeleteNotificationSubscription(ctx, db, contract.OwnSubscriptionInput{SourceType: typeOf(source), SourceID: source})
+		}
+		return err
+	})
+}
+
+func (r *run) mute() {
+	at := r.target()
+	source := r.source(at)
+	muted := fact{at.person, mutes, source}
+	in := contract.MuteInput{SourceType: typeOf(source), SourceID: source, Muted: !r.world.now().facts[muted]}
+	call := &userCall{person: at.person, row: &row{at.person, source}, effects: []effect{set(muted, in.Muted)}}
+	r.callAsUser(call, fmt.Sprintf("sets muting %s to %t", source, in.Muted), command(r.current.MuteNotificationSource, in))
+}
+
+func (r *run) choose() {
+	p := r.target().person
+	choice := contract.Choice{Category: "*", Channel: pick(r, email, email, inbox)}
+	if c := pick(r, categories...); !c.required {
+		choice.Category = c.key
+	}
+	off := fact{p, optedOut, cell(choice.Category, choice.Channel)}
+	choice.Enabled = r.world.now().facts[off]
+	call := &userCall{person: p, row: &row{person: p}, effects: []effect{set(off, !choice.Enabled)}}
+	r.callAsUser(call, fmt.Sprint("chooses ", choice), command(r.current.SetNotificationPreferences, contract.SetPreferencesInput{Choices: []contract.Choice{choice}}))
+}
+
+// reschedule changes when a user's messages leave, which makes Belfry plan those that wait anew.
+func (r *run) reschedule() {
+	p := r.target().person
+	in := contract.SetPreferencesInput{Digests: []contract.Digest{{
+		Category: pick(r, "changes", "comments"), Frequency: pick(r, contract.FrequencyHourly, contract.FrequencyDefault, contract.FrequencyDefault),
+	}}}
+	what := fmt.Sprint("sets the digest ", in.Digests)
+	if r.chance(25) {
+		in, what = contract.SetPreferencesInput{PausedUntil: new(r.clock.now().Add(pause).Format(time.RFC3339))}, fmt.Sprint("pauses for ", pause)
+	}
+	call := &userCall{person: p, row: &row{person: p}, effects: []effect{func(state) { r.world.rescheduled[p] = r.clock.now() }}}
+	r.callAsUser(call, what, command(r.current.SetNotificationPreferences, in))
+}
+
+func (r *run) mark() {
+	p := r.target().person
+	items := r.listInbox(p).Items
+	if len(items) == 0 {
+		return
+	}
+	item := items[r.rand.IntN(min(len(items), 3))]
+	in := contract.MarkInput{IDs: []string{item.ID}, As: pick(r, contract.MarkRead, contract.MarkRead, contract.MarkUnread)}
+	call := &userCall{person: p, effects: []effect{set(fact{p, hasRead, item.EventID}, in.As == contract.MarkRead)}}
+	r.callAsUser(call, fmt.Sprintf("marks event %s %s", item.EventID, in.As), command(r.current.MarkNotifications, in))
+}
+
+func (r *run) markAll() {
+	p := r.target().person
+	list, call := r.listInbox(p), &userCall{person: p}
+	in := contract.MarkAllInput{AsOf: list.AsOf, As: pick(r, contract.MarkSeen, contract.MarkRead, contract.MarkUnread)}
+	for _, item := range list.Items {
+		if in.As != contract.MarkSeen {
+			call.effects = append(call.effects, set(fact{p, hasRead, item.EventID}, in.As == contract.MarkRead))
+		}
+	}
+	r.callAsUser(call, fmt.Sprintf("marks all %d items %s", len(list.Items), in.As), command(r.current.MarkAllNotifications, in))
+}
+
+func (r *run) changeAccess() {
+	at := r.target()
+	out := fact{at.person, lockedOut, projectOf(at.task)}
+	allowed := r.world.now().facts[out]
+	r.world.change(set(out, !allowed))
+	r.logf("the host sets the access of %v to %s to %t", at.person, out.subject, allowed)
+}
+
+func (r *run) listInbox(p person) contract.NotificationList {
+	return ask(r, r.asUser(p), r.current.ListNotifications, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}})
+}
+
+// stored returns the facts that Belfry has in one of a user's rows.
+func (r *run) stored(x row) map[fact]bool {
+	ctx := r.asUser(x.person)
+	if x.source != "" {
+		got := ask(r, ctx, r.current.GetNotificationSubscription, contract.OwnSubscriptionInput{SourceType: typeOf(x.source), SourceID: x.source})
+		return map[fact]bool{{x.person, follows, x.source}: got.Subscribed, {x.person, mutes, x.source}: got.Muted}
+	}
+	facts := make(map[fact]bool)
+	got := ask(r, ctx, r.current.GetNotificationPreferences, contract.GetPreferencesInput{})
+	for _, c := range got.Channels {
+		facts[fact{x.person, optedOut, cell("*", c.Channel)}] = !c.Enabled
+	}
+	for _, category := range got.Categories {
+		for _, c := range category.Channels {
+			facts[fact{x.person, optedOut, cell(category.Key, c.Channel)}] = !c.Enabled
+		}
+	}
+	return facts
+}
+
+// adopt takes Belfry's word for a row after a race that either side may win. From then on it must not change.
+func (r *run) adopt(x row) {
+	var effects []effect
+	for f, value := range r.stored(x) {
+		effects = append(effects, set(f, value))
+	}
+	r.world.change(effects...)
+	r.logf("the model adopts the row %v %q", x.person, x.source)
+}
