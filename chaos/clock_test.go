@@ -69,7 +69,7 @@ func TestAProcessClockThatIsAnHourOffChangesNothing(t *testing.T) {
 
 			slow := h.Log(testhost.Event("1", "slow", "bob"))
 			h.Eventually("the slow send starts", func() bool { return len(sending) > 0 })
-			if lease := number(t, h.Pool, "SELECT extract(epoch FROM due_at - belfry.now())::integer FROM belfry.message"); lease <= 0 || lease > int(queue.Lease.Seconds()) {
+			if lease := number(t, h.Pool, "SELECT extract(epoch FROM lease_until - belfry.now())::integer FROM belfry.message"); lease <= 0 || lease > int(queue.Lease.Seconds()) {
 				t.Errorf("the lease has %d s left, want up to %v", lease, queue.Lease)
 			}
 			late, future := h.Log(delayed("delayed", "bob")), h.Log(reminder("future", "bob", start.Add(wait)))

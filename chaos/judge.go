@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -32,7 +33,7 @@ func (s *stage) judge(ctx context.Context, events []model.Event) (model.Verdict,
 		}
 	}
 	var o model.Outcome
-	if err := errors.Join(s.readTables(ctx, &o), s.readInboxes(ctx, &o), s.readJournals(&o)); err != nil {
+	if err := errors.Join(s.readTables(ctx, &o), s.readInboxes(ctx, events, &o), s.readJournals(&o)); err != nil {
 		return model.Verdict{}, err
 	}
 	v := model.Check(events, o)
@@ -51,17 +52,22 @@ func (s *stage) settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		due, later = due+stats.Events.Due, later+stats.Events.Waiting
+		// An event that the older worker has failed must be taken back with no operator.
+		due, later = due+stats.Events.Due, later+stats.Events.Waiting+stats.Events.Failed
 		for _, c := range stats.Channels {
 			due, later = due+c.Due, later+c.Waiting
 		}
-		replayed, err := s.operator.ReplayNotificationFailures(ctx, s.operator.Pool, contract.ReplayInput{ErrorCode: contract.CodeSendRejected})
+		replayed, err := s.operator.Replay(ctx, tenant.ID)
 		if err != nil {
 			return err
 		}
-		due += replayed.Messages
+		due += replayed
 	}
-	if due+later == 0 {
+	var decisions int
+	if err := s.operator.Pool.QueryRow(ctx, "SELECT count(*) FROM belfry.decision").Scan(&decisions); err != nil {
+		return err
+	}
+	if later += decisions; due+later == 0 {
 		return nil
 	}
 	if due == 0 && queue.Sleep(ctx, time.Second) { // sends in flight end first
@@ -94,10 +100,14 @@ func (s *stage) readTables(ctx context.Context, o *model.Outcome) error {
 	})
 	o.Explain = func(t model.Telling) string { return s.explain(ctx, ids[t.N], t) }
 
-	rows, _ = pool.Query(ctx, "SELECT message_id FROM app.reopened")
-	reopened, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	o.Reopened = reopened
-	return errors.Join(rowsErr, eventsErr, err)
+	rows, _ = pool.Query(ctx, "SELECT query FROM app.stale_outcome")
+	stale, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	o.Stale = stale
+
+	rows, _ = pool.Query(ctx, "SELECT substring(payload FROM $1 || '\\d+') FROM belfry.event WHERE strpos(payload, $1) > 0", model.Visitor)
+	named, namedErr := pgx.CollectRows(rows, pgx.RowTo[string])
+	o.Named = named
+	return errors.Join(rowsErr, eventsErr, err, namedErr)
 }
 
 // explain reads an event's trace, as an operator would.
@@ -107,8 +117,7 @@ func (s *stage) explain(ctx context.Context, eventID string, t model.Telling) st
 		log.Printf("cannot trace event %d: %v", t.N, err)
 		return ""
 	}
-	var code contract.Code
-	deliveries := trace.Destinations
+	code, deliveries := trace.Event.ErrorCode, trace.Destinations
 	for _, r := range trace.Recipients {
 		if r.UserID == t.To {
 			code, deliveries = r.Code, r.Deliveries
@@ -116,16 +125,25 @@ func (s *stage) explain(ctx context.Context, eventID string, t model.Telling) st
 	}
 	for _, d := range deliveries {
 		if d.Channel == t.Channel {
-			code = d.Code
+			return cmp.Or(string(d.Code), string(d.Status))
 		}
 	}
-	return string(code)
+	if t.Channel == model.Email && code == contract.CodeOptedOut { // that is about their inbox
+		return model.NoRecord
+	}
+	return cmp.Or(string(code), model.NoRecord)
 }
 
 // readInboxes pages through each inbox as its user would.
-func (s *stage) readInboxes(ctx context.Context, o *model.Outcome) error {
+func (s *stage) readInboxes(ctx context.Context, events []model.Event, o *model.Outcome) error {
 	for _, tenant := range s.world.Tenants {
-		for _, user := range tenant.Users {
+		users := slices.Clone(tenant.Users)
+		for _, e := range events {
+			if e.Fate == model.Erased && e.Tenant == tenant {
+				users = append(users, model.User{ID: e.Subject})
+			}
+		}
+		for _, user := range users {
 			in := contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}}
 			for more := true; more; more = in.Cursor != "" {
 				page, err := s.operator.ListNotifications(app.As(ctx, tenant.ID, user.ID), s.operator.Pool, in)

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"net"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/chaos/internal/rig"
@@ -122,15 +122,18 @@ func (c stallingConn) Close() error {
 	return c.Conn.Close()
 }
 
-// No time-out of the server ends a COPY that waits for its client, and its transaction holds locks.
+// What a stalled process has claimed or locked must come free by itself.
 func TestWorkGoesOnWhenAProcessStallsInMidStatement(t *testing.T) {
 	t.Parallel()
-	for _, table := range []string{"delivery", "message"} {
-		t.Run(table, func(t *testing.T) {
+	for _, query := range []string{"ClaimEvents", "WriteEvents", "ClaimMessages"} {
+		t.Run(query, func(t *testing.T) {
 			t.Parallel()
 			healthy := testhost.New(t, withEmail)
-			s := &stall{after: []byte(`copy "belfry".` + strconv.Quote(table)), ended: t.Context()}
-			frozen := hostAt(t, healthy.DB.URL, func(c *pgxpool.Config) { c.ConnConfig.DialFunc, c.ConnConfig.TLSConfig = s.dial, nil })
+			s := &stall{after: []byte("-- name: " + query + " "), ended: t.Context()}
+			frozen := hostAt(t, healthy.DB.URL, func(c *pgxpool.Config) {
+				c.ConnConfig.DialFunc, c.ConnConfig.TLSConfig = s.dial, nil
+				c.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeSimpleProtocol // so that a query runs as its text is sent
+			})
 			healthy.Log(testhost.Event("1", "held", "bob"))
 			var drain sync.WaitGroup
 			t.Cleanup(drain.Wait)

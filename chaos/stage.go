@@ -25,7 +25,7 @@ import (
 //go:embed witness.sql
 var witness string
 
-// concurrentEmits is above the pool's size, since some of them wait to cancel.
+// concurrentEmits is above the pool's size, since some of them wait to cancel or retract.
 const concurrentEmits = 12
 
 // stage is a server, and the processes that work on it.
@@ -48,6 +48,7 @@ type stage struct {
 type node struct {
 	sync.Mutex
 	name    string
+	flags   []string // of its worker
 	proxy   *rig.Proxy
 	process *rig.Process // nil for the emitters, who are in this process
 }
@@ -83,6 +84,9 @@ func newStage(ctx context.Context, world *model.World, binary string, workers in
 		if err != nil {
 			return nil, err
 		}
+		if i == workers-1 { // a deploy that never finishes
+			n.flags = []string{"-older"}
+		}
 		s.workers = append(s.workers, n)
 		if err := s.startWorker(n); err != nil {
 			return nil, err
@@ -112,7 +116,7 @@ func (s *stage) startWorker(n *node) error {
 		return err
 	}
 	defer journal.Close()
-	cmd := workerCommand(s.binary, s.postgres.URL(n.proxy.Addr))
+	cmd := workerCommand(s.binary, s.postgres.URL(n.proxy.Addr)+"&application_name="+n.name, n.flags...)
 	cmd.Stdout = journal
 	n.process, err = rig.Start(cmd, filepath.Join(s.postgres.Dir, n.name+".log"))
 	return err
@@ -168,7 +172,7 @@ func (s *stage) play(ctx context.Context, events []model.Event, faults []fault, 
 			if !queue.Sleep(ctx, time.Until(start.Add(span*time.Duration(e.N)/time.Duration(len(events))))) {
 				break
 			}
-			if err := s.removeLeavers(ctx, e.N); err != nil {
+			if err := s.emitters.Prepare(ctx, s.world, e.N); err != nil {
 				return errors.Join(err, emits.Wait())
 			}
 			emits.Go(func() error { return s.emitters.Play(ctx, e) })
@@ -179,19 +183,6 @@ func (s *stage) play(ctx context.Context, events []model.Event, faults []fault, 
 		return emits.Wait()
 	})
 	return group.Wait()
-}
-
-func (s *stage) removeLeavers(ctx context.Context, n int) error {
-	for _, tenant := range s.world.Tenants {
-		for _, project := range tenant.Projects {
-			if project.LeavesAt == n {
-				if err := s.emitters.Leave(ctx, tenant.ID, project); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // jump moves the module's clock forward.

@@ -21,13 +21,14 @@ import (
 func main() {
 	migrateOnly := flag.Bool("migrate", false, "try once to migrate, and exit")
 	public := flag.Bool("public", false, "let everyone read everything")
+	older := flag.Bool("older", false, "use the configuration of the release before")
 	flag.Parse()
-	if err := run(*migrateOnly, *public); err != nil {
+	if err := run(*migrateOnly, *public, *older); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(migrateOnly, public bool) error {
+func run(migrateOnly, public, older bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	url, ok := os.LookupEnv("WORKER_DATABASE_URL")
@@ -35,6 +36,9 @@ func run(migrateOnly, public bool) error {
 		return errors.New("WORKER_DATABASE_URL is not set")
 	}
 	a, err := app.Open(ctx, url, app.Journal{Writer: os.Stdout}, func(c *belfry.Config) {
+		if older {
+			app.Older(c)
+		}
 		if public {
 			c.Access = belfry.EveryoneMayRead
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed" // for the schema
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/emitter"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/queue"
 )
@@ -48,6 +50,8 @@ func Open(ctx context.Context, url string, adapter channel.Adapter, changes ...f
 				Key: "comments", Channels: channels, Events: []catalog.EventType{{Key: model.Commented, Title: "{{.Data.n}}"}},
 				Timing: map[string]catalog.Timing{model.Email: {Window: 3 * time.Second}},
 			},
+			{Key: "alerts", Channels: channels, Required: true, Events: []catalog.EventType{{Key: model.Alerted, Title: "{{.Data.n}}"}}},
+			{Key: "reviews", Channels: channels, Events: []catalog.EventType{{Key: model.Reviewed, Title: "{{.Data.n}}"}}},
 			{Key: "news", Events: []catalog.EventType{{Key: Announced, Title: "{{.Data.n}}"}}},
 		},
 		MultiTenant: true, Access: a.readers, Directory: contacts,
@@ -64,6 +68,14 @@ func Open(ctx context.Context, url string, adapter channel.Adapter, changes ...f
 	return a, nil
 }
 
+// Older makes a configuration that of the release before, which lacks a required category, a category's email and an adapter.
+func Older(c *belfry.Config) {
+	c.Catalog = slices.DeleteFunc(c.Catalog, func(category catalog.Category) bool { return category.Key == "alerts" })
+	reviews := slices.IndexFunc(c.Catalog, func(category catalog.Category) bool { return category.Key == "reviews" })
+	c.Catalog[reviews].Channels = []string{model.Inbox}
+	delete(c.Channels, model.Chat)
+}
+
 // As returns a context in which a user of a tenant holds every scope.
 func As(ctx context.Context, tenant, userID string) context.Context {
 	scopes := append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeOperate)
@@ -74,11 +86,11 @@ func As(ctx context.Context, tenant, userID string) context.Context {
 func (a *App) readers(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
 	project, task, _ := strings.Cut(source.ID, "/")
 	if strings.HasPrefix(task, "draft") { // so that its cancel can fall between the claim and the write
-		queue.Sleep(ctx, rand.N(cancelWithin))
+		queue.Sleep(ctx, rand.N(stopWithin))
 	}
 	principal, _ := host.PrincipalFrom(ctx)
-	rows, _ := a.Pool.Query(ctx, "SELECT user_id FROM app.member WHERE tenant_id = $1 AND project_id = $2 AND user_id = ANY ($3)",
-		principal.TenantID, project, userIDs)
+	rows, _ := a.Pool.Query(ctx, `SELECT user_id FROM app.member WHERE tenant_id = $1 AND project_id = $2 AND user_id = ANY ($3)
+		UNION ALL SELECT id FROM unnest($3::text[]) id WHERE starts_with(id, $4)`, principal.TenantID, project, userIDs, model.Visitor)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
@@ -123,19 +135,20 @@ func (a *App) installProject(ctx context.Context, tx pgx.Tx, tenant string, p *m
 	if _, err := tx.Exec(ctx, "INSERT INTO app.member SELECT $1, $2, unnest($3::text[])", tenant, p.ID, p.Members); err != nil {
 		return err
 	}
-	var follows contract.AddSubscriptionsInput
-	for kind, sources := range map[string][]model.Source{"project": {p.Source}, "task": p.Tasks} {
-		for _, source := range sources {
-			for _, id := range source.Followers {
-				follows.Subscriptions = append(follows.Subscriptions, contract.SubscriptionKey{UserID: id, SourceType: kind, SourceID: source.ID})
-			}
-			for _, id := range source.Muters {
-				if _, err := a.MuteNotificationSource(As(ctx, tenant, id), tx, contract.MuteInput{SourceType: kind, SourceID: source.ID, Muted: true}); err != nil {
-					return err
-				}
-			}
+	for _, task := range p.Tasks {
+		if err := a.subscribe(ctx, tx, tenant, "task", task); err != nil {
+			return err
 		}
 	}
-	_, err := a.AddNotificationSubscriptions(As(ctx, tenant, ""), tx, follows)
-	return err
+	return a.subscribe(ctx, tx, tenant, "project", p.Source)
+}
+
+// subscribe stores who follows and who mutes a source.
+func (a *App) subscribe(ctx context.Context, tx pgx.Tx, tenant, kind string, source model.Source) error {
+	for _, id := range source.Muters {
+		if _, err := a.MuteNotificationSource(As(ctx, tenant, id), tx, contract.MuteInput{SourceType: kind, SourceID: source.ID, Muted: true}); err != nil {
+			return err
+		}
+	}
+	return emitter.New(a, emitter.Config{}).Follow(As(ctx, tenant, ""), tx, contract.Source{Type: kind, ID: source.ID}, source.Followers...)
 }

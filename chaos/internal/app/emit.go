@@ -4,21 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belfry/belfry/chaos/internal/model"
 	"github.com/belfry/belfry/chaos/internal/rig"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/emitter"
-	"github.com/belfry/belfry/internal/queue"
 )
 
 const (
-	cancelWithin = 50 * time.Millisecond
+	deadlockDetected = "40P01"
 	// patience outlasts any fault.
 	patience       = 2 * time.Minute
 	attemptTimeout = 10 * time.Second
@@ -34,6 +33,11 @@ func (a *App) Emit(ctx context.Context, tx pgx.Tx, e model.Event) (contract.LogR
 	}
 	if e.Room != "" {
 		event.Destinations = []contract.Destination{{Channel: model.Chat, Address: e.Room}}
+	}
+	if e.Reminder {
+		if err := tx.QueryRow(ctx, "SELECT belfry.now() + interval '2 s'").Scan(&event.NotBefore); err != nil {
+			return contract.LogResult{}, err
+		}
 	}
 	return emitter.New(a, emitter.Config{}).EmitNotificationEvent(As(ctx, e.Tenant.ID, e.Actor), tx, event)
 }
@@ -57,24 +61,21 @@ func (a *App) Play(ctx context.Context, e model.Event) error {
 		var twins errgroup.Group
 		twins.Go(func() error { return a.commit(ctx, e) })
 		return errors.Join(a.commit(ctx, e), twins.Wait())
-	case model.Cancelled:
-		return errors.Join(a.commit(ctx, e), a.cancel(ctx, e))
+	case model.Cancelled, model.Retracted, model.Withdrawn, model.Erased, model.Spared:
+		return errors.Join(a.commit(ctx, e), a.stop(ctx, e))
 	default:
 		return a.commit(ctx, e)
 	}
 }
 
-// Leave takes a project's leaver out of it.
-func (a *App) Leave(ctx context.Context, tenant string, p *model.Project) error {
-	return a.persist(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, "DELETE FROM app.member WHERE (tenant_id, project_id, user_id) = ($1, $2, $3)", tenant, p.ID, p.Leaver)
-		return err
-	})
-}
-
 // change logs an event and then writes its business row, which shows that the
 // transaction is still usable. It reports whether both were new or both were not.
 func (a *App) change(ctx context.Context, tx pgx.Tx, e model.Event) (agree bool, err error) {
+	if e.Fate.HasDraft() {
+		if err := a.subscribe(ctx, tx, e.Tenant.ID, "task", e.Task); err != nil {
+			return false, err
+		}
+	}
 	logged, err := a.Emit(ctx, tx, e)
 	if err != nil {
 		return false, err
@@ -107,22 +108,9 @@ func (a *App) regret(ctx context.Context, tx pgx.Tx, e model.Event) error {
 	return tx.Rollback(ctx)
 }
 
-func (a *App) cancel(ctx context.Context, e model.Event) error {
-	queue.Sleep(ctx, rand.N(cancelWithin))
-	return a.persist(As(ctx, e.Tenant.ID, e.Actor), func(ctx context.Context, tx pgx.Tx) error {
-		result, err := a.CancelNotificationEvents(ctx, tx, contract.CancelInput{SourceType: "task", SourceID: e.Task.ID})
-		if err == nil && result.Events > 0 {
-			_, err = tx.Exec(ctx, "UPDATE app.change SET stopped = true WHERE n = $1", e.N)
-		}
-		return err
-	})
-}
-
 // persist repeats a transaction until it hears that it has ended as work meant it to.
 func (a *App) persist(ctx context.Context, work func(context.Context, pgx.Tx) error) error {
-	return rig.Retry(ctx, patience, func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-		defer cancel()
+	return retry(ctx, func(ctx context.Context) error {
 		var done bool
 		err := pgx.BeginFunc(ctx, a.Pool, func(tx pgx.Tx) error {
 			err := work(ctx, tx)
@@ -134,4 +122,20 @@ func (a *App) persist(ctx context.Context, work func(context.Context, pgx.Tx) er
 		}
 		return err
 	})
+}
+
+// retry outlasts any fault. It gives up on a deadlock, which no fault explains.
+func retry(ctx context.Context, try func(context.Context) error) error {
+	var deadlock error
+	err := rig.Retry(ctx, patience, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+		defer cancel()
+		err := try(ctx)
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == deadlockDetected {
+			deadlock = err
+			return nil
+		}
+		return err
+	})
+	return errors.Join(deadlock, err)
 }

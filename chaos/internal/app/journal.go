@@ -19,14 +19,20 @@ import (
 // it accepts as one line, in one write, so that kill -9 takes back nothing.
 type Journal struct{ io.Writer }
 
-// Send sometimes refuses a message, and sometimes accepts it and then reports failure.
+// Send sometimes refuses a message, hangs, or accepts it and then reports failure.
 func (j Journal) Send(ctx context.Context, m channel.Message) error {
-	luck := rand.IntN(1000)
+	luck := rand.IntN(2000)
 	switch {
-	case luck < 2:
+	case luck < 1:
+		return channel.Gone(errors.New("no such address"))
+	case luck < 4:
 		return channel.Permanent(errors.New("rejected"))
-	case luck < 12:
+	case luck < 8:
+		return channel.RetryAfter(errors.New("slow down"), 2*time.Second)
+	case luck < 24:
 		return errors.New("unavailable")
+	case luck >= 1996:
+		queue.Sleep(ctx, 3*time.Second)
 	}
 	send := model.Send{ID: m.ID}
 	for _, item := range m.Items {
@@ -40,7 +46,7 @@ func (j Journal) Send(ctx context.Context, m channel.Message) error {
 		return err
 	}
 	queue.Sleep(ctx, rand.N(40*time.Millisecond))
-	if luck < 22 {
+	if luck < 44 {
 		return errors.New("the reply was lost")
 	}
 	return nil

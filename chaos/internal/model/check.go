@@ -17,11 +17,16 @@ type Outcome struct {
 	Inboxes []Telling
 	// Sends is every call of an adapter that reached the outside world.
 	Sends []Send
-	// Reopened holds the messages that were changed after they were recorded as sent.
-	Reopened []string
-	// Explain returns the code that an operator reads for something that did not arrive.
+	// Stale names a query for each row to which it wrote an outcome without the lease.
+	Stale []string
+	// Named holds the erased users whom a stored event still names.
+	Named []string
+	// Explain returns the code that an operator reads for something that did not arrive, or NoRecord.
 	Explain func(Telling) string
 }
+
+// NoRecord is the explanation of something that the trace does not mention.
+const NoRecord = "no record"
 
 // Send is one attempt at a message.
 type Send struct {
@@ -43,7 +48,8 @@ const (
 	Leak         Violation = "a user was told of what they may not read"
 	NotOwed      Violation = "somebody was told who should not have been"
 	AfterCancel  Violation = "an event went out after a cancel had stopped it"
-	StaleOutcome Violation = "a worker without the lease changed a sent message"
+	NotTakenBack Violation = "what was retracted or erased is still there"
+	StaleOutcome Violation = "a worker without the lease wrote an outcome"
 )
 
 // Verdict is what [Check] found.
@@ -52,7 +58,7 @@ type Verdict struct {
 	Violations map[Violation][]string
 	// Digests and Repeats count messages with several items, and sends of a message after its first.
 	Messages, Digests, Repeats int
-	// Excused counts what a cancel or a loss of access rightly kept back.
+	// Excused counts what was rightly kept back or taken back.
 	Excused int
 }
 
@@ -74,6 +80,9 @@ func Check(events []Event, o Outcome) Verdict {
 		for _, t := range e.Owed() {
 			switch {
 			case arrived[t]:
+				if t.Channel == Inbox && e.takenBack(t) {
+					v.add(NotTakenBack, t)
+				}
 				delete(arrived, t)
 			case e.excuses(t, o.Explain):
 				v.Excused++
@@ -92,16 +101,30 @@ func Check(events []Event, o Outcome) Verdict {
 			v.add(NotOwed, t)
 		}
 	}
-	for _, id := range o.Reopened {
-		v.add(StaleOutcome, id)
+	for _, user := range o.Named {
+		v.add(NotTakenBack, user)
+	}
+	for _, query := range o.Stale {
+		v.add(StaleOutcome, query)
 	}
 	return v
 }
 
-// excuses knows the two races that may go either way. The loser must be on record.
+// excuses knows the races that may go either way. The loser must be on record.
 func (e Event) excuses(t Telling, explain func(Telling) string) bool {
-	return t.To == e.Project.Leaver && explain(t) == "NO_ACCESS" ||
-		e.Fate == Cancelled && t.Channel != Inbox && explain(t) == "CANCELLED"
+	switch explain(t) {
+	case "NO_ACCESS":
+		return t.To == e.Project.Leaver
+	case "OPTED_OUT":
+		return t.Channel == Email && e.Type != Alerted && e.Tenant.user(t.To).QuitsAt > 0
+	case "CANCELLED":
+		return e.Fate == Cancelled && t.Channel != Inbox
+	case "RETRACTED":
+		return e.takenBack(t)
+	case NoRecord: // they were erased, a retraction ended their follow first, or the older configuration dispatched it
+		return e.takenBack(t) && (e.Fate == Erased || t.Reason == "following") || e.Type == Reviewed && t.Channel == Email
+	}
+	return false
 }
 
 // arrivals returns all that was told, and checks how often and under which ids.

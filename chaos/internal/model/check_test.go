@@ -9,13 +9,21 @@ import (
 
 // flawless is the outcome in which everything owed arrived once.
 func flawless(events []Event) Outcome {
-	o := Outcome{Rows: map[int]bool{}, Events: map[int]int{}, Explain: func(Telling) string { return "" }}
+	o := Outcome{Rows: map[int]bool{}, Events: map[int]int{}, Explain: func(t Telling) string {
+		if events[t.N].takenBack(t) {
+			return "RETRACTED"
+		}
+		return ""
+	}}
 	for _, e := range events {
 		if !e.Fate.Commits() {
 			continue
 		}
 		o.Rows[e.N], o.Events[e.N] = false, 1
 		for _, t := range e.Owed() {
+			if e.takenBack(t) {
+				continue
+			}
 			if t.Channel == Inbox {
 				o.Inboxes = append(o.Inboxes, t)
 			} else {
@@ -33,6 +41,7 @@ func TestCheckFindsEachViolation(t *testing.T) {
 	rolledBack := first(func(e Event) bool { return e.Fate == RolledBack })
 	left := first(func(e Event) bool { return e.Fate == Committed && !e.readableBy(e.Project.Leaver) })
 	plain := first(func(e Event) bool { return e.Fate == Committed && e.readableBy(e.Actor) && len(e.Owed()) > 0 })
+	retracted := first(func(e Event) bool { return e.Fate == Retracted && len(e.Owed()) > 0 && e.Owed()[0].Channel == Inbox })
 	tell := func(e Event, user string) func(*Outcome) {
 		return func(o *Outcome) { o.Inboxes = append(o.Inboxes, Telling{e.N, e.Tenant.ID, Inbox, user, "following"}) }
 	}
@@ -52,7 +61,8 @@ func TestCheckFindsEachViolation(t *testing.T) {
 		Leak:         tell(left, left.Project.Leaver),
 		NotOwed:      tell(plain, plain.Actor),
 		AfterCancel:  func(o *Outcome) { o.Rows[plain.N] = true },
-		StaleOutcome: func(o *Outcome) { o.Reopened = []string{"0"} },
+		NotTakenBack: func(o *Outcome) { o.Inboxes = append(o.Inboxes, retracted.Owed()[0]) },
+		StaleOutcome: func(o *Outcome) { o.Stale = []string{"RecordOutcomes"} },
 	} {
 		o := flawless(events)
 		spoil(&o)

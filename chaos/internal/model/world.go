@@ -15,11 +15,19 @@ const (
 	Chat  = "chat"
 )
 
-// The event types. Comments go by email as digests.
+// The event types. All go to the inbox and by email.
 const (
-	Changed   = "task.changed"
+	Changed = "task.changed"
+	// Commented goes by email as digests.
 	Commented = "task.commented"
+	// Alerted is required, and the older configuration lacks it.
+	Alerted = "task.alerted"
+	// Reviewed has no email in the older configuration.
+	Reviewed = "task.reviewed"
 )
+
+// Visitor starts the id of a user who may read everything, hears of one event, and is then erased.
+const Visitor = "visitor"
 
 const (
 	tenants           = 3
@@ -46,6 +54,8 @@ type Tenant struct {
 type User struct {
 	ID  string
 	Off []string
+	// QuitsAt is the number of the event just before which they turn email off, or 0.
+	QuitsAt int
 }
 
 // Source is a project or a task. A user may both follow and mute it.
@@ -77,6 +87,9 @@ func NewWorld(seed uint64, events int) *World {
 			}
 			if r.IntN(20) == 0 {
 				user.Off = append(user.Off, Inbox)
+			}
+			if r.IntN(10) == 0 {
+				user.QuitsAt = r.IntN(events)
 			}
 			t.Users = append(t.Users, user)
 		}
@@ -113,9 +126,17 @@ func (t *Tenant) some(r *rand.Rand, p *Project, n int) (ids []string) {
 	return ids
 }
 
-func (t *Tenant) wants(userID, channel string) bool {
-	i := slices.IndexFunc(t.Users, func(u User) bool { return u.ID == userID })
-	return !slices.Contains(t.Users[i].Off, channel)
+// user returns the zero value for a visitor.
+func (t *Tenant) user(id string) User {
+	if i := slices.IndexFunc(t.Users, func(u User) bool { return u.ID == id }); i >= 0 {
+		return t.Users[i]
+	}
+	return User{}
+}
+
+// wants reports whether a channel is on when the event of that number is emitted.
+func (u User) wants(channel string, n int) bool {
+	return !slices.Contains(u.Off, channel) && (channel != Email || u.QuitsAt == 0 || n < u.QuitsAt)
 }
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
