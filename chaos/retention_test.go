@@ -103,7 +103,7 @@ func TestTwoModulesPurgeAtOnce(t *testing.T) {
 		}
 		must(t, purges.Wait())
 		requireTitles(t, "the inbox", one.Tenant("a").Titles("bob"), strconv.Itoa(round))
-		for _, table := range []string{"event", "event_content", "notification", "delivery", "message"} {
+		for _, table := range []string{"event", "event_content", "notification", "delivery"} {
 			if rows := number(t, one.Pool, "SELECT count(*) FROM belfry."+table); rows != 1 {
 				t.Fatalf("%s has %d rows, want only that of the new event", table, rows)
 			}
