@@ -48,6 +48,7 @@ var actions = []action{
 	{5, (*run).hasOpenStop, (*run).reschedule},
 	{4, (*run).hasOpenStop, (*run).retract},
 	{2, (*run).hasOpenStop, (*run).follow},
+	{2, (*run).hasOpenStop, (*run).mute},
 }
 
 func (r *run) pickAction() func(*run) {

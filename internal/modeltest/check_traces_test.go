@@ -104,7 +104,7 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 func (r *run) explainsFailure(t *telling, code contract.Code) bool {
 	switch code {
 	case contract.CodeSendRejected:
-		return slices.ContainsFunc(t.sends, func(s *send) bool { return s.reply == reject || s.reply == gone })
+		return slices.ContainsFunc(t.sends, func(s *send) bool { return s.reply == reject })
 	case contract.CodeAddressGone:
 		return r.service.wasGone[t.address()]
 	default:

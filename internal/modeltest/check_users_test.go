@@ -14,7 +14,7 @@ func (r *run) checkOneUser() {
 func (r *run) checkRow(x row) {
 	for f, value := range r.stored(x) {
 		if r.world.now().facts[f] != value {
-			r.failf(isolation, "for %v, the fact of kind %d about %q is %t", f.person, f.kind, f.subject, value)
+			r.failf(isolation, "Belfry says that %v is %t", f, value)
 		}
 	}
 }

@@ -27,8 +27,8 @@ type transaction struct {
 	hasStop  bool
 	// wrote says which of the users' rows it has written or ended.
 	wrote []func(row) bool
-	// raced holds those of them that users wrote before its commit. Either may win.
-	raced []row
+	// raced holds the users' calls that met it at one of those rows. Either may count as the later.
+	raced []*userCall
 }
 
 // row is what one of a user's calls writes: a subscription or, with no source, their preferences.
@@ -114,9 +114,7 @@ func (r *run) end(tx *transaction, commit bool) {
 	r.world.change(tx.effects...)
 	r.logf("%s commits", tx.name)
 	r.resumeUsers()
-	for _, x := range tx.raced {
-		r.adopt(x)
-	}
+	r.adopt(tx.raced)
 }
 
 // statementCounter counts into the *int that a context holds under it.

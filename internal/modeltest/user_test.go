@@ -3,6 +3,7 @@ package modeltest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -14,7 +15,7 @@ const pause = 30 * time.Minute
 func (r *run) follow() {
 	at := r.target()
 	source, on := r.source(at), r.chance(75)
-	call := &userCall{person: at.person, row: &row{at.person, source}, effects: []effect{set(fact{at.person, follows, source}, on)}}
+	call := setting(row{at.person, source}, fact{at.person, follows, source}, on)
 	r.callAsUser(call, fmt.Sprintf("sets following %s to %t", source, on), func(ctx context.Context, db host.DB) (err error) {
 		if on {
 			_, err = r.current.CreateNotificationSubscription(ctx, db, contract.SubscriptionKey{UserID: at.user, SourceType: typeOf(source), SourceID: source})
@@ -30,7 +31,7 @@ func (r *run) mute() {
 	source := r.source(at)
 	muted := fact{at.person, mutes, source}
 	in := contract.MuteInput{SourceType: typeOf(source), SourceID: source, Muted: !r.world.now().facts[muted]}
-	call := &userCall{person: at.person, row: &row{at.person, source}, effects: []effect{set(muted, in.Muted)}}
+	call := setting(row{at.person, source}, muted, in.Muted)
 	r.callAsUser(call, fmt.Sprintf("sets muting %s to %t", source, in.Muted), command(r.current.MuteNotificationSource, in))
 }
 
@@ -42,7 +43,7 @@ func (r *run) choose() {
 	}
 	off := fact{p, optedOut, cell(choice.Category, choice.Channel)}
 	choice.Enabled = r.world.now().facts[off]
-	call := &userCall{person: p, row: &row{person: p}, effects: []effect{set(off, !choice.Enabled)}}
+	call := setting(row{person: p}, off, !choice.Enabled)
 	r.callAsUser(call, fmt.Sprint("chooses ", choice), command(r.current.SetNotificationPreferences, contract.SetPreferencesInput{Choices: []contract.Choice{choice}}))
 }
 
@@ -116,12 +117,16 @@ func (r *run) stored(x row) map[fact]bool {
 	return facts
 }
 
-// adopt takes Belfry's word for a row after a race that either side may win. From then on it must not change.
-func (r *run) adopt(x row) {
-	var effects []effect
-	for f, value := range r.stored(x) {
-		effects = append(effects, set(f, value))
+// adopt takes Belfry's word for the facts that calls have set in a race. The rest of their rows is not in doubt.
+func (r *run) adopt(raced []*userCall) {
+	raced = slices.DeleteFunc(raced, func(c *userCall) bool { return c.row == nil })
+	for _, c := range raced {
+		if value, ok := r.stored(*c.row)[c.sets]; ok && value != r.world.now().facts[c.sets] {
+			r.world.change(set(c.sets, value))
+			r.logf("after the race, %v is %t", c.sets, value)
+		}
 	}
-	r.world.change(effects...)
-	r.logf("the model adopts the row %v %q", x.person, x.source)
+	for _, c := range raced {
+		r.checkRow(*c.row)
+	}
 }

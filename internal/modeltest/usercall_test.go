@@ -14,12 +14,19 @@ type userCall struct {
 	// row is nil for a call that writes nothing that a caller could write too.
 	row     *row
 	effects []effect
+	// sets is the fact in that row which the call is about, if there is one.
+	sets fact
 
 	what string
 	pid  uint32
 	done chan error
 	// wronglyWaitedFor names a transaction that held the call up and had not written its row.
 	wronglyWaitedFor string
+}
+
+// setting returns a call that sets one fact.
+func setting(x row, f fact, value bool) *userCall {
+	return &userCall{person: x.person, row: &x, sets: f, effects: []effect{set(f, value)}}
 }
 
 func command[In, Out any](run func(context.Context, host.DB, In) (Out, error), in In) func(context.Context, host.DB) error {
@@ -67,7 +74,10 @@ func (r *run) await(c *userCall) {
 			if c.row == nil || !matches(tx.wrote, *c.row) {
 				c.wronglyWaitedFor = tx.name
 			}
-			r.logf("%v waits for %s", c.person, tx.name)
+			if !slices.Contains(tx.raced, c) {
+				r.logf("%v waits for %s", c.person, tx.name)
+				tx.raced = append(tx.raced, c)
+			}
 			r.waiting = append(r.waiting, c)
 			return
 		}
@@ -85,7 +95,7 @@ func (r *run) finishCall(c *userCall, err error) {
 	r.world.change(c.effects...)
 	for _, tx := range r.open {
 		if c.row != nil && matches(tx.wrote, *c.row) {
-			tx.raced = append(tx.raced, *c.row)
+			tx.raced = append(tx.raced, c)
 		}
 	}
 }

@@ -45,14 +45,16 @@ type fact struct {
 	subject string
 }
 
-type factKind int
+func (f fact) String() string { return fmt.Sprintf("“%v %s %s”", f.person, f.kind, f.subject) }
+
+type factKind string
 
 const (
-	follows   factKind = iota // a source
-	mutes                     // a source
-	lockedOut                 // of a project
-	optedOut                  // of a category, or "*", on a channel: see cell
-	hasRead                   // an event, by id
+	follows   factKind = "follows"          // a source
+	mutes     factKind = "mutes"            // a source
+	lockedOut factKind = "is locked out of" // a project
+	optedOut  factKind = "has turned off"   // a category, or "*", on a channel: see cell
+	hasRead   factKind = "has read"         // an event, by id
 )
 
 func cell(category, channel string) string { return category + " by " + channel }
