@@ -69,7 +69,8 @@ func TestEraseNotificationUser(t *testing.T) {
 		h.Advance(2 * time.Hour)
 		h.Drain()
 
-		testhost.Equal(t, erase(h, bob, "Bobby"), contract.EraseUserResult{Notifications: 2, Subscriptions: 2, Events: 3})
+		testhost.Equal(t, erase(h, bob, "Bobby"), contract.EraseUserResult{Notifications: 2, Subscriptions: 1, Events: 1})
+		h.Drain()
 		requireGone(h)
 		h.RequireInbox("cy", "x", "Ada: ask erased-user or erased-user, at erased-user", "erased-user: hello")
 		testhost.Equal(t, string(h.Trace(id, "").Event.Payload),
@@ -137,12 +138,12 @@ func TestEraseNotificationUser(t *testing.T) {
 		// As a first chunk that ended with the user would have left it.
 		_, err := h.Pool.Exec(t.Context(), `WITH undone AS (DELETE FROM belfry.notification WHERE tenant_id = $1 AND user_id = 'zed'),
 			unsent AS (DELETE FROM belfry.delivery WHERE tenant_id = $1 AND user_id = 'zed')
-			INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes, due_at, resume_after)
-			VALUES ($1, $2::text::bigint, 0, belfry.now(), $3)`, h.TenantID, id, bob)
+			INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes, lane, resume_after)
+			VALUES ($1, $2::text::bigint, 0, 'chunk', $3)`, h.TenantID, id, bob)
 		h.Check(err)
 		erase(h, bob)
-		requireGone(h)
 		h.Drain()
+		requireGone(h)
 		h.RequireStatus(id, contract.EventDispatched, "")
 		h.RequireInbox("ada", "big")
 		h.RequireInbox("zed", "big")
@@ -165,7 +166,10 @@ func TestEraseNotificationUser(t *testing.T) {
 			h.Follow("user", id, "cy")
 			h.Log(testhost.Event(id, "about it"))
 			h.Drain()
-			testhost.Equal(t, testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: id}).Subscriptions, 1)
+			testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: id})
+			h.Drain()
+			left := h.Subscriptions("cy")
+			testhost.Equal(t, []any{len(left), left[0].SourceType}, []any{1, "task"})
 			testhost.Equal(t, testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: id}),
 				contract.RetractResult{Subscriptions: 1, Notifications: 1, Deliveries: 1})
 		}

@@ -37,7 +37,7 @@ var waitExplanations = map[string]string{
 }
 
 // traceRecipients says what became of an event for each of these recipients, in their order.
-func traceRecipients(ctx context.Context, c caller, recipients []db.TraceRecipientsRow) ([]contract.RecipientTrace, error) {
+func (h *Handlers) traceRecipients(ctx context.Context, c caller, recipients []db.TraceRecipientsRow) ([]contract.RecipientTrace, error) {
 	type recipient struct {
 		event int64
 		user  string
@@ -50,7 +50,7 @@ func traceRecipients(ctx context.Context, c caller, recipients []db.TraceRecipie
 	deliveries := make(map[recipient][]contract.DeliveryTrace)
 	for _, row := range rows {
 		key := recipient{row.EventID, row.UserID}
-		deliveries[key] = append(deliveries[key], traceDelivery(row))
+		deliveries[key] = append(deliveries[key], h.traceDelivery(row))
 	}
 
 	traces := make([]contract.RecipientTrace, len(recipients))
@@ -67,7 +67,7 @@ func traceRecipients(ctx context.Context, c caller, recipients []db.TraceRecipie
 	return traces, err
 }
 
-func traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
+func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
 	t := contract.DeliveryTrace{
 		Channel: row.Channel, Address: row.Address, MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
 		Status: contract.DeliveryStatus(cmp.Or(row.MessageStatus, row.Status)), Code: contract.Code(cmp.Or(row.Code, row.ErrorCode)),
@@ -84,6 +84,8 @@ func traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
 	case t.Status == contract.DeliveryPending:
 		waitsFor := waitExplanations[row.WaitsFor]
 		switch t.DueAt = row.ReadyAt.UTC(); {
+		case h.Channels[row.Channel].Adapter == nil && !row.WithSender:
+			waitsFor = "It waits for a process that has an adapter for this channel. This one has none."
 		case row.MessageStatus == "":
 			waitsFor = policy.ExplainWait(row.GroupKey)
 		case row.WithSender:

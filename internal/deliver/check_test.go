@@ -219,6 +219,7 @@ func TestAnUnknownChannelFailsVisiblyAndIsReplayedOnceItExists(t *testing.T) {
 	event.Destinations = []contract.Destination{{Channel: "pager", Address: "ops"}}
 	id := r.emit(event)
 	r.requireSent(r.email, "bob: a")
+	r.PassDeadline()
 	failed := r.Trace(id, "").Destinations[0]
 	if got := summary(failed); got != "FAILED after 0: CHANNEL_NOT_FOUND" || r.replay(contract.ReplayInput{}) != 0 {
 		t.Fatalf("the destination is %q, want it to stay failed", got)

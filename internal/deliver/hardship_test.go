@@ -81,7 +81,7 @@ func TestWhatChangesWhileTheDirectoryIsSlowStillStopsASend(t *testing.T) {
 	testhost.Equal(t, emailOf(h, retracted).Code, contract.CodeRetracted)
 }
 
-func TestASenderYieldsToACallersLocks(t *testing.T) {
+func TestAnOpenRetractionHoldsUpNoSender(t *testing.T) {
 	t.Parallel()
 	g := newGate()
 	h := testhost.New(t, atOnce, func(c *belfry.Config) {
@@ -95,8 +95,8 @@ func TestASenderYieldsToACallersLocks(t *testing.T) {
 	retract := func(id string) int {
 		return testhost.CallIn(h, h.System(), tx, h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: id}).Deliveries
 	}
-	g.drainAround(h, func() { retract("1") }) // it returns while the caller still holds its locks
-	testhost.Equal(t, retract("0"), 1)
+	g.drainAround(h, func() { retract("1") }) // it returns while the caller's transaction is open
+	testhost.Equal(t, retract("0"), 0)
 	h.Check(tx.Commit(t.Context()))
 }
 
@@ -113,7 +113,7 @@ func TestASendThatACancelCameTooLateForIsNotRetried(t *testing.T) {
 	})
 	id := h.Log(testhost.Event("1", "t", "bob"))
 	g.drainAround(h, func() {
-		testhost.Equal(t, testhost.Call(h, h.System(), h.CancelNotificationEvents, contract.CancelInput{SourceType: "task", SourceID: "1"}), contract.CancelResult{TooLate: 1})
+		testhost.Equal(t, testhost.Call(h, h.System(), h.CancelNotificationEvents, contract.CancelInput{SourceType: "task", SourceID: "1"}), contract.CancelResult{TooLate: 1, Partial: true})
 	})
 	h.Advance(time.Hour)
 	h.Drain()
@@ -155,10 +155,10 @@ func TestWorkOnARemovedChannelEndsVisibly(t *testing.T) {
 	if err := without.Health(t.Context()); !errors.Is(err, belfry.ErrStuck) {
 		t.Fatalf("Health gave %v, want the channel stuck", err)
 	}
-	h.Advance(2 * time.Hour)
-	without.Drain()
+	h.Advance(time.Hour)
+	without.PassDeadline()
 	h.Check(without.Health(t.Context()))
-	testhost.Equal(t, emailOf(h, id).Code, contract.CodeChannelOff)
+	testhost.Equal(t, emailOf(h, id).Code, contract.CodeChannelNotFound)
 	post := h.Trace(id, "").Destinations[0]
 	testhost.Equal(t, []any{post.Status, post.Code}, []any{contract.DeliveryFailed, contract.CodeChannelNotFound})
 }

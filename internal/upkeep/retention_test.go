@@ -27,10 +27,12 @@ func TestNothingIsDeletedByAgeUnlessAsked(t *testing.T) {
 
 func TestRetentionLeavesNoRowOfAFinishedEvent(t *testing.T) {
 	t.Parallel()
-	shared := testhost.New(t, keepAnHour, testhost.MultiTenant, testhost.WithEmail(catalog.Timing{}))
+	shared := testhost.New(t, keepAnHour, testhost.MultiTenant, testhost.WithEmail(catalog.Timing{}), func(c *belfry.Config) {
+		c.Channels["refusing"] = channel.AdapterFunc(func(context.Context, channel.Message) error { return channel.Permanent(errors.New("no")) })
+	})
 	h, other := shared.Tenant("a"), shared.Tenant("b")
 	event := testhost.Raw(`{"recipients":[{"userId":"bob"}],"parents":[{"sourceType":"project","sourceId":"7"}],"data":{"title":"t"}}`)
-	event.Destinations = []contract.Destination{{Channel: "chat", Address: "team"}, {Channel: "unknown", Address: "team"}}
+	event.Destinations = []contract.Destination{{Channel: "chat", Address: "team"}, {Channel: "refusing", Address: "team"}}
 	h.Log(event)
 	h.Log(testhost.Raw(`{}`))                           // fails in its template
 	other.Notify("bob", testhost.Numbered("t", 600)...) // more than one page of the purge
@@ -41,6 +43,8 @@ func TestRetentionLeavesNoRowOfAFinishedEvent(t *testing.T) {
 	h.RequireInbox("bob", "t")
 	h.Advance(2 * time.Minute)
 	h.Drain()
+	h.RequireInbox("bob")
+	h.PassDeadline() // for what is kept of the channel's failure
 	testhost.Equal(t, append(h.Rows(), other.Rows()...), nil)
 	testhost.Equal(t, testhost.Call(h, h.System(), h.LogNotificationEvent, event).Duplicate, false)
 }

@@ -147,3 +147,10 @@ func Numbered(prefix string, n int) []string {
 	}
 	return names
 }
+
+// PassDeadline moves the clock to when every message that is due and unsent has failed, and drains.
+func (h *Host) PassDeadline() {
+	h.T.Helper()
+	h.Advance(73 * time.Hour)
+	h.Drain()
+}
