@@ -117,8 +117,8 @@ func (e Event) excuses(t Telling, explain func(Telling) string) bool {
 		return t.To == e.Project.Leaver
 	case "OPTED_OUT":
 		return t.Channel == Email && e.Type != Alerted && e.Tenant.user(t.To).QuitsAt > 0
-	case "CANCELLED":
-		return e.Fate == Cancelled && t.Channel != Inbox
+	case "CANCELLED": // also of an inbox, since a cancel stops an event that a dispatcher holds, and does not count it
+		return e.Fate == Cancelled
 	case "RETRACTED":
 		return e.takenBack(t)
 	case NoRecord: // they were erased, a retraction ended their follow first, or the older configuration dispatched it
