@@ -24,6 +24,9 @@ import (
 
 // judge lets the workers finish, stops them, and checks what they did.
 func (s *stage) judge(ctx context.Context, events []model.Event) (model.Verdict, error) {
+	if err := s.finishDeploy(); err != nil {
+		return model.Verdict{}, err
+	}
 	if err := rig.Retry(ctx, 3*time.Minute, s.settle); err != nil {
 		return model.Verdict{}, fmt.Errorf("the workers did not finish: %w", err)
 	}

@@ -84,7 +84,7 @@ func newStage(ctx context.Context, world *model.World, binary string, workers in
 		if err != nil {
 			return nil, err
 		}
-		if i == workers-1 { // a deploy that never finishes
+		if i == workers-1 { // a deploy that lasts as long as the faults
 			n.flags = []string{"-older"}
 		}
 		s.workers = append(s.workers, n)
@@ -120,6 +120,16 @@ func (s *stage) startWorker(n *node) error {
 	cmd.Stdout = journal
 	n.process, err = rig.Start(cmd, filepath.Join(s.postgres.Dir, n.name+".log"))
 	return err
+}
+
+// finishDeploy replaces the older worker, which could otherwise fail an event again each time that it is taken back.
+func (s *stage) finishDeploy() error {
+	older := s.workers[len(s.workers)-1]
+	if err := older.end(syscall.SIGTERM); err != nil {
+		return err
+	}
+	older.flags = nil
+	return s.startWorker(older)
 }
 
 // end ends a worker, which must not have ended by itself.

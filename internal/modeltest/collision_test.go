@@ -15,6 +15,9 @@ func (r *run) stopDuringSend() {
 		r.leaveOpen(r.focus.tenant)
 	}
 	r.step(pick(r, (*run).cancel, (*run).cancel, (*run).erase, (*run).retract, (*run).retractFromUser))
+	if r.chance(50) { // another process may clean up meanwhile
+		r.step((*run).drain)
+	}
 	for r.hasDrains() {
 		r.step((*run).finishDrain)
 	}
