@@ -78,10 +78,9 @@ var retractShapes = []struct {
 func retractCase(ctx context.Context, b *bench) error {
 	for _, shape := range retractShapes {
 		large := b.size(shape.size)
-		name := func(sizes string) string { return fmt.Sprintf(shape.name, sizes) }
-		if err := measureDecisions(ctx, b, shape.decisions, [2]history{shape.history(large / 100), shape.history(large)},
-			name(count(large/100)+" → "+count(large))); err != nil {
-			return fmt.Errorf("%s: %w", name(count(large)), err)
+		label := fmt.Sprintf(shape.name, count(large/100)+" → "+count(large))
+		if err := measureDecisions(ctx, b, shape.decisions, [2]history{shape.history(large / 100), shape.history(large)}, label); err != nil {
+			return fmt.Errorf("%s: %w", label, err)
 		}
 	}
 	return nil
@@ -182,7 +181,7 @@ func (d decision) timeCleanUp(ctx context.Context, original *database, h history
 		return cmp.Or(err, expect("items on the page", len(page.Items), contract.DefaultPageSize))
 	}
 	err = meanwhile(ctx, 100*time.Millisecond, readPage, func() (err error) {
-		took, err = timed(func() error { return s.runUntil(ctx, maintainExecutor, cleanUpIsDone) })
+		took, err = timed(func() error { return s.runWithoutSending(ctx, cleanUpIsDone) })
 		return err
 	})
 
@@ -195,5 +194,5 @@ func (d decision) timeCleanUp(ctx context.Context, original *database, h history
 	return took, slowestPage, cmp.Or(err,
 		db.expectCount(ctx, "inbox rows after the clean-up", left(d.removesItems), countInbox),
 		db.expectCount(ctx, "waiting deliveries after the clean-up", left(d.stopsMail), countDeliveries, "PENDING"),
-		db.expectCount(ctx, "events of the backlog after the clean-up", h.backlog, countBacklog))
+		db.expectCount(ctx, "events of the backlog that were stopped", 0, countStoppedEvents))
 }

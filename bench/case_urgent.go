@@ -27,7 +27,7 @@ func behindMessages(ctx context.Context, b *bench) error {
 	defer s.close()
 	events := b.size(10_000)
 	messages := events * everyday.each
-	if err := cmp.Or(s.stage(ctx, newEvents(mailEvent, events, everyday.sources)), s.runUntil(ctx, dispatchExecutor, queueIsDone),
+	if err := cmp.Or(s.stage(ctx, newEvents(mailEvent, events, everyday.sources)), s.runWithoutSending(ctx, queueIsDone),
 		db.expectCount(ctx, "waiting messages", messages, countMessages), db.settle(ctx)); err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ const (
 		                 ORDER BY event_id DESC LIMIT 1), true)`
 	tenantIsWaiting    = `SELECT EXISTS (SELECT FROM belfry.event_queue WHERE tenant_id = $1)`
 	cleanUpIsDone      = `SELECT NOT EXISTS (SELECT FROM belfry.decision)`
-	countBacklog       = `SELECT count(*) FROM belfry.event_queue WHERE status = 'PENDING'`
+	countStoppedEvents = `SELECT count(*) FROM belfry.event_queue WHERE status <> 'PENDING'`
 	countMessages      = `SELECT count(*) FROM belfry.message`
 	countDeliveries    = `SELECT count(*) FROM belfry.delivery WHERE status = $1`
 	moduleTime         = `SELECT belfry.now()`
@@ -202,6 +202,9 @@ var seedDigests = sql(`
 		WHERE s.tenant_id = e.tenant_id AND s.source_type = e.source_type AND s.source_id = e.source_id OFFSET 0
 	) s`)
 
+// sourceKey is the source_key that Belfry gives the items of an event e.
+const sourceKey = `('x' || encode(substr(sha256('task'::bytea || '\x00'::bytea || convert_to(e.source_id, 'UTF8')), 1, 8), 'hex'))::bit(64)::bigint | 1`
+
 // seedItems makes events that take turns among a's sources, which must have their followers already.
 // Each follower has an inbox item, and an email that is due in an hour. project is the events' parent, or "".
 func seedItems(a audience, events int, project string) statement {
@@ -217,8 +220,9 @@ func seedItems(a audience, events int, project string) statement {
 		), parents AS (
 			INSERT INTO belfry.event_parent (tenant_id, event_id, source_type, source_id) SELECT '', id, 'project', $5 FROM e WHERE $5 <> ''
 		), items AS (`+insertInbox+`
-			SELECT '', e.id, s.user_id`+inboxColumns+` FROM e CROSS JOIN LATERAL (
-				SELECT source_id, user_id FROM belfry.subscription s WHERE `+followers+` AND s.source_id = e.source_id OFFSET 0
+			SELECT '', e.id, s.user_id, now(), `+sourceKey+`, 0, '`+laterCategory+`', 'following', ''
+			FROM e CROSS JOIN LATERAL (
+				SELECT user_id FROM belfry.subscription s WHERE `+followers+` AND s.source_id = e.source_id OFFSET 0
 			) s
 			RETURNING event_id, user_id
 		)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"slices"
 	"time"
 
@@ -71,20 +70,10 @@ func eventTypes(key string) []catalog.EventType {
 // module returns Belfry itself, of a site that was opened as [belfryVariant].
 func (s *site) module() *belfry.Module { return s.system.(*belfrySystem).module }
 
-// The executors that some cases run alone.
-const (
-	dispatchExecutor = "dispatch-notification-events"
-	maintainExecutor = "maintain-notifications"
-)
-
-// runUntil runs one of Belfry's executors until a query gives true.
-func (s *site) runUntil(ctx context.Context, executor, done string) error {
-	executors := s.module().Executors()
-	i := slices.IndexFunc(executors, func(e host.Executor) bool { return e.Name == executor })
-	if i < 0 {
-		return fmt.Errorf("the module has no executor %q", executor)
-	}
-	return during(ctx, executors[i].Run, func(ctx context.Context) error {
+// runWithoutSending runs all of Belfry's executors but the one that sends, until a query gives true.
+func (s *site) runWithoutSending(ctx context.Context, done string) error {
+	executors := slices.DeleteFunc(s.module().Executors(), func(e host.Executor) bool { return e.Name == "deliver-notifications" })
+	return during(ctx, func(ctx context.Context) error { return host.Run(ctx, executors...) }, func(ctx context.Context) error {
 		return until(ctx, 20*time.Millisecond, func() (bool, error) { return value[bool](ctx, s.db, done) })
 	})
 }
