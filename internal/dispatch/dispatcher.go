@@ -28,11 +28,9 @@ const (
 	// Looking for other than new events visits every tenant that has a reminder, so fast polls leave it out.
 	fullPoll = 200 * time.Millisecond
 
-	// Events that failed for an unknown type are taken back: those of the last
-	// week at the start, and from then on those that have just failed.
-	takeBackEvery = 30 * time.Second
-	takeBackFirst = 7 * 24 * time.Hour
-	takeBackLater = 5 * time.Minute
+	// Events that have failed for an unknown type in the last week are taken back.
+	takeBackEvery  = 30 * time.Second
+	takeBackWithin = 7 * 24 * time.Hour
 
 	minWorkers, maxWorkers = 2, 4
 )
@@ -92,12 +90,9 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	})
 	group.Go(func() { r.poll(ctx) })
 	group.Go(func() {
-		for within := takeBackFirst; ctx.Err() == nil; queue.Sleep(ctx, takeBackEvery) {
-			if err := r.takeBackKnownEvents(ctx, within); err != nil {
+		for ; ctx.Err() == nil; queue.Sleep(ctx, takeBackEvery) {
+			if err := r.takeBackKnownEvents(ctx); err != nil {
 				d.logError(ctx, err)
-				within += takeBackEvery + queue.Timeout
-			} else {
-				within = takeBackLater
 			}
 		}
 	})
@@ -110,7 +105,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 func (d *Dispatcher) Drain(ctx context.Context) error {
 	var failure queue.FirstError
 	r := d.newRun(failure.Set)
-	if err := r.takeBackKnownEvents(ctx, takeBackFirst); err != nil {
+	if err := r.takeBackKnownEvents(ctx); err != nil {
 		return err
 	}
 	return queue.Drain(ctx, func() (bool, error) {
@@ -200,9 +195,9 @@ func (r *run) wakeWorkers(ctx context.Context, lanes []queue.Lanes) error {
 }
 
 // takeBackKnownEvents mends a rolling deploy, in which an old process may be the first to meet a new type.
-func (r *run) takeBackKnownEvents(ctx context.Context, within time.Duration) error {
+func (r *run) takeBackKnownEvents(ctx context.Context) error {
 	taken, err := queue.Quick(r.Pool).ReplayEvents(ctx, db.ReplayEventsParams{
-		AllTenants: true, WithinSeconds: within.Seconds(), ErrorCode: string(contract.CodeCategoryNotFound),
+		AllTenants: true, WithinSeconds: takeBackWithin.Seconds(), ErrorCode: string(contract.CodeCategoryNotFound),
 		EventTypes: append([]string{}, r.Catalog.TypeKeys()...), // nil would be every type
 	})
 	if taken > 0 {
