@@ -32,8 +32,8 @@ func TestOnlyACommandWhoseWorkIsTheDataMayGrowWithIt(t *testing.T) {
 	}{
 		{"listNotifications", 100e-6, 350e-6, met},
 		{"listNotifications", 1e-3, 3.5e-3, missed},
-		{"retractNotifications", 1e-3, 14e-3, met},
-		{"retractNotifications", 1e-3, 16e-3, missed},
+		{"markAllNotifications", 1e-3, 14e-3, met},
+		{"markAllNotifications", 1e-3, 16e-3, missed},
 	} {
 		if got := allowanceOf(c.command).judge([]change{{before: c.before, after: c.after}}); got.outcome != c.want {
 			t.Errorf("%+v: got %+v", c, got)
