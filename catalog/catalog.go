@@ -67,9 +67,24 @@ type EventType struct {
 	URL string
 	// SourceName is what to call the source where items are grouped by it.
 	SourceName string
+	// Actions are buttons, in the inbox and on every channel that has them.
+	Actions []Action
+	// ByReason holds other templates for those who get the event for a given
+	// reason, such as "assigned". A field that is left empty falls back.
+	ByReason map[string]Text
 	// Translations holds templates by BCP 47 language tag. A field that is left
-	// empty falls back: de-CH, then de, then the fields above.
+	// empty falls back: de-CH, then de, then the fields above. A reader's
+	// language wins over their reason.
 	Translations map[string]Text
+	// Markdown says that Body is Markdown, in every language. What the template
+	// prints stays text, unless it is given to {{markdown …}}.
+	Markdown bool
+	// Expose lists the keys of .Data that inbox items, adapters and webhooks may see.
+	Expose []string
+	// Expires is how long after it fell due the event may still be sent. Zero is no limit.
+	Expires time.Duration
+	// Sensitive says that the event carries a secret, such as a reset link or a code.
+	Sensitive bool
 	// NotifyActor tells the actor too, if they are hinted or follow the source.
 	NotifyActor bool
 	// Audience says who may hear of the event.
@@ -81,9 +96,22 @@ type EventType struct {
 	Example map[string]any
 }
 
-// Text is an event type's templates in one language.
+// Text is an event type's templates in one language, or for one reason.
 type Text struct {
 	Title, Body, URL, SourceName string
+	// Actions replace the Label or URL of the actions that have their Key.
+	// One with a new Key is added, so a reason can have a button of its own.
+	Actions []Action
+	// ByReason is for a translation. It cannot be nested in another ByReason.
+	ByReason map[string]Text
+}
+
+// Action is a button that leads to a page of the application.
+type Action struct {
+	// Key names the action for code, such as a page's belfry-action listener.
+	Key string
+	// Label and URL are templates. If either gives nothing, the action is left out.
+	Label, URL string
 }
 
 // Audience says whom an event can reach and what Access is asked about.

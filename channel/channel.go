@@ -6,6 +6,8 @@ package channel
 import (
 	"context"
 	"time"
+
+	"github.com/belfry/belfry/contract"
 )
 
 // Adapter sends messages over one medium.
@@ -65,10 +67,22 @@ type Item struct {
 	Title, Body string
 	// URL is an absolute http or https URL, or empty.
 	URL string
+	// HTML is the body with its formatting, if the event's type has Markdown. It is safe
+	// to show as it is: it has no script, style or image, and its links are absolute.
+	HTML string
+	// Actions are buttons. Their URLs are absolute.
+	Actions []Action
+	// Actor has no ID if nobody caused the event.
+	Actor contract.Actor
+	// Data holds the keys that the event's type exposes. A number is an [encoding/json.Number].
+	Data map[string]any
 	// Category and Reason are empty for a destination.
 	Category, Reason string
 	CreatedAt        time.Time
 }
+
+// Action is a button of an [Item].
+type Action = contract.Action
 
 // Limits paces one channel. The zero value is the default.
 type Limits struct {

@@ -25,6 +25,7 @@ const (
 const (
 	CodeCategoryNotFound      Code = "CATEGORY_NOT_FOUND"
 	CodeTemplateFailed        Code = "TEMPLATE_FAILED"
+	CodeInvalidTime           Code = "INVALID_TIME"
 	CodeAccessFailed          Code = "ACCESS_FAILED"
 	CodeDirectoryFailed       Code = "DIRECTORY_FAILED"
 	CodeChannelNotFound       Code = "CHANNEL_NOT_FOUND"

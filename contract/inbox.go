@@ -1,6 +1,9 @@
 package contract
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Notification is one event in one user's inbox. Its texts are plain text.
 type Notification struct {
@@ -17,6 +20,10 @@ type Notification struct {
 	Body       string `json:"body"`
 	// An http, https or relative URL, or empty.
 	URL string `json:"url"`
+	// Its buttons, in the catalog's order.
+	Actions []Action `json:"actions,omitzero"`
+	// An object with the keys of the payload's data that the event's type exposes.
+	Data json.RawMessage `json:"data,omitzero"`
 	// Why the user got it: a hint's reason, "direct", "following" or "following_parent".
 	Reason string `json:"reason"`
 	// When it happened. For a reminder, when it fell due.
@@ -26,6 +33,15 @@ type Notification struct {
 	Archived  bool      `json:"archived"`
 	// Set while it is snoozed.
 	SnoozedUntil time.Time `json:"snoozedUntil,omitzero"`
+}
+
+// Action is a button that leads to a page of the application.
+type Action struct {
+	// Its name in the catalog, such as "approve".
+	Key   string `json:"key"`
+	Label string `json:"label"`
+	// An http, https or relative URL.
+	URL string `json:"url"`
 }
 
 // InboxState picks a part of an inbox.

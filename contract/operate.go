@@ -201,6 +201,14 @@ type EventTypeInfo struct {
 	URL   string `json:"url,omitzero"`
 	// The languages that it is translated into.
 	Locales []string `json:"locales"`
+	// The reasons that have texts of their own, in any language, in alphabetical order.
+	Reasons []string `json:"reasons,omitzero"`
+	// Its buttons, whose labels and URLs are templates.
+	Actions []Action `json:"actions,omitzero"`
+	// Whether its body is Markdown.
+	Markdown bool `json:"markdown,omitzero"`
+	// The keys of data that inbox items, adapters and webhooks may see.
+	Expose []string `json:"expose,omitzero"`
 	// Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access.
 	Audience string `json:"audience" jsonschema:"enum=sourceReaders,enum=parentReaders,enum=hintedReaders,enum=hintedOnly"`
 	// The reasons that file it under another category, in alphabetical order.
@@ -219,6 +227,10 @@ type PreviewInput struct {
 	EventType string `json:"eventType"`
 	// The default language unless set.
 	Locale string `json:"locale,omitzero"`
+	// Why the reader gets it, such as "assigned". It is "direct" unless set.
+	Reason string `json:"reason,omitzero"`
+	// The reader's IANA time zone, such as "Europe/Berlin". It is the tenant's, or else UTC, unless set.
+	TimeZone string `json:"timeZone,omitzero"`
 	// A NotificationEventPayload. Unless set, it is the catalog's example, or else the type's latest event.
 	Payload json.RawMessage `json:"payload,omitzero"`
 }
@@ -228,10 +240,13 @@ type Preview struct {
 	// The payload that was rendered.
 	Payload json.RawMessage `json:"payload"`
 	// Why the templates failed on it. The texts are then empty.
-	Error    string           `json:"error,omitzero"`
-	Title    string           `json:"title"`
-	Body     string           `json:"body"`
-	URL      string           `json:"url"`
+	Error   string   `json:"error,omitzero"`
+	Title   string   `json:"title"`
+	Body    string   `json:"body"`
+	URL     string   `json:"url"`
+	Actions []Action `json:"actions,omitzero"`
+	// An object with the keys of the payload's data that the event's type exposes.
+	Data     json.RawMessage  `json:"data,omitzero"`
 	Channels []ChannelPreview `json:"channels"`
 }
 

@@ -58,6 +58,15 @@ export interface Commands {
   eraseNotificationUser: { input: EraseUserInput; output: EraseUserResult };
 }
 
+/** Action is a button that leads to a page of the application. */
+export interface Action {
+  /** Its name in the catalog, such as "approve". */
+  key: string;
+  label: string;
+  /** An http, https or relative URL. */
+  url: string;
+}
+
 /** Actor is who caused an event. */
 export interface Actor {
   /** Their user id. */
@@ -340,6 +349,14 @@ export interface EventTypeInfo {
   url?: string;
   /** The languages that it is translated into. */
   locales: string[];
+  /** The reasons that have texts of their own, in any language, in alphabetical order. */
+  reasons?: string[];
+  /** Its buttons, whose labels and URLs are templates. */
+  actions?: Action[];
+  /** Whether its body is Markdown. */
+  markdown?: boolean;
+  /** The keys of data that inbox items, adapters and webhooks may see. */
+  expose?: string[];
   /** Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access. */
   audience: "sourceReaders" | "parentReaders" | "hintedReaders" | "hintedOnly";
   /** The reasons that file it under another category, in alphabetical order. */
@@ -505,6 +522,10 @@ export interface Notification {
   body: string;
   /** An http, https or relative URL, or empty. */
   url: string;
+  /** Its buttons, in the catalog's order. */
+  actions?: Action[];
+  /** An object with the keys of the payload's data that the event's type exposes. */
+  data?: Record<string, unknown>;
   /** Why the user got it: a hint's reason, "direct", "following" or "following_parent". */
   reason: string;
   /** When it happened. For a reminder, when it fell due. */
@@ -590,6 +611,9 @@ export interface Preview {
   title: string;
   body: string;
   url: string;
+  actions?: Action[];
+  /** An object with the keys of the payload's data that the event's type exposes. */
+  data?: Record<string, unknown>;
   channels: ChannelPreview[];
 }
 
@@ -598,6 +622,10 @@ export interface PreviewInput {
   eventType: string;
   /** The default language unless set. */
   locale?: string;
+  /** Why the reader gets it, such as "assigned". It is "direct" unless set. */
+  reason?: string;
+  /** The reader's IANA time zone, such as "Europe/Berlin". It is the tenant's, or else UTC, unless set. */
+  timeZone?: string;
   /** A NotificationEventPayload. Unless set, it is the catalog's example, or else the type's latest event. */
   payload?: NotificationEventPayload;
 }

@@ -94,7 +94,7 @@ func (f *File) Catalog() catalog.Catalog {
 func (e eventType) convert() catalog.EventType {
 	translations := make(map[string]catalog.Text)
 	for tag, t := range e.Translations {
-		translations[tag] = catalog.Text(t)
+		translations[tag] = catalog.Text{Title: t.Title, Body: t.Body, URL: t.URL, SourceName: t.SourceName}
 	}
 	return catalog.EventType{
 		Key: e.Key, Title: e.Text.Title, Body: e.Text.Body, URL: e.Text.URL, SourceName: e.Text.SourceName, Translations: translations,
