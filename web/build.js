@@ -1,5 +1,5 @@
 // Writes dist/. The same sources and lock file always give the same bytes.
-import { readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build, transform } from "esbuild";
 
 // The oldest browsers that have popovers and light-dark().
@@ -18,8 +18,28 @@ const cssAsText = {
 
 const common = { bundle: true, minify: true, format: "esm", target, outbase: "src", outdir: "dist", logLevel: "warning" };
 
+const readLanguage = async (language) => JSON.parse(await readFile(`src/languages/${language}.json`, "utf8"));
+const placeholders = (text) => String((text?.other ?? text)?.match(/\{\w+\}|$/g).sort());
+
+/** Writes a translation, which must have the keys and the placeholders of the English texts. */
+async function writeLanguage(language) {
+  const [english, texts] = [await readLanguage("en"), await readLanguage(language)];
+  const wrong = Object.keys({ ...english, ...texts }).filter((key) => placeholders(texts[key]) !== placeholders(english[key]));
+  if (wrong.length) throw new Error(`src/languages/${language}.json does not match en.json in: ${wrong.join(", ")}`);
+  await writeFile(`dist/languages/${language}.json`, JSON.stringify(texts));
+}
+
+const languages = (await readdir("src/languages")).map((name) => name.replace(".json", "")).sort();
+
 await rm("dist", { recursive: true, force: true });
-await build({ ...common, entryPoints: ["src/belfry.ts"], plugins: [cssAsText] });
+await mkdir("dist/languages", { recursive: true });
+await Promise.all(languages.filter((language) => language !== "en").map(writeLanguage));
+await build({
+  ...common,
+  entryPoints: ["src/belfry.ts"],
+  plugins: [cssAsText],
+  define: { LANGUAGES: JSON.stringify(languages) },
+});
 await build({
   ...common,
   entryPoints: ["console.ts", "console.css", "index.html", "mail.html", "icon.svg"].map((name) => `src/console/${name}`),

@@ -6,7 +6,7 @@ package web
 
 import "embed"
 
-// Files holds belfry.js and the directory console, below "dist/".
+// Files holds belfry.js and the directories languages and console, below "dist/".
 //
 //go:embed dist
 var Files embed.FS

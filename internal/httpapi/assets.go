@@ -25,7 +25,7 @@ const (
 )
 
 // assets holds the built files by route. They hold no data, so they need no principal.
-var assets = map[string]http.Handler{
+var assets = withLanguages(map[string]http.Handler{
 	// A page on another origin can load a module only with CORS.
 	"/belfry.js":           asset("belfry.js", scriptType, "Access-Control-Allow-Origin", "*"),
 	"/console/{$}":         asset("console/index.html", htmlType, "Content-Security-Policy", consolePolicy),
@@ -33,6 +33,16 @@ var assets = map[string]http.Handler{
 	"/console/console.js":  asset("console/console.js", scriptType),
 	"/console/console.css": asset("console/console.css", "text/css; charset=utf-8"),
 	"/console/icon.svg":    asset("console/icon.svg", "image/svg+xml"),
+})
+
+// withLanguages adds a route for each translation of the components' words.
+func withLanguages(routes map[string]http.Handler) map[string]http.Handler {
+	files, _ := web.Files.ReadDir("dist/languages") // cannot fail: it is embedded, and a test asks for each file
+	for _, file := range files {
+		name := "languages/" + file.Name()
+		routes["/"+name] = asset(name, "application/json", "Access-Control-Allow-Origin", "*")
+	}
+	return routes
 }
 
 // routeAssets serves the web components and the console.

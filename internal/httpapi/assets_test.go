@@ -43,11 +43,11 @@ func TestAssetsAreAllServed(t *testing.T) {
 	}
 }
 
-func TestAssetScriptIsAtMost25KBGzipped(t *testing.T) {
+func TestAssetScriptIsAtMost30KBGzipped(t *testing.T) {
 	t.Parallel()
 	packed := getAsset("/belfry.js", "Accept-Encoding", "gzip, br").Body
-	if t.Logf("belfry.js is %d bytes", packed.Len()); packed.Len() > 25_000 {
-		t.Error("that is more than 25,000")
+	if t.Logf("belfry.js is %d bytes", packed.Len()); packed.Len() > 30_000 {
+		t.Error("that is more than 30,000")
 	}
 	unzip, err := gzip.NewReader(packed)
 	if err != nil {

@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	bell    = "<belfry-inbox></belfry-inbox>"
-	details = "Snooze, mute and why you got this"
+	bell     = "<belfry-inbox></belfry-inbox>"
+	details  = "Snooze, mute and why you got this"
+	inline   = "<belfry-inbox inline></belfry-inbox>"
+	settings = "<belfry-preferences></belfry-preferences>"
 )
 
 func (s *site) counts() contract.Counts {
@@ -163,19 +165,6 @@ func TestInboxSaysWhatIsWrong(t *testing.T) {
 	b.click("Archive")
 	b.shows(".title")
 	b.shows(".notice", "")
-}
-
-func TestInboxInAnotherLanguage(t *testing.T) {
-	s := newSite(t)
-	s.Follow("task", "1", "bob")
-	s.comment("Ada", "1", "Login", "Eins")
-	s.comment("Ada", "1", "Login", "Zwei")
-	b := browse(t, s.page("bob", `<div lang="de_CH"><belfry-inbox inline
-		strings='{"notifications": "Mitteilungen", "updates": {"one": "Eine Änderung", "other": "{count} Änderungen"}}'></belfry-inbox></div>`))
-	b.shows("h2", "Mitteilungen")
-	b.shows(".title", "Ada hat Login kommentiert")
-	b.shows(".fold", "2 Änderungen")
-	b.shows("time", "jetzt")
 }
 
 func TestThemes(t *testing.T) {

@@ -19,7 +19,7 @@ func (s *site) awaitPreferences(what string, holds func(contract.Preferences) bo
 	})
 }
 
-const switchedOn = "probe.all('.cells :checked').map((input) => input.ariaLabel).filter((name) => name.endsWith('Email'))"
+const switchedOn = "probe.all('.cells :checked').map(probe.nameOf).filter((name) => name.endsWith('Email'))"
 
 func TestPreferencesAreSaved(t *testing.T) {
 	s := newSite(t)

@@ -159,6 +159,15 @@ func (s *site) configure(t *testing.T, c *belfry.Config) {
 			Example:          map[string]any{"title": "Fix login", "text": "It works for me now.", "url": "/tasks/1"},
 		}},
 	}, catalog.Category{
+		Key: "approvals", Name: "Approvals", Channels: []string{catalog.Inbox},
+		Events: []catalog.EventType{{
+			Key: "invoice.submitted", Title: "An invoice waits for approval", URL: "/tasks/invoice", Expose: []string{"id"},
+			Example: map[string]any{"id": "7", "due": "2031-01-07T14:00:00Z"},
+			Actions: []catalog.Action{
+				{Key: "approve", Label: "Approve", URL: "/tasks/approve"}, {Key: "reject", Label: "Reject", URL: "/tasks/reject"},
+			},
+		}},
+	}, catalog.Category{
 		Key: "security", Name: "Security", Description: "New sign-ins to your account", Required: true,
 		Channels: []string{catalog.Inbox, "email"},
 		Events:   []catalog.EventType{{Key: "account.signed_in", Title: "A new device signed in", Audience: catalog.HintedOnly}},

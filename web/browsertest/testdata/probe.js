@@ -6,9 +6,14 @@ const all = (selector, root = document) =>
     ...(element.shadowRoot ? all(selector, element.shadowRoot) : []),
   ]);
 
+const visible = (text) =>
+  text
+    .replace(/[\u2068\u2069]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 // biome-ignore lint/performance/useDomNodeTextContent: the tests are about what is rendered
-const textOf = (element) => element.innerText.replace(/\s+/g, " ").trim();
-const nameOf = (element) => element.ariaLabel ?? (element.labels?.[0] ? textOf(element.labels[0]) : textOf(element));
+const textOf = (element) => visible(element.innerText);
+const nameOf = (element) => visible(element.ariaLabel ?? textOf(element.labels?.[0] ?? element));
 const control = (name) => all("a, button, input, select, textarea").find((element) => nameOf(element) === name);
 
 function focused(root = document) {
@@ -37,5 +42,17 @@ async function seriousFindings() {
   return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`));
 }
 
+/** The words in the order that they stand in an element's one line of text, from the left. */
+function leftToRight(selector, words) {
+  const node = [...all(selector)[0].childNodes].find((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+  const leftOf = (word) => {
+    const range = new Range();
+    range.setStart(node, node.data.indexOf(word));
+    range.setEnd(node, node.data.indexOf(word) + word.length);
+    return range.getBoundingClientRect().x;
+  };
+  return words.toSorted((a, b) => leftOf(a) - leftOf(b));
+}
+
 const texts = (selector) => all(selector).map(textOf);
-window.probe = { all, texts, control, middleOf, choose, seriousFindings, focused: () => nameOf(focused()) };
+window.probe = { all, texts, nameOf, leftToRight, control, middleOf, choose, seriousFindings, focused: () => nameOf(focused()) };

@@ -3,6 +3,7 @@ import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { icon } from "../shared/icons";
 import { Loader } from "../shared/loader";
+import { timeZones } from "../shared/zones";
 import {
   callExactly,
   code,
@@ -31,6 +32,9 @@ export class Catalog implements View {
   readonly #category?: CategoryInfo;
   readonly #type?: EventTypeInfo;
   #locale: string;
+  #reason = "direct";
+  /** Empty for the zone of a reader who has chosen none. */
+  #timeZone = "";
   #channel = "inbox";
   /** The operator's own payload, as they wrote it. */
   #payload?: string;
@@ -49,6 +53,8 @@ export class Catalog implements View {
       return callExactly(shell.client, "previewNotification", {
         eventType: this.#type?.key ?? "",
         locale: this.#locale,
+        reason: this.#reason,
+        timeZone: this.#timeZone,
         payload,
       });
     });
@@ -69,7 +75,7 @@ export class Catalog implements View {
       </div>`;
   }
 
-  #preview({ locales }: EventTypeInfo) {
+  #preview({ locales, reasons = [], categoryByReason }: EventTypeInfo) {
     const choices = (name: string, keys: string[], chosen: string, choose: (key: string) => void) =>
       html`<div class="segments" role="group" aria-label=${name}>
         ${keys.map((key) => html`<button aria-pressed=${key === chosen} @click=${() => choose(key)}>${key}</button>`)}
@@ -82,6 +88,15 @@ export class Catalog implements View {
       this.#locale = locale;
       this.main.refresh();
     };
+    const chooseReason = (reason: string) => {
+      this.#reason = reason;
+      this.main.refresh();
+    };
+    const chooseZone = ({ target }: Event) => {
+      this.#timeZone = (target as HTMLSelectElement).value;
+      this.main.refresh();
+    };
+    const allReasons = new Set(["direct", "following", ...reasons, ...categoryByReason.map(({ reason }) => reason)]);
     const usePayload = (event: SubmitEvent) => {
       this.#payload = formValues(event).payload;
       this.main.refresh();
@@ -91,6 +106,13 @@ export class Catalog implements View {
       <div class="heading">
         ${choices("Channel", ["inbox", ...this.catalog.channels], this.#channel, chooseChannel)}
         ${choices("Language", [...new Set([this.catalog.language, ...locales])], this.#locale, chooseLocale)}
+      </div>
+      <div class="heading">
+        ${choices("Reason", [...allReasons], this.#reason, chooseReason)}
+        <select class="field" aria-label="Time zone" @change=${chooseZone}>
+          <option value="">The default time zone</option>
+          ${timeZones().map((zone) => html`<option>${zone}</option>`)}
+        </select>
       </div>
       ${loaded(this.main, (preview) => rendering(preview, this.#channel))}
       <form class="stack" @submit=${usePayload}>
@@ -120,7 +142,7 @@ function contents(category: CategoryInfo, categories: CategoryInfo[], chosen: Ev
 }
 
 function definition(
-  { key, title, body, url, audience, categoryByReason }: EventTypeInfo,
+  { key, title, body, url, actions = [], audience, categoryByReason }: EventTypeInfo,
   own: CategoryInfo,
   categories: CategoryInfo[],
 ) {
@@ -134,6 +156,7 @@ function definition(
       <dt>Audience</dt><dd>${audiences[audience]}</dd>
       ${filing("Category", own)}${others}
       ${template("Title", title)}${template("Body", body)}${template("URL", url)}
+      ${actions.map((action) => template(`Action ${action.key}`, `${action.label} → ${action.url}`))}
     </dl>
   </section>`;
 }
@@ -152,12 +175,15 @@ function terms({ channel, optIn, delaySeconds, windowSeconds, unlessRead }: Chan
   return [channel, optIn && "opt-in", delay, window, unlessRead && "unless read"].filter(Boolean).join(" · ");
 }
 
-function rendering({ error, title, body, url, channels }: Preview, name: string) {
+function rendering({ error, title, body, url, actions = [], channels }: Preview, name: string) {
   if (error) return html`<div class="callout bad">${icon("alert")}<p>The templates fail on this payload: ${error}</p></div>`;
   const preview = channels.find(({ channel }) => channel === name);
   if (preview) return message(preview);
   return html`<div class="stage"><div class="card sample">
-    ${icon("bell")}<div><b dir="auto">${title}</b><p class="muted" dir="auto">${body}</p><code class="muted">${url}</code></div>
+    ${icon("bell")}<div>
+      <b dir="auto">${title}</b><p class="muted" dir="auto">${body}</p><code class="muted">${url}</code>
+      <div class="cluster">${actions.map((action) => html`<bdi class="pill" title=${action.url}>${action.label}</bdi>`)}</div>
+    </div>
   </div></div>`;
 }
 

@@ -42,7 +42,7 @@ export class BelfryFollow extends BelfryElement {
   protected override render() {
     const { value, error } = this.#subscription;
     const failure = needsSignIn(error) ? "signedOut" : value ? "changeFailed" : "loadFailed";
-    return html`<div class="cluster" aria-busy=${!value && !error}>
+    return html`<div class="cluster" dir=${this.direction} aria-busy=${!value && !error}>
       ${
         error && !value
           ? html`<button class="button" @click=${this.refresh}>${this.t("retry")}</button>`

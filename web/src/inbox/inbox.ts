@@ -1,4 +1,4 @@
-import type { Counts } from "belfry/contract";
+import type { Action, Counts } from "belfry/contract";
 import { html, nothing, type PropertyValues } from "lit";
 import { property, query, state } from "lit/decorators.js";
 import { needsSignIn } from "../shared/client";
@@ -120,6 +120,20 @@ export class BelfryInbox extends BelfryElement {
     if (href || !follow) this.#close();
   }
 
+  /** Marks an item as read, and lets its action's link be followed unless the page takes over. */
+  act(event: MouseEvent, row: Row, action: Action) {
+    const work: unknown[] = [];
+    if (!(event.button || event.ctrlKey || event.metaKey || event.shiftKey)) {
+      const waitUntil = (promise: unknown) => void work.push(promise);
+      if (this.emit("action", { action, notification: row.latest, waitUntil })) this.#close();
+      else event.preventDefault();
+    }
+    this.change(async () => {
+      await Promise.all(work);
+      await this.feed.mark({ ...row, count: 1 }, "read");
+    });
+  }
+
   #close() {
     if (this.open) this.panel.hidePopover();
   }
@@ -156,7 +170,7 @@ export class BelfryInbox extends BelfryElement {
   }
 
   #moveInTabs(event: KeyboardEvent) {
-    const [back, forward] = this.matches(":dir(rtl)") ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
+    const [back, forward] = this.panel.matches(":dir(rtl)") ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
     const tab = step([...tabs], tabs.indexOf(this.feed.tab), event.key, back, forward);
     if (tab) {
       event.preventDefault();
@@ -177,7 +191,7 @@ export class BelfryInbox extends BelfryElement {
 
   protected override render() {
     return html`${this.inline ? nothing : this.#bell()}
-      <section id="panel" class="panel" part="panel" aria-labelledby="heading" role=${this.inline ? nothing : "dialog"}
+      <section id="panel" class="panel" part="panel" dir=${this.direction} aria-labelledby="heading" role=${this.inline ? nothing : "dialog"}
         popover=${this.inline ? nothing : "auto"} @beforetoggle=${this.#toggled} @focusout=${this.#focusLeft}>
         ${this.#header()}
         ${this.settings ? this.#preferences() : this.#list()}
@@ -197,7 +211,7 @@ export class BelfryInbox extends BelfryElement {
     const count = this.counts?.[this.badge] ?? 0;
     const unread = this.counts?.unread ? this.t("bell", { count: this.counts.unread }) : "";
     const failed = this.streamError && !this.counts;
-    return html`<button class="bell" part="bell" popovertarget="panel" aria-haspopup="dialog" aria-expanded=${this.open}
+    return html`<button class="bell" part="bell" dir=${this.direction} popovertarget="panel" aria-haspopup="dialog" aria-expanded=${this.open}
         aria-label=${unread || this.t(failed ? "bellFailed" : "notifications")}>
         <slot name="icon">${icon("bell")}</slot>
         ${count ? html`<span class="badge" part="badge">${count > maxBadge ? `${maxBadge}+` : count}</span>` : nothing}

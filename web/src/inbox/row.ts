@@ -3,7 +3,8 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { ago, dateTime, later, safeLink } from "../shared/format";
 import { type Icon, icon } from "../shared/icons";
-import type { Key } from "../shared/strings";
+import { isolate, type Key } from "../shared/strings";
+import { actionButtons } from "./actions";
 import { type Row, sourceKey } from "./feed";
 import type { BelfryInbox } from "./inbox";
 
@@ -40,10 +41,11 @@ function rowView(inbox: BelfryInbox, row: Row, key: string) {
     <div class="text">
       ${
         href
-          ? html`<a class="title" dir="auto" href=${href} @click=${activate} @auxclick=${activate}>${title}</a>`
-          : html`<button class="title" dir="auto" @click=${activate}>${title}</button>`
+          ? html`<a class="title" href=${href} @click=${activate} @auxclick=${activate}>${title}</a>`
+          : html`<button class="title" @click=${activate}>${title}</button>`
       }
-      ${item.body && !unfolded ? html`<p class="body" dir="auto">${item.body}</p>` : nothing}
+      ${item.body && !unfolded ? html`<p class="body">${item.body}</p>` : nothing}
+      ${unfolded ? nothing : actionButtons(item, (event, action) => inbox.act(event, row, action))}
       <div class="meta">
         <time datetime=${item.createdAt} title=${dateTime(item.createdAt, inbox.locale)}>${
           item.snoozedUntil
@@ -52,7 +54,7 @@ function rowView(inbox: BelfryInbox, row: Row, key: string) {
         }</time>
         ${
           count > 1
-            ? html`<button class="fold" aria-expanded=${unfolded} title=${row.actors.map((actor) => actor.name).join(", ")}
+            ? html`<button class="fold" aria-expanded=${unfolded} title=${row.actors.map((actor) => isolate(actor.name ?? actor.id)).join(", ")}
                 @click=${() => feed.toggle(row)}>${inbox.t("updates", { count })}${icon("down")}</button>`
             : nothing
         }

@@ -38,8 +38,8 @@ function categoryLine(host: BelfryPreferences, category: CategoryPreference, swi
   const canWait = !category.required && category.channels.some(({ channel, effective }) => effective && channel !== "inbox");
   return html`<div class="line">
     <div>
-      <h3>${category.name}${category.required ? html`<span class="tag">${icon("lock")}${host.t("required")}</span>` : nothing}</h3>
-      <p class="muted">${category.description}</p>
+      <h3><bdi>${category.name}</bdi>${category.required ? html`<span class="tag">${icon("lock")}${host.t("required")}</span>` : nothing}</h3>
+      <p class="muted"><bdi>${category.description}</bdi></p>
     </div>
     <div class="cells">${cells}</div>
     ${canWait ? digest(host, category) : nothing}

@@ -69,7 +69,7 @@ export class BelfryPreferences extends BelfryElement {
   }
 
   protected override render() {
-    return html`<div class="panel" part="panel">
+    return html`<div class="panel" part="panel" dir=${this.direction}>
       ${this.loaded(this.#preferences, (value) => [grid(this, value), schedule(this, value), this.#subscriptions.view()])}
       <div class="outcome" role="status">${this.outcome ? html`<p class=${this.outcome}>${this.t(this.outcome)}</p>` : nothing}</div>
     </div>`;

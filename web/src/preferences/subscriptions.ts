@@ -41,6 +41,6 @@ export class Subscriptions {
     const buttons = subscriptionButtons(host, item, state, (command) =>
       host.report(async () => this.#changed.set(item, await command())),
     );
-    return html`<li class="setting"><span dir="auto">${name}</span><div class="cluster" role="group" aria-label=${name}>${buttons}</div></li>`;
+    return html`<li class="setting"><span><bdi>${name}</bdi></span><div class="cluster" role="group" aria-label=${name}>${buttons}</div></li>`;
   }
 }

@@ -5,6 +5,7 @@ import controls from "./controls.css";
 import element from "./element.css";
 import { humanize } from "./format";
 import { icon } from "./icons";
+import { languageFor, loadLanguage, localeOf, translations } from "./language";
 import type { Loader, Pager } from "./loader";
 import { english, fill, type Key, type Strings, type Values } from "./strings";
 import theme from "./theme.css";
@@ -14,6 +15,9 @@ interface Settings {
   token?: Token;
   strings?: Strings;
 }
+
+/** An element waits this long for its language, and then starts in English. */
+const languageWait = 1000;
 
 const defaults: Settings = {};
 const connected = new Set<BelfryElement>();
@@ -37,6 +41,8 @@ export abstract class BelfryElement extends LitElement {
 
   client!: Client;
   locale?: string;
+  /** The language of the fixed words. */
+  #language = "en";
   #startedWith?: string;
   #life?: AbortController;
   #peers?: BroadcastChannel;
@@ -70,11 +76,30 @@ export abstract class BelfryElement extends LitElement {
     return this.isConnected;
   }
 
-  protected override willUpdate(_changed: PropertyValues) {
+  get #base() {
     const api = this.api ?? defaults.api;
-    const base = api === undefined ? new URL(".", import.meta.url) : new URL(api.replace(/\/?$/, "/"), document.baseURI);
+    return api === undefined ? new URL(".", import.meta.url) : new URL(api.replace(/\/?$/, "/"), document.baseURI);
+  }
+
+  protected override async scheduleUpdate() {
+    this.locale = localeOf(this, this.lang);
+    const language = languageFor(this.locale);
+    this.#language = language;
+    if (!translations.has(language)) {
+      const loading = loadLanguage(language, this.#base).then(() => translations.has(language) && this.requestUpdate());
+      if (!this.hasUpdated) await Promise.race([loading, new Promise((resolve) => setTimeout(resolve, languageWait))]);
+    }
+    super.scheduleUpdate();
+  }
+
+  /** For the outermost element of a view. Arabic runs from right to left on any page; other languages follow the page. */
+  protected get direction() {
+    return this.#language === "ar" && translations.has("ar") && !this.dir ? "rtl" : nothing;
+  }
+
+  protected override willUpdate(_changed: PropertyValues) {
+    const base = this.#base;
     const token = () => this.token ?? defaults.token;
-    this.locale = languageTag(this.lang || this.closest<HTMLElement>("[lang]:not([lang=''])")?.lang);
     // JSON gives all functions one value, so the new closure of each React render restarts nothing.
     const settings = JSON.stringify([base, typeof token(), token(), this.locale, this.subject()]);
     if (settings === this.#startedWith) return;
@@ -95,9 +120,10 @@ export abstract class BelfryElement extends LitElement {
     return this.dispatchEvent(new CustomEvent(`belfry-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
   }
 
-  /** Returns a text in the host's words, or else in English, or else "". */
+  /** Returns a text in the host's words, or else in the reader's language, or else in English, or else "". */
   t(key: Key, values: Values = {}): string {
-    return fill(this.strings?.[key] ?? defaults.strings?.[key] ?? (english as Strings)[key] ?? "", values, this.locale);
+    const sources: (Strings | undefined)[] = [this.strings, defaults.strings, translations.get(this.#language), english];
+    return fill(sources.find((strings) => strings?.[key] !== undefined)?.[key] ?? "", values, this.locale);
   }
 
   sourceName(source: { sourceType: string; sourceId: string; sourceName?: string }): string {
@@ -120,14 +146,5 @@ export abstract class BelfryElement extends LitElement {
   moreButton<L extends { items: unknown[]; nextCursor?: string }>(pager: Pager<L>): TemplateResult | typeof nothing {
     if (!pager.value?.nextCursor) return nothing;
     return html`<button class="more" @click=${() => pager.more()}>${this.t(pager.error ? "retry" : "showMore")}</button>`;
-  }
-}
-
-/** Pages often say "en_US", which Intl and the API would both refuse. */
-function languageTag(lang?: string): string | undefined {
-  try {
-    return Intl.getCanonicalLocales(lang?.replaceAll("_", "-"))[0];
-  } catch {
-    return undefined;
   }
 }
