@@ -47,8 +47,11 @@ type Config struct {
 	Channels map[string]channel.Adapter
 	// Limits paces channels, by name.
 	Limits map[string]channel.Limits
+	// AppURL is the application's root, such as "https://example.com/tracker". A link such
+	// as "/tasks/1" lies below it. Without it, messages resolve links against BaseURL.
+	AppURL string
 	// BaseURL is where [Module.Handler] is mounted. Unsubscribe links start with
-	// it, and relative links are resolved against it. It is required with Directory.
+	// it. It is required with Directory.
 	BaseURL string
 	// Secret signs unsubscribe links. It is required with Directory, and should be
 	// 32 random bytes.
@@ -117,6 +120,7 @@ func (c Config) check() (settings, error) {
 	m.when(c.Retention != 0 && c.Retention < time.Minute, "Retention is %v; it must be zero, or at least a minute", c.Retention)
 	s.Channels = c.checkChannels(&m)
 	s.Composer.BaseURL, s.Signer = c.checkLinks(&m)
+	s.Composer.AppURL = m.url("AppURL", c.AppURL, "https://app.example.com")
 	s.UnsubscribeLink = s.Signer.Link(s.Composer.BaseURL)
 	for _, origin := range c.TrustedOrigins {
 		m.add("TrustedOrigins", s.CrossOrigin.AddTrustedOrigin(origin))
@@ -156,12 +160,7 @@ func (c Config) checkChannels(m *mistakes) hostcall.Channels {
 func (c Config) checkLinks(m *mistakes) (base *url.URL, signer token.Signer) {
 	m.when(c.Directory != nil && c.BaseURL == "", "BaseURL is required with Directory, for the links in messages")
 	m.when(c.Directory != nil && len(c.Secret) == 0, "Secret is required with Directory, to sign unsubscribe links")
-	if c.BaseURL != "" {
-		var err error
-		base, err = url.Parse(c.BaseURL)
-		m.when(err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery+base.Fragment != "",
-			`BaseURL must look like "https://app.example.com/notifications"`)
-	}
+	base = m.url("BaseURL", c.BaseURL, "https://app.example.com/notifications")
 	if len(c.Secret) > 0 {
 		signer.Secrets = append([][]byte{c.Secret}, c.OldSecrets...)
 	}
@@ -180,4 +179,14 @@ func (m *mistakes) when(wrong bool, format string, args ...any) {
 
 func (m *mistakes) add(field string, err error) {
 	m.when(err != nil, "%s: %w", field, err)
+}
+
+// url returns nil if raw is empty.
+func (m *mistakes) url(field, raw, example string) *url.URL {
+	if raw == "" {
+		return nil
+	}
+	u, err := url.Parse(raw)
+	m.when(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery+u.Fragment != "", "%s must look like %q", field, example)
+	return u
 }

@@ -20,7 +20,7 @@ type checkCommand struct {
 }
 
 func (checkCommand) Help() string {
-	return "It renders each event type that has an example, in every language. It calls neither your application nor a channel."
+	return "It renders each event type that has an example, in every language and for every reason. It calls neither your application nor a channel."
 }
 
 type checkResult struct {

@@ -40,11 +40,20 @@ catalog:
 #      email: {delay: 5m, unlessRead: true}
     events:
       - key: task.assigned
-        title: "{{.Actor.Name}} assigned you {{.Data.title}}"
+        title: "{{.Actor.Name}} assigned {{.Data.title}}"
         body: '{{default "" .Data.note}}'
         url: "https://app.example.com/tasks/{{pathescape .SourceID}}"
+        # Followers read the title above. A recipient with the reason "assigned", or with none, reads "you".
+        byReason:
+          assigned: &you
+            title: "{{.Actor.Name}} assigned you {{.Data.title}}"
+          direct: *you
         translations:
           fr:
-            title: "{{.Actor.Name}} vous a assigné {{.Data.title}}"
+            title: "{{.Actor.Name}} a assigné {{.Data.title}}"
+            byReason:
+              assigned: &vous
+                title: "{{.Actor.Name}} vous a assigné {{.Data.title}}"
+              direct: *vous
         example:
           title: Fix login

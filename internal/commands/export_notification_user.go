@@ -67,7 +67,8 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 		// An export goes to the user, so it must not tell what Belfry would not.
 		if item.Caused || slices.Contains(policy.Describable(), string(item.Recipient.Code)) {
 			item.EventType, item.SourceType, item.SourceID = event.Type, event.Sources[0].Type, event.Sources[0].ID
-			item.CreatedAt, item.Title, item.Body = event.HappenedAt, event.Texts[""].Title, event.Texts[""].Body
+			text := event.Texts.For(h.defaultReader(), cmp.Or(item.Recipient, &contract.RecipientTrace{}).Reason)
+			item.CreatedAt, item.Title, item.Body = event.HappenedAt, text.Title, text.Body
 		} else if item.Recipient.Code == contract.CodeNoAccess {
 			item.Recipient.Reason, item.Recipient.Category = "", ""
 		}

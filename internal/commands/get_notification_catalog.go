@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 )
 
 var audienceNames = map[catalog.Audience]string{
@@ -28,17 +29,21 @@ func (h *Handlers) getNotificationCatalog(context.Context, caller, contract.Empt
 			})
 		}
 		for _, t := range category.Events {
-			info.Events = append(info.Events, describeEventType(t))
+			info.Events = append(info.Events, describeEventType(h.Catalog.Type(t.Key)))
 		}
 		out.Categories = append(out.Categories, info)
 	}
 	return out, nil
 }
 
-func describeEventType(t catalog.EventType) contract.EventTypeInfo {
+func describeEventType(t *content.EventType) contract.EventTypeInfo {
 	info := contract.EventTypeInfo{
 		Key: t.Key, Title: t.Title, Body: t.Body, URL: t.URL,
 		Locales: slices.Sorted(maps.Keys(t.Translations)), Audience: audienceNames[t.Audience],
+		Reasons: t.Templates.Reasons(), Markdown: t.Markdown, Expose: t.Expose,
+	}
+	for _, action := range t.Actions {
+		info.Actions = append(info.Actions, contract.Action(action))
 	}
 	for _, reason := range slices.Sorted(maps.Keys(t.CategoryByReason)) {
 		info.CategoryByReason = append(info.CategoryByReason, contract.ReasonCategory{Reason: reason, Category: t.CategoryByReason[reason]})

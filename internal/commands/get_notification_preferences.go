@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/load"
+	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"
 )
 
@@ -23,7 +23,7 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 }
 
 // preferencesOf lays a user's settings over today's catalog.
-func (h *Handlers) preferencesOf(s *policy.Settings, locale content.Locale) contract.Preferences {
+func (h *Handlers) preferencesOf(s *policy.Settings, l locale.Locale) contract.Preferences {
 	out := contract.Preferences{TimeZone: s.TimeZone}
 	if s.QuietFrom != s.QuietTo {
 		out.QuietHours = &contract.QuietHours{From: s.QuietFrom.String(), To: s.QuietTo.String()}
@@ -35,7 +35,7 @@ func (h *Handlers) preferencesOf(s *policy.Settings, locale content.Locale) cont
 		out.Channels = append(out.Channels, contract.ChannelSwitch{Channel: channel, Enabled: s.SwitchedOn(channel)})
 	}
 	for _, category := range h.Catalog.Categories {
-		label, cadence := content.Pick(category.Labels, locale), s.CadenceOf(category)
+		label, cadence := locale.Pick(category.Labels, l), s.CadenceOf(category)
 		row := contract.CategoryPreference{
 			Key: category.Key, Name: label.Name, Description: label.Description, Required: category.Required,
 			Digest: contract.Digest{

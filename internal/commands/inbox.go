@@ -12,6 +12,7 @@ import (
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/load"
+	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"
 )
 
@@ -70,13 +71,15 @@ type inboxPosition struct {
 type inboxPage struct {
 	view
 	pager[inboxPosition]
-	locale content.Locale
+	locale   locale.Locale
+	composer content.Composer
 }
 
 func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in contract.ListNotificationsInput) (p inboxPage, err error) {
 	var viewErr, pageErr, localeErr error
 	p.view, viewErr = openView(in.State, in.Category, in.SourceType, in.SourceID)
 	p.pager, pageErr = openPage(c, list, in.Page, inboxPosition{})
+	p.composer = h.Composer
 	p.locale, localeErr = h.readerLocale(ctx, in.Locale)
 	if err := cmp.Or(viewErr, pageErr, localeErr); err != nil || in.Cursor != "" {
 		return p, err
@@ -103,15 +106,19 @@ func (p inboxPage) describe(ctx context.Context, c caller, rows []db.ListNotific
 	if err != nil {
 		return nil, err
 	}
+	reader, err := inboxReader(ctx, c, p.composer, p.locale, events)
+	if err != nil {
+		return nil, err
+	}
 	tag := c.inboxTag()
 	items := make([]contract.Notification, len(rows))
 	for i, row := range rows {
 		// An event that was purged just now, or cannot be decoded, has no text.
 		event := cmp.Or(events[row.EventID], &content.Event{Sources: make([]contract.Source, 1)})
-		text, state, id := content.Pick(event.Texts, p.locale), policy.State(row.State), formatEventID(row.EventID)
+		text, state, id := event.Texts.For(reader, row.Reason), policy.State(row.State), formatEventID(row.EventID)
 		items[i] = contract.Notification{
 			ID: id + tag, EventID: id, EventType: event.Type, SourceType: event.Sources[0].Type, SourceID: event.Sources[0].ID,
-			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL,
+			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL, Actions: text.Actions, Data: []byte(event.Texts.Data),
 			Category: row.Category, Reason: row.Reason, CreatedAt: event.HappenedAt,
 			Seen: state.IsSeen(), Read: state.IsRead(), Archived: state.IsArchived(),
 		}

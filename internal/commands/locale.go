@@ -8,6 +8,8 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/load"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 type languagesKey struct{}
@@ -17,14 +19,32 @@ func WithAcceptLanguage(ctx context.Context, header string) context.Context {
 	return context.WithValue(ctx, languagesKey{}, header)
 }
 
-func (h *Handlers) readerLocale(ctx context.Context, tag string) (content.Locale, error) {
+func (h *Handlers) readerLocale(ctx context.Context, tag string) (locale.Locale, error) {
 	if err := input.Optional("locale", tag); err != nil {
-		return nil, err
+		return locale.Locale{}, err
 	}
 	if tag == "" {
 		tag, _ = ctx.Value(languagesKey{}).(string)
 	} else if _, err := language.Parse(tag); err != nil {
-		return nil, contract.Errorf(contract.CodeInvalidField, "locale", `%q is not a language tag, such as "de-CH"`, tag)
+		return locale.Locale{}, contract.Errorf(contract.CodeInvalidField, "locale", `%q is not a language tag, such as "de-CH"`, tag)
 	}
-	return content.LocaleOf(tag, h.Catalog.Language), nil
+	return locale.Of(tag, h.Catalog.Language), nil
+}
+
+// defaultReader gets the catalog's own language.
+func (h *Handlers) defaultReader() content.Reader {
+	return h.Composer.InboxReader(locale.Of("", h.Catalog.Language), "")
+}
+
+// inboxReader reads the caller's time zone only if one of events tells a time.
+func inboxReader(ctx context.Context, c caller, composer content.Composer, l locale.Locale, events map[int64]*content.Event) (content.Reader, error) {
+	var settings load.Settings
+	for _, event := range events {
+		if event.Texts.HasTime() {
+			settings.Add(c.tenant, c.user)
+			break
+		}
+	}
+	err := settings.Load(ctx, c.Queries)
+	return composer.InboxReader(l, settings.Of(c.tenant, c.user).TimeZone), err
 }

@@ -12,13 +12,17 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 func (h *Handlers) previewNotification(ctx context.Context, c caller, in contract.PreviewInput) (out contract.Preview, err error) {
 	tag := cmp.Or(in.Locale, h.Catalog.Language.String())
-	locale, err := h.readerLocale(ctx, tag)
-	if err := cmp.Or(input.Required("eventType", in.EventType), err); err != nil {
+	readerLocale, err := h.readerLocale(ctx, tag)
+	if err := cmp.Or(input.Required("eventType", in.EventType), err, input.Optional("reason", in.Reason)); err != nil {
 		return out, err
+	}
+	if in.TimeZone != "" && locale.Zone(in.TimeZone) == nil {
+		return out, contract.Errorf(contract.CodeInvalidField, "timeZone", `%.64q is not an IANA time zone, such as "Europe/Zurich"`, in.TimeZone)
 	}
 	kind := h.Catalog.Type(in.EventType)
 	if kind == nil {
@@ -44,17 +48,22 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		return out, nil //nolint:nilerr // that the templates fail is the answer
 	}
 
-	text := content.Pick(texts, locale)
-	out.Title, out.Body, out.URL = text.Title, text.Body, text.URL
+	texts.Data = kind.Templates.Exposed(string(event.Payload))
+	reason := cmp.Or(in.Reason, contract.ReasonDirect)
+	text := texts.For(h.Composer.InboxReader(readerLocale, in.TimeZone), reason)
+	out.Title, out.Body, out.URL, out.Actions, out.Data = text.Title, text.Body, text.URL, text.Actions, []byte(texts.Data)
 	item := content.Item{
 		Event:    &content.Event{ID: 1, Type: kind.Key, Sources: []contract.Source{source}, HappenedAt: time.Now(), Texts: texts},
-		Category: kind.CategoryFor("").Key, Reason: contract.ReasonDirect,
+		Category: kind.CategoryFor(reason).Key, Reason: reason,
+	}
+	if payload.Actor != nil {
+		item.Actor = *payload.Actor
 	}
 	for _, name := range h.Channels.Names() {
 		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, h.Composer.Compose(channel.Message{
 			ID: "00000000-0000-0000-0000-000000000000", TenantID: c.tenant, Channel: name, Address: "preview@example.com",
 			UserID: "preview", Locale: tag, UnsubscribeURL: "https://example.com/unsubscribe",
-		}, []content.Item{item})))
+		}, in.TimeZone, []content.Item{item})))
 	}
 	return out, nil
 }

@@ -10,9 +10,9 @@ import (
 // A step is about the work of one function call in a template. Counting steps,
 // unlike a timer, gives an event the same outcome on every machine.
 const (
-	// An event may take maxSteps, and stepsPerLanguage more for each language.
-	maxSteps         = 100_000
-	stepsPerLanguage = 10_000
+	// An event may take maxSteps, and stepsPerVersion more for each language and reason.
+	maxSteps        = 100_000
+	stepsPerVersion = 10_000
 	// maxDepth bounds nested {{template}} calls. An error takes quadratic time to leave them.
 	maxDepth = 200
 
@@ -29,8 +29,8 @@ var (
 // budget is the work that is left for one event's templates.
 type budget struct{ steps, depth int }
 
-func newBudget(languages int) budget {
-	return budget{steps: maxSteps + languages*stepsPerLanguage}
+func newBudget(versions int) budget {
+	return budget{steps: maxSteps + versions*stepsPerVersion}
 }
 
 func (b *budget) spend(steps int) error {

@@ -90,8 +90,8 @@ func TestOrdinaryWorkFitsTheBudget(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			templates, event := prepare(t, kind, payload)
-			if got, err := templates.Render(event); err != nil || got[""].Body == "" {
-				t.Fatalf("got %d bytes, %v", len(got[""].Body), err)
+			if got, err := templates.Render(event); err != nil || usual(got).Body == "" {
+				t.Fatalf("got %d bytes, %v", len(usual(got).Body), err)
 			}
 		})
 	}

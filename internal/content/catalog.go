@@ -15,6 +15,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // Catalog does not change once it is built.
@@ -148,8 +149,8 @@ func (r *Catalog) compileCategory(c catalog.Category, channels []string) (*Categ
 	}
 
 	own := map[string]catalog.Label{"": {Name: cmp.Or(c.Name, c.Key), Description: c.Description}}
-	errs = append(errs, EachLanguage(c.Translations, func(tag language.Tag, l catalog.Label) { own[tag.String()] = l })...)
-	labels := Inherit(own, r.Language, func(l, next catalog.Label) catalog.Label {
+	errs = append(errs, locale.Each(c.Translations, func(tag language.Tag, l catalog.Label) { own[tag.String()] = l })...)
+	labels := locale.Inherit(own, r.Language, func(l, next catalog.Label) catalog.Label {
 		return catalog.Label{Name: cmp.Or(l.Name, next.Name), Description: cmp.Or(l.Description, next.Description)}
 	})
 	return &Category{Category: c, Offered: offered, Labels: labels}, errs

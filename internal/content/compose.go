@@ -1,8 +1,9 @@
 package content
 
 import (
+	"bytes"
 	"cmp"
-	"net/url"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // Event is a dispatched event, as the inbox and every message share it.
@@ -36,40 +38,44 @@ type Item struct {
 	Category, Reason string
 }
 
-// Composer makes the messages that adapters send and preview.
+// Composer makes the messages that adapters send and preview. It is a value: a copy can have a Site of its own.
 type Composer struct {
 	Catalog *Catalog
-	BaseURL *url.URL // nil if the host has none
+	Site
+}
+
+// zone returns the zone of a reader who has chosen this one, or none.
+func (c Composer) zone(chosen string) *time.Location { return cmp.Or(locale.Zone(chosen), c.Zone) }
+
+// InboxReader returns a reader of the application's own pages. Zone is the one that they have chosen, if any.
+func (c Composer) InboxReader(l locale.Locale, zone string) Reader {
+	return Reader{Locale: l, Zone: c.zone(zone), Link: c.InApp}
 }
 
 // Compose sorts items, oldest first, and puts them into a message that has its recipient, in their language.
-func (c Composer) Compose(m channel.Message, items []Item) channel.Message {
+// Zone is the one that they have chosen, if any.
+func (c Composer) Compose(m channel.Message, zone string, items []Item) channel.Message {
 	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.ID, b.ID)) })
-	locale := LocaleOf(m.Locale, c.Catalog.Language)
+	reader := Reader{Locale: locale.Of(m.Locale, c.Catalog.Language), Zone: c.zone(zone), Link: c.Absolute}
 	m.Locale = cmp.Or(m.Locale, c.Catalog.Language.String())
 	m.Items = make([]channel.Item, len(items))
 	for i, item := range items {
-		text := Pick(item.Texts, locale)
+		text := item.Texts.For(reader, item.Reason)
 		m.Items[i] = channel.Item{
 			EventID: strconv.FormatInt(item.ID, 10), EventType: item.Type, SourceType: item.Sources[0].Type, SourceID: item.Sources[0].ID,
-			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: c.absolute(text.URL),
-			Category: item.Category, Reason: item.Reason, CreatedAt: item.HappenedAt,
+			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL, HTML: text.Formatted.HTML(nil), Actions: text.Actions,
+			Actor: item.Actor, Data: decodeData(item.Texts.Data), Category: item.Category, Reason: item.Reason, CreatedAt: item.HappenedAt,
 		}
 	}
 	return m
 }
 
-// absolute returns "" for a link that would lead nowhere from outside the application.
-func (c Composer) absolute(link string) string {
-	u, err := url.Parse(link)
-	if err != nil || link == "" {
-		return ""
+// decodeData gives each message a copy, which its adapter may change.
+func decodeData(exposed []byte) (data map[string]any) {
+	if exposed != nil {
+		dec := json.NewDecoder(bytes.NewReader(exposed))
+		dec.UseNumber()
+		_ = dec.Decode(&data) // it was checked when the texts were decoded
 	}
-	if c.BaseURL != nil {
-		u = c.BaseURL.ResolveReference(u)
-	}
-	if u.Scheme == "" || u.Host == "" {
-		return ""
-	}
-	return u.String()
+	return data
 }

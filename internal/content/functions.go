@@ -18,14 +18,15 @@ var errAbsent = errors.New("an argument is absent or null")
 
 // functions replaces the built-ins that would print "<nil>", could not test absent
 // data or could not compare a [decimal], and adds those that catalogs need. Those
-// whose work grows with their arguments pay for it from b.
-func functions(tag language.Tag, b *budget) template.FuncMap {
+// whose work grows with their arguments pay for it from b. All that a template
+// prints goes to output, and not to its writer, which gets only its own text.
+func functions(tag language.Tag, b *budget, output func(any) error) template.FuncMap {
 	return template.FuncMap{
 		"_printed": func(action string, v any) (any, error) {
 			if absent(v) {
 				return nil, fmt.Errorf("%s prints data that is absent or null", action)
 			}
-			return v, nil
+			return "", output(v)
 		},
 		"_ranged": func(action string, v any) (any, error) {
 			if isNumberFromData(v) {
@@ -61,6 +62,9 @@ func functions(tag language.Tag, b *budget) template.FuncMap {
 			}
 			return strict(b, func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
 		},
+
+		"date": specialFunction(dateNode, b), "time": specialFunction(timeNode, b), "datetime": specialFunction(dateTimeNode, b),
+		"markdown": specialFunction(markdownNode, b),
 
 		"eq": func(x any, others ...any) (bool, error) {
 			for _, y := range others {
@@ -112,6 +116,9 @@ func strict(b *budget, format func(...any) string) func(...any) (string, error) 
 		}
 		if slices.ContainsFunc(args, absent) {
 			return "", errAbsent
+		}
+		if slices.ContainsFunc(args, isSpecial) {
+			return "", errOnlyPrint
 		}
 		text := format(args...)
 		return text, b.spend(len(text) / bytesPerStep)

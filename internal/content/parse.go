@@ -1,7 +1,6 @@
 package content
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -10,26 +9,35 @@ import (
 	syntax "text/template/parse"
 
 	"golang.org/x/text/language"
+
+	"github.com/belfry/belfry/internal/locale"
+	"github.com/belfry/belfry/internal/markup"
 )
 
 // parse compiles one template. It ends each action that prints with a check
 // for absent data: missingkey=error would miss null, and would fail a test too.
 // It also makes whatever can run more than once pay from the event's [budget].
-func parse(name, source string, tag language.Tag) (*compiled, error) {
+func parse(name, source string, tag language.Tag, f field, markdown bool) (*compiled, error) {
 	if source == "" {
 		return nil, nil
 	}
-	tmpl, err := template.New(name).Funcs(functions(tag, nil)).Parse(source)
+	tmpl, err := template.New(name).Funcs(functions(tag, nil, nil)).Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{template: tmpl, language: tag, plain: plainPieces(tmpl.Root)}
+	c := &compiled{template: tmpl, language: tag, direction: locale.DirectionOf(tag), field: f, markdown: markdown, plain: plainPieces(tmpl.Root)}
 	var w rewriter
 	for _, t := range tmpl.Templates() {
 		w.list(t.Root, t == tmpl, t != tmpl)
 	}
 	if w.unknown != "" {
 		return nil, fmt.Errorf("template: %s: there is no %s; templates see .Actor.ID, .Actor.Name, .EventType, .SourceType, .SourceID, .Parents and .Data", name, w.unknown)
+	}
+	if w.printsMarkdown && !markdown {
+		return nil, fmt.Errorf("template: %s: markdown is only for the Body of an event type that has Markdown", name)
+	}
+	if w.printsTime && f.isURL {
+		return nil, fmt.Errorf("template: %s: a link is the same for every reader, so it cannot use date, time or datetime", name)
 	}
 	return c, nil
 }
@@ -39,6 +47,8 @@ func parse(name, source string, tag language.Tag) (*compiled, error) {
 type rewriter struct {
 	unknown string // a field that Fields does not have
 	steps   int    // the cost of the list that is being walked, without the lists inside it
+
+	printsTime, printsMarkdown bool
 }
 
 func (w *rewriter) list(list *syntax.ListNode, atRoot, repeats bool) {
@@ -97,6 +107,9 @@ func (w *rewriter) pipe(pipe *syntax.PipeNode, atRoot bool) {
 
 func (w *rewriter) operand(node syntax.Node, atRoot bool) syntax.Node {
 	switch n := node.(type) {
+	case *syntax.IdentifierNode:
+		w.printsTime = w.printsTime || isTime(markup.Kind(n.Ident))
+		w.printsMarkdown = w.printsMarkdown || markup.Kind(n.Ident) == markdownNode
 	case *syntax.PipeNode:
 		w.pipe(n, atRoot)
 	case *syntax.ChainNode:
@@ -117,7 +130,7 @@ func (w *rewriter) operand(node syntax.Node, atRoot bool) syntax.Node {
 }
 
 // forgiving reads fields from node, such that a field of null, a string, a number
-// or a list is absent. The argument _end shows [explain] where the call ends.
+// or a list is absent. The argument _end shows [explained] where the call ends.
 func (w *rewriter) forgiving(node syntax.Node, fields []string) syntax.Node {
 	w.steps += 2 * len(fields)
 	for _, field := range fields {
@@ -151,12 +164,10 @@ func appendCall(pipe *syntax.PipeNode, function string, args ...syntax.Node) {
 	pipe.Cmds = append(pipe.Cmds, &syntax.CommandNode{NodeType: syntax.NodeCommand, Pos: pipe.Pos, Args: call})
 }
 
-var addedCall = regexp.MustCompile(`executing "[^"]*" at <_\w+ "">: error calling _\w+: |\(_object (\. _end\))?| _end\)| at <_end>`)
+var addedCall = regexp.MustCompile(`executing "(?:[^"\\]|\\.)*" at <_\w+ "">: error calling _\w+: |\(_object (\. _end\))?| _end\)| at <_end>`)
 
-// explain takes the calls that parse added out of an error's text.
-func explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errors.New(addedCall.ReplaceAllString(err.Error(), ""))
-}
+// explained is a template's error, without the calls that parse added.
+type explained struct{ cause error }
+
+func (e explained) Error() string { return addedCall.ReplaceAllString(e.cause.Error(), "") }
+func (e explained) Unwrap() error { return e.cause }

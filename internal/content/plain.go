@@ -1,12 +1,20 @@
 package content
 
-import syntax "text/template/parse"
+import (
+	"net/url"
+	syntax "text/template/parse"
 
-// piece is a text, or else the path of a field.
+	"github.com/belfry/belfry/internal/markup"
+)
+
+// piece is a text, or else the path of a field, which may go through one of plainFunctions.
 type piece struct {
-	text []byte
-	path []string
+	text     []byte
+	path     []string
+	function string
 }
+
+var plainFunctions = map[string]bool{"pathescape": true, "date": true, "time": true, "datetime": true, "markdown": true}
 
 // plainPieces returns nil for a template that does anything else.
 func plainPieces(root *syntax.ListNode) (pieces []piece) {
@@ -16,32 +24,46 @@ func plainPieces(root *syntax.ListNode) (pieces []piece) {
 			continue
 		}
 		action, ok := node.(*syntax.ActionNode)
-		if !ok || len(action.Pipe.Decl) > 0 || len(action.Pipe.Cmds) > 1 || len(action.Pipe.Cmds[0].Args) > 1 {
+		if !ok || len(action.Pipe.Decl) > 0 || len(action.Pipe.Cmds) > 1 {
 			return nil
 		}
-		field, ok := action.Pipe.Cmds[0].Args[0].(*syntax.FieldNode)
-		if !ok {
+		var p piece
+		args := action.Pipe.Cmds[0].Args
+		if name, ok := args[0].(*syntax.IdentifierNode); ok && len(args) == 2 && plainFunctions[name.Ident] {
+			p.function, args = name.Ident, args[1:]
+		}
+		field, ok := args[0].(*syntax.FieldNode)
+		if !ok || len(args) > 1 {
 			return nil
 		}
-		pieces = append(pieces, piece{path: field.Ident})
+		p.path = field.Ident
+		pieces = append(pieces, p)
 	}
 	return pieces
 }
 
-// run leaves all but strings to the template, so that it alone says what they print as.
-func (c *compiled) run(out *boundedWriter, e *Fields, b *budget) error {
-	for _, p := range c.plain {
-		text, isString := e.stringAt(p.path)
-		if p.path != nil && !isString {
-			out.text = out.text[:0]
-			return c.execute(out, e, b)
-		}
-		if out.text = append(append(out.text, p.text...), text...); len(out.text) > out.limit {
-			return errFull
-		}
-	}
+// run leaves all but good strings to the template, so that it alone says what the rest print as.
+func (c *compiled) run(out *output, e *Fields, b *budget) (err error) {
+	out.reset(c)
 	if c.plain == nil {
 		return c.execute(out, e, b)
+	}
+	for _, p := range c.plain {
+		kind := markup.Kind(p.function)
+		switch text, isString := e.stringAt(p.path); {
+		case p.path == nil:
+			_, err = out.Write(p.text)
+		case !isString || isTime(kind) && !fitsTime(kind, text):
+			out.reset(c)
+			return c.execute(out, e, b)
+		case p.function == "pathescape":
+			err = out.printText(valuePart, url.PathEscape(text))
+		default:
+			err = out.printText(kind, text)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

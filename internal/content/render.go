@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,41 +11,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/language"
+	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 )
 
 // Longer text is cut, and a longer URL is dropped.
 const (
-	maxLineBytes = 1 << 10
-	maxBodyBytes = 16 << 10
-	maxURLBytes  = 4 << 10
+	maxLineBytes  = 1 << 10
+	maxLabelBytes = 200
+	maxBodyBytes  = 16 << 10
+	maxURLBytes   = 4 << 10
 )
-
-// Text is an event in one language, as plain text.
-type Text struct {
-	Title      string `json:"title"`
-	Body       string `json:"body,omitzero"`
-	URL        string `json:"url,omitzero"`
-	SourceName string `json:"sourceName,omitzero"`
-}
-
-// Texts is an event by language tag. The default language has the tag "".
-type Texts map[string]Text
-
-// Encode is how texts are stored.
-func (t Texts) Encode() string {
-	stored, _ := json.Marshal(t) // cannot fail: Clip has made the strings valid
-	return string(stored)
-}
-
-// DecodeTexts reverses [Texts.Encode].
-func DecodeTexts(stored string) (texts Texts, err error) {
-	err = json.Unmarshal([]byte(stored), &texts)
-	return texts, err
-}
 
 // Fields is what templates see.
 type Fields struct {
@@ -71,75 +49,46 @@ func (p Payload) Event(eventType string, source contract.Source, parents []contr
 	return e
 }
 
-// Templates is one event type's templates, by language tag.
-type Templates map[string]fields
-
-// fields holds nil for a template that is empty.
-type fields struct{ title, body, url, sourceName *compiled }
-
-// CompileTemplates parses an event type's templates, whose default language is base. It
-// returns every mistake.
-func CompileTemplates(t catalog.EventType, base language.Tag) (Templates, []error) {
-	var errs []error
-	compile := func(prefix string, tag language.Tag, text catalog.Text) fields {
-		one := func(name, source string) *compiled {
-			parsed, err := parse(prefix+name, source, tag)
-			if err != nil {
-				errs = append(errs, err)
-			}
-			return parsed
-		}
-		return fields{one("Title", text.Title), one("Body", text.Body), one("URL", text.URL), one("SourceName", text.SourceName)}
-	}
-	own := Templates{"": compile("", base, catalog.Text{Title: t.Title, Body: t.Body, URL: t.URL, SourceName: t.SourceName})}
-	badTags := EachLanguage(t.Translations, func(tag language.Tag, text catalog.Text) {
-		own[tag.String()] = compile(tag.String()+" ", tag, text)
-	})
-	return Inherit(own, base, func(f, next fields) fields {
-		return fields{cmp.Or(f.title, next.title), cmp.Or(f.body, next.body), cmp.Or(f.url, next.url), cmp.Or(f.sourceName, next.sourceName)}
-	}), append(errs, badTags...)
-}
-
-// Render executes the templates of every language, within one [budget].
+// Render executes the templates of every version, within one [budget].
 func (t Templates) Render(event *Fields) (Texts, error) {
 	var failure error
-	out := boundedWriter{text: make([]byte, 0, 128)}
-	work := newBudget(len(t))
-	execute := func(tmpl *compiled, limit int) string {
-		if tmpl == nil || failure != nil {
-			return ""
-		}
-		out.text, out.limit = out.text[:0], limit
-		if err := tmpl.run(&out, event, &work); !errors.Is(err, errFull) {
-			failure = err
-		}
-		return Clip(strings.TrimSpace(string(out.text)), limit)
+	out := output{text: make([]byte, 0, 128)}
+	work := newBudget(len(t.versions))
+	texts := Texts{Versions: make([]version[stored], len(t.versions))}
+	for i, v := range t.versions {
+		texts.Versions[i] = convert(v, func(tmpl *compiled, _ field, _ string) stored {
+			if tmpl == nil || failure != nil {
+				return nil
+			}
+			if err := tmpl.run(&out, event, &work); err != nil && !errors.Is(err, errFull) {
+				failure = err
+				return nil
+			}
+			return out.stored()
+		})
 	}
-	texts := make(Texts, len(t))
-	for name, f := range t {
-		texts[name] = Text{
-			Title:      execute(f.title, maxLineBytes),
-			Body:       execute(f.body, maxBodyBytes),
-			URL:        safeURL(execute(f.url, 2*maxURLBytes)),
-			SourceName: execute(f.sourceName, maxLineBytes),
-		}
+	if failure != nil {
+		return Texts{}, explained{failure}
 	}
-	return texts, explain(failure)
+	texts.Shared = out.shared
+	return texts, nil
 }
 
-var errFull = errors.New("output is full")
-
-// boundedWriter stops a template once it has written past its limit.
-type boundedWriter struct {
-	text  []byte
-	limit int
-}
-
-func (w *boundedWriter) Write(p []byte) (int, error) {
-	if w.text = append(w.text, p...); len(w.text) > w.limit {
-		return len(p), errFull
+// Exposed returns the object for [Texts.Data]. It goes by the payload's own JSON, so that nulls and numbers stay as they are.
+func (t Templates) Exposed(payload string) jsontext.Value {
+	if len(t.expose) == 0 {
+		return nil
 	}
-	return len(p), nil
+	var p struct {
+		Data map[string]jsontext.Value `json:"data"`
+	}
+	_ = json.Unmarshal([]byte(payload), &p) // it has been decoded as a Payload already
+	maps.DeleteFunc(p.Data, func(key string, _ jsontext.Value) bool { return !slices.Contains(t.expose, key) })
+	if len(p.Data) == 0 {
+		return nil
+	}
+	exposed, _ := json.Marshal(p.Data, json.Deterministic(true))
+	return exposed
 }
 
 // Clip makes text fit to store: valid UTF-8 with no NUL, cut at a character

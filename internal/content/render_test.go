@@ -3,6 +3,7 @@ package content_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // rendered renders an event of task 42 in project 7, whose default language is lang.
@@ -22,8 +24,15 @@ func rendered(t *testing.T, lang string, kind catalog.EventType, payload string)
 	if err := errors.Join(append(mistakes, jsonv2.Unmarshal([]byte(payload), &p))...); err != nil {
 		t.Fatal(err)
 	}
-	return templates.Render(p.Event("task.changed", contract.Source{Type: "task", ID: "42"}, []contract.Source{{Type: "project", ID: "7"}}))
+	texts, err := templates.Render(p.Event("task.changed", contract.Source{Type: "task", ID: "42"}, []contract.Source{{Type: "project", ID: "7"}}))
+	if err != nil {
+		return texts, err
+	}
+	texts.Data = templates.Exposed(payload)
+	return content.DecodeTexts(texts.Encode())
 }
+
+func usual(texts content.Texts) content.Text { return texts.For(content.Reader{}, "") }
 
 const sample = `{"data":{"s":"<a> & b/c","empty":"","null":null,"yes":true,"no":false,"n":5,"zero":0,"zeroes":0.00,"minus":-0,"price":1.50,
 	"id":9007199254740993,"big":99999999999999999999,"list":["a","b"],"gaps":["a",null],"mixed":[null,{"name":"x"},"s",1.5,[]],"o":{"k":"v","null":null},"with-dash":"d"}}`
@@ -53,8 +62,8 @@ func TestWhatATemplatePrints(t *testing.T) {
 		`{{define "name"}}<{{.k}}>{{end}}{{template "name" .Data.o}}`:                                                                   "<v>",
 	} {
 		t.Run(template, func(t *testing.T) {
-			if got, err := rendered(t, "en", catalog.EventType{Title: template}, sample); err != nil || got[""].Title != want {
-				t.Fatalf("got %q, %v; want %q", got[""].Title, err, want)
+			if got, err := rendered(t, "en", catalog.EventType{Title: template}, sample); err != nil || usual(got).Title != want {
+				t.Fatalf("got %q, %v; want %q", usual(got).Title, err, want)
 			}
 		})
 	}
@@ -77,8 +86,8 @@ func TestWhatATemplateTests(t *testing.T) {
 	} {
 		for _, condition := range conditions {
 			t.Run(condition, func(t *testing.T) {
-				if got, err := rendered(t, "en", catalog.EventType{Title: "{{if " + condition + "}}true{{else}}false{{end}}"}, sample); err != nil || got[""].Title != want {
-					t.Fatalf("got %q, %v; want %s", got[""].Title, err, want)
+				if got, err := rendered(t, "en", catalog.EventType{Title: "{{if " + condition + "}}true{{else}}false{{end}}"}, sample); err != nil || usual(got).Title != want {
+					t.Fatalf("got %q, %v; want %s", usual(got).Title, err, want)
 				}
 			})
 		}
@@ -112,7 +121,7 @@ func TestWhatFailsATemplate(t *testing.T) {
 		t.Run(template, func(t *testing.T) {
 			got, err := rendered(t, "en", catalog.EventType{Title: "ok", Translations: map[string]catalog.Text{"de": {Body: template}}}, sample)
 			if message := fmt.Sprint(err); !strings.Contains(message, want) || !strings.Contains(message, "de Body") || strings.Contains(message, "_") {
-				t.Fatalf("got %q, %v; want an error with %q", got["de"].Body, err, want)
+				t.Fatalf("got %q, %v; want an error with %q", usual(got).Body, err, want)
 			}
 		})
 	}
@@ -120,7 +129,7 @@ func TestWhatFailsATemplate(t *testing.T) {
 
 func TestAnActorWithNoNameIsPrintedByID(t *testing.T) {
 	t.Parallel()
-	if got, err := rendered(t, "en", catalog.EventType{Title: "{{.Actor.Name}}"}, `{"actor":{"id":"ada"}}`); err != nil || got[""].Title != "ada" {
+	if got, err := rendered(t, "en", catalog.EventType{Title: "{{.Actor.Name}}"}, `{"actor":{"id":"ada"}}`); err != nil || usual(got).Title != "ada" {
 		t.Fatalf("got %v, %v", got, err)
 	}
 }
@@ -137,8 +146,8 @@ func TestPluralFollowsTheLanguage(t *testing.T) {
 		{"ar", "0,1,2,3,11,100", "zero one two few many 100"},
 		{"ja", "1", "1"},
 	} {
-		if got, err := rendered(t, c.lang, kind, `{"data":{"counts":[`+c.counts+`]}}`); err != nil || got[""].Title != c.want {
-			t.Errorf("%s: got %q, %v; want %q", c.lang, got[""].Title, err, c.want)
+		if got, err := rendered(t, c.lang, kind, `{"data":{"counts":[`+c.counts+`]}}`); err != nil || locale.WithoutOverrides(usual(got).Title) != c.want {
+			t.Errorf("%s: got %q, %v; want %q", c.lang, usual(got).Title, err, c.want)
 		}
 	}
 }
@@ -150,8 +159,8 @@ func TestOnlyASafeLinkIsKept(t *testing.T) {
 		"/tasks/50%": "/tasks/50%25", "/a%2Fb/%%41%4?q=5%#%z": "/a%2Fb/%25%41%254?q=5%25#%25z",
 		"javascript:void(0)": "", " JavaScript:void(0)": "", "java\nscript:void(0)": "", "data:text/html,x": "", "/" + strings.Repeat("x", 4096): "",
 	} {
-		if got, err := rendered(t, "en", catalog.EventType{URL: "{{.Data.link}}"}, fmt.Sprintf(`{"data":{"link":%q}}`, link)); err != nil || got[""].URL != want {
-			t.Errorf("%q gave %q, %v; want %q", link, got[""].URL, err, want)
+		if got, err := rendered(t, "en", catalog.EventType{URL: "{{.Data.link}}"}, fmt.Sprintf(`{"data":{"link":%q}}`, link)); err != nil || usual(got).URL != want {
+			t.Errorf("%q gave %q, %v; want %q", link, usual(got).URL, err, want)
 		}
 	}
 }
@@ -159,8 +168,8 @@ func TestOnlyASafeLinkIsKept(t *testing.T) {
 func TestLongTextIsCut(t *testing.T) {
 	t.Parallel()
 	got, err := rendered(t, "en", catalog.EventType{Title: "{{.Data.s}}", Body: "{{range 1000000000000}}é{{end}}"}, `{"data":{"s":"`+strings.Repeat("é", 600)+`"}}`)
-	if want := (content.Text{Title: strings.Repeat("é", 510) + "…", Body: strings.Repeat("é", 8190) + "…"}); err != nil || got[""] != want {
-		t.Fatalf("got %d and %d bytes, %v", len(got[""].Title), len(got[""].Body), err)
+	if want := (content.Text{Title: strings.Repeat("é", 510) + "…", Body: strings.Repeat("é", 8190) + "…"}); err != nil || !reflect.DeepEqual(usual(got), want) {
+		t.Fatalf("got %d and %d bytes, %v", len(usual(got).Title), len(usual(got).Body), err)
 	}
 }
 
@@ -184,13 +193,13 @@ func TestAReaderGetsTheNearestLanguage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for preferred, want := range map[string]string{
-		"": "default", "*": "default", "nonsense!": "default", "ja": "default", "pt": "default",
+		"": "default", "*": "default", "nonsense!": "default", "ja": "default", "pt": "pt-BR",
 		"de": "de", "de-AT": "de", "DE-ch": "de-ch", "de-CH-u-co-phonebk": "de-ch", "es-MX": "es-419", "sr-RS": "sr",
 		"zh-TW": "zh-Hant", "zh-CN": "zh-Hans", "zh": "zh-Hans",
 		"en-GB": "en-GB", "en-US, de": "default", "ja, de": "de", "de;q=0.1, pt-BR": "pt-BR", "ja, de;q=0": "default",
 		"de, " + strings.Repeat("fr-CA;q=0.5, ", 40) + "ja;q=0.1": "de",
 	} {
-		if got := content.Pick(texts, content.LocaleOf(preferred, language.English)).Title; got != want {
+		if got := texts.For(content.Reader{Locale: locale.Of(preferred, language.English)}, "").Title; got != want {
 			t.Errorf("%q got %s, want %s", preferred, got, want)
 		}
 	}
@@ -202,7 +211,7 @@ func TestAReaderOfTheDefaultLanguageGetsNoWiderTranslation(t *testing.T) {
 	check := func(preferred string, want content.Text) {
 		t.Helper()
 		texts, err := rendered(t, "pt-BR", kind, `{}`)
-		if got := content.Pick(texts, content.LocaleOf(preferred, language.BrazilianPortuguese)); err != nil || got != want {
+		if got := texts.For(content.Reader{Locale: locale.Of(preferred, language.BrazilianPortuguese)}, ""); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q got %+v, %v; want %+v", preferred, got, err, want)
 		}
 	}

@@ -139,7 +139,7 @@ func (w *worker) decide(m *message, settings *load.Settings) *outcome {
 		return m.retries(contract.CodeDirectoryFailed, fmt.Errorf("Directory: %w", err)) //nolint:staticcheck // the name of the callback
 	}
 	if m.toUser() {
-		m.contact = m.directory.Contact(m.UserID)
+		m.contact, m.zone = m.directory.Contact(m.UserID), settings.Of(m.TenantID, m.UserID).TimeZone
 	}
 	m.to = cmp.Or(m.Address, m.contact.Addresses[w.name])
 	m.addressKey = addressKey(m.to)

@@ -27,6 +27,7 @@ type message struct {
 	// The check sets these.
 	items      []*item
 	contact    channel.Contact
+	zone       string // the one that its user has chosen
 	to         string // the address that the adapter is given
 	addressKey int64
 

@@ -133,6 +133,6 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 	if len(optional) > 0 {
 		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, w.name, optional)
 	}
-	out = w.Composer.Compose(out, items)
+	out = w.Composer.Compose(out, m.zone, items)
 	return out, items[0]
 }

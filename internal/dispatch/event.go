@@ -120,9 +120,10 @@ func (e *event) render() {
 	}
 	texts, err := e.kind.Templates.Render(e.payload.Event(e.EventType, e.sources[0], e.sources[1:]))
 	if err != nil {
-		e.fail(contract.CodeTemplateFailed, err)
+		e.fail(content.FailureCode(err), err)
 		return
 	}
+	texts.Data = e.kind.Templates.Exposed(e.Payload)
 	e.texts, e.payload.Data, e.Payload = texts.Encode(), nil, ""
 }
 

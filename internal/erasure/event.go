@@ -51,10 +51,7 @@ func (p Person) event(e Event) (out Event, err error) {
 			out.Destinations = append(out.Destinations, d)
 		}
 	}
-	out.Texts = make(content.Texts, len(e.Texts))
-	for tag, t := range e.Texts {
-		out.Texts[tag] = content.Text{Title: p.Text(t.Title), Body: p.Text(t.Body), URL: p.Text(t.URL), SourceName: p.Text(t.SourceName)}
-	}
+	out.Texts = e.Texts.MapProse(p.Text, p.Mentions)
 	out.Payload, err = p.payload(e.Payload, &out)
 	return out, err
 }

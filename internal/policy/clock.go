@@ -3,9 +3,7 @@ package policy
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // a host in a bare container must know the zones that its users chose
 
 	"github.com/belfry/belfry/contract"
 )
@@ -44,25 +42,6 @@ func parseWeekday(field, text string) (time.Weekday, error) {
 		}
 	}
 	return 0, invalid(field, `%.32q is not a day of the week, such as "monday"`, text)
-}
-
-var zones sync.Map // name → *time.Location, since loading one parses a file
-
-// zone returns nil for an unknown name, and for those that would mean the
-// server's own zone. IANA names start with a capital; "localtime" does not.
-func zone(name string) *time.Location {
-	if known, ok := zones.Load(name); ok {
-		return known.(*time.Location)
-	}
-	if name == "Local" || name != "" && (name[0] < 'A' || name[0] > 'Z') || strings.Contains(name, "//") || strings.Contains(name, ".") {
-		return nil
-	}
-	location, err := time.LoadLocation(name)
-	if err != nil {
-		return nil
-	}
-	zones.Store(name, location)
-	return location
 }
 
 // advance moves t on by minutes of its wall clock, to a whole minute, but not

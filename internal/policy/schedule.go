@@ -7,6 +7,7 @@ import (
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // Deliveries of one user and channel that share a group leave as one message.
@@ -96,7 +97,7 @@ func (s *Settings) Holds(t time.Time) (until time.Time, held bool) {
 }
 
 func (s *Settings) local(t time.Time) time.Time {
-	return t.In(cmp.Or(zone(s.TimeZone), time.UTC))
+	return t.In(cmp.Or(locale.Zone(s.TimeZone), time.UTC))
 }
 
 func later(a, b time.Time) time.Time {

@@ -9,6 +9,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // Apply changes s, at now, as in asks. After an error, s is half changed and must be dropped.
@@ -115,7 +116,7 @@ func (s *Settings) setZone(name string, now time.Time) error {
 	if name = strings.TrimSpace(name); name == "" || name == s.TimeZone {
 		return nil
 	}
-	if zone(name) == nil {
+	if locale.Zone(name) == nil {
 		return invalid("timeZone", `%.64q is not an IANA time zone, such as "Europe/Zurich"`, name)
 	}
 	s.TimeZone = name

@@ -63,7 +63,7 @@ func (b *builder) build(pool *pgxpool.Pool, log *slog.Logger) (*Host, error) {
 	b.host.Authority = b.authority()
 	config := belfry.Config{
 		Catalog: f.Catalog(), Language: f.Language, MultiTenant: f.MultiTenant, Retention: time.Duration(f.Retention),
-		BaseURL: f.BaseURL, TrustedOrigins: f.TrustedOrigins, Logger: log,
+		AppURL: f.AppURL, BaseURL: f.BaseURL, TrustedOrigins: f.TrustedOrigins, Logger: log,
 	}
 	b.addCallbacks(&config)
 	b.addChannels(&config)
@@ -106,7 +106,7 @@ func (b *builder) when(wrong bool, format string, args ...any) {
 // fileTerms turns the names of Go settings into those of the file and the environment.
 var fileTerms = strings.NewReplacer(
 	"Config.Channels", "channels", "Config.Addr", "addr", "Config.From", "from", "Config.InboxURL", "inboxUrl",
-	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl",
+	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl",
 	"Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
 	"Secret and each of OldSecrets", string(envLinkSecret+" and each of "+envOldLinkSecrets),
 )

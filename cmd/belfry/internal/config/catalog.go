@@ -30,6 +30,8 @@ type eventType struct {
 	Key              string            `yaml:"key"`
 	Text             text              `yaml:",inline"`
 	Translations     map[string]text   `yaml:"translations"`
+	Markdown         bool              `yaml:"markdown"`
+	Expose           []string          `yaml:"expose"`
 	NotifyActor      bool              `yaml:"notifyActor"`
 	Audience         audience          `yaml:"audience"`
 	CategoryByReason map[string]string `yaml:"categoryByReason"`
@@ -37,10 +39,12 @@ type eventType struct {
 }
 
 type text struct {
-	Title      string `yaml:"title"`
-	Body       string `yaml:"body"`
-	URL        string `yaml:"url"`
-	SourceName string `yaml:"sourceName"`
+	Title      string           `yaml:"title"`
+	Body       string           `yaml:"body"`
+	URL        string           `yaml:"url"`
+	SourceName string           `yaml:"sourceName"`
+	Actions    []catalog.Action `yaml:"actions"`
+	ByReason   map[string]text  `yaml:"byReason"`
 }
 
 type audience catalog.Audience
@@ -92,12 +96,20 @@ func (f *File) Catalog() catalog.Catalog {
 }
 
 func (e eventType) convert() catalog.EventType {
-	translations := make(map[string]catalog.Text)
-	for tag, t := range e.Translations {
-		translations[tag] = catalog.Text{Title: t.Title, Body: t.Body, URL: t.URL, SourceName: t.SourceName}
-	}
 	return catalog.EventType{
-		Key: e.Key, Title: e.Text.Title, Body: e.Text.Body, URL: e.Text.URL, SourceName: e.Text.SourceName, Translations: translations,
+		Key: e.Key, Title: e.Text.Title, Body: e.Text.Body, URL: e.Text.URL, SourceName: e.Text.SourceName, Actions: e.Text.Actions,
+		ByReason: convertTexts(e.Text.ByReason), Translations: convertTexts(e.Translations), Markdown: e.Markdown, Expose: e.Expose,
 		NotifyActor: e.NotifyActor, Audience: catalog.Audience(e.Audience), CategoryByReason: e.CategoryByReason, Example: e.Example,
 	}
+}
+
+func convertTexts(texts map[string]text) map[string]catalog.Text {
+	if len(texts) == 0 {
+		return nil
+	}
+	converted := make(map[string]catalog.Text)
+	for key, t := range texts {
+		converted[key] = catalog.Text{Title: t.Title, Body: t.Body, URL: t.URL, SourceName: t.SourceName, Actions: t.Actions, ByReason: convertTexts(t.ByReason)}
+	}
+	return converted
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
-	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 type emailSettings struct {
@@ -51,7 +51,7 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 	}
 
 	byLanguage := make(map[string]email.Strings)
-	for _, mistake := range content.EachLanguage(s.Strings, func(tag language.Tag, t emailStrings) {
+	for _, mistake := range locale.Each(s.Strings, func(tag language.Tag, t emailStrings) {
 		byLanguage[tag.String()] = email.Strings{
 			Open: t.Open, OpenInbox: t.OpenInbox, Unsubscribe: t.Unsubscribe,
 			Summary: counting(t.Summary), More: counting(t.More), Omitted: counting(t.Omitted),
@@ -59,14 +59,13 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 	}) {
 		b.when(true, "strings: %v", mistake)
 	}
-	config.Strings = func(locale string) email.Strings {
-		// The layout's own texts are English, whatever the catalog's language is.
-		return content.Pick(byLanguage, content.LocaleOf(locale, language.English))
+	config.Strings = func(tag string) email.Strings {
+		return locale.Pick(byLanguage, locale.Of(tag, language.English))
 	}
 	return email.New(config)
 }
 
-// counting returns nil for an empty text, which leaves the adapter's English.
+// counting returns nil for an empty text, which leaves the adapter's own.
 func counting(text string) func(int) string {
 	if text == "" {
 		return nil

@@ -20,6 +20,7 @@ import (
 // File is a belfry.yaml whose keys and types are right. [File.Build] checks the rest.
 type File struct {
 	Listen         string   `yaml:"listen"`
+	AppURL         string   `yaml:"appUrl"`
 	BaseURL        string   `yaml:"baseUrl"`
 	TrustedOrigins []string `yaml:"trustedOrigins"`
 	Auth           struct {
