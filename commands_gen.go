@@ -16,10 +16,31 @@ func (m *Module) LogNotificationEvent(ctx context.Context, db host.DB, in contra
 	return commands.Call[contract.Envelope, contract.LogResult](ctx, m.handlers, "logNotificationEvent", db, in)
 }
 
+// LogNotificationEvent is [Module.LogNotificationEvent].
+func (i *Ingest) LogNotificationEvent(ctx context.Context, db host.DB, in contract.Envelope) (contract.LogResult, error) {
+	return commands.Call[contract.Envelope, contract.LogResult](ctx, i.handlers, "logNotificationEvent", db, in)
+}
+
 // LogNotificationEvents stores a batch of events, all or none.
 // It needs the scope "ingest".
 func (m *Module) LogNotificationEvents(ctx context.Context, db host.DB, in contract.LogEventsInput) (contract.LogEventsResult, error) {
 	return commands.Call[contract.LogEventsInput, contract.LogEventsResult](ctx, m.handlers, "logNotificationEvents", db, in)
+}
+
+// LogNotificationEvents is [Module.LogNotificationEvents].
+func (i *Ingest) LogNotificationEvents(ctx context.Context, db host.DB, in contract.LogEventsInput) (contract.LogEventsResult, error) {
+	return commands.Call[contract.LogEventsInput, contract.LogEventsResult](ctx, i.handlers, "logNotificationEvents", db, in)
+}
+
+// ReplaceNotificationEvent retracts the earlier events of a tag, and stores this one in their place.
+// It needs the scope "ingest".
+func (m *Module) ReplaceNotificationEvent(ctx context.Context, db host.DB, in contract.Envelope) (contract.LogResult, error) {
+	return commands.Call[contract.Envelope, contract.LogResult](ctx, m.handlers, "replaceNotificationEvent", db, in)
+}
+
+// ReplaceNotificationEvent is [Module.ReplaceNotificationEvent].
+func (i *Ingest) ReplaceNotificationEvent(ctx context.Context, db host.DB, in contract.Envelope) (contract.LogResult, error) {
+	return commands.Call[contract.Envelope, contract.LogResult](ctx, i.handlers, "replaceNotificationEvent", db, in)
 }
 
 // CancelNotificationEvents stops what has not gone out for a source.
@@ -28,10 +49,20 @@ func (m *Module) CancelNotificationEvents(ctx context.Context, db host.DB, in co
 	return commands.Call[contract.CancelInput, contract.CancelResult](ctx, m.handlers, "cancelNotificationEvents", db, in)
 }
 
+// CancelNotificationEvents is [Module.CancelNotificationEvents].
+func (i *Ingest) CancelNotificationEvents(ctx context.Context, db host.DB, in contract.CancelInput) (contract.CancelResult, error) {
+	return commands.Call[contract.CancelInput, contract.CancelResult](ctx, i.handlers, "cancelNotificationEvents", db, in)
+}
+
 // RetractNotifications takes back what was said of a record, from everybody or from one user.
 // It needs the scope "ingest".
 func (m *Module) RetractNotifications(ctx context.Context, db host.DB, in contract.RetractInput) (contract.RetractResult, error) {
 	return commands.Call[contract.RetractInput, contract.RetractResult](ctx, m.handlers, "retractNotifications", db, in)
+}
+
+// RetractNotifications is [Module.RetractNotifications].
+func (i *Ingest) RetractNotifications(ctx context.Context, db host.DB, in contract.RetractInput) (contract.RetractResult, error) {
+	return commands.Call[contract.RetractInput, contract.RetractResult](ctx, i.handlers, "retractNotifications", db, in)
 }
 
 // AddNotificationSubscriptions makes users follow sources, and lifts no mute.
@@ -40,10 +71,31 @@ func (m *Module) AddNotificationSubscriptions(ctx context.Context, db host.DB, i
 	return commands.Call[contract.AddSubscriptionsInput, contract.AddSubscriptionsResult](ctx, m.handlers, "addNotificationSubscriptions", db, in)
 }
 
+// AddNotificationSubscriptions is [Module.AddNotificationSubscriptions].
+func (i *Ingest) AddNotificationSubscriptions(ctx context.Context, db host.DB, in contract.AddSubscriptionsInput) (contract.AddSubscriptionsResult, error) {
+	return commands.Call[contract.AddSubscriptionsInput, contract.AddSubscriptionsResult](ctx, i.handlers, "addNotificationSubscriptions", db, in)
+}
+
+// RemoveNotificationSubscriptions makes users stop following sources, and lifts no mute.
+// It needs the scope "ingest".
+func (m *Module) RemoveNotificationSubscriptions(ctx context.Context, db host.DB, in contract.RemoveSubscriptionsInput) (contract.Empty, error) {
+	return commands.Call[contract.RemoveSubscriptionsInput, contract.Empty](ctx, m.handlers, "removeNotificationSubscriptions", db, in)
+}
+
+// RemoveNotificationSubscriptions is [Module.RemoveNotificationSubscriptions].
+func (i *Ingest) RemoveNotificationSubscriptions(ctx context.Context, db host.DB, in contract.RemoveSubscriptionsInput) (contract.Empty, error) {
+	return commands.Call[contract.RemoveSubscriptionsInput, contract.Empty](ctx, i.handlers, "removeNotificationSubscriptions", db, in)
+}
+
 // ListNotificationSubscribers lists who follows a source.
 // It needs the scope "ingest".
 func (m *Module) ListNotificationSubscribers(ctx context.Context, db host.DB, in contract.ListSubscribersInput) (contract.SubscriptionList, error) {
 	return commands.Call[contract.ListSubscribersInput, contract.SubscriptionList](ctx, m.handlers, "listNotificationSubscribers", db, in)
+}
+
+// ListNotificationSubscribers is [Module.ListNotificationSubscribers].
+func (i *Ingest) ListNotificationSubscribers(ctx context.Context, db host.DB, in contract.ListSubscribersInput) (contract.SubscriptionList, error) {
+	return commands.Call[contract.ListSubscribersInput, contract.SubscriptionList](ctx, i.handlers, "listNotificationSubscribers", db, in)
 }
 
 // CreateNotificationSubscription makes the caller follow a source.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/text/language"
@@ -30,13 +29,15 @@ import (
 	"github.com/belfry/belfry/internal/upkeep"
 )
 
-// Config configures a [Module]. Only Access is always required.
+// Config configures a [Module]. It needs Parts, or else Catalog and Access.
 type Config struct {
-	// Catalog is what the application notifies about.
+	// Parts holds what each of the application's modules brings.
+	Parts []catalog.Part
+	// Catalog is the short form of a part, for an application of one module.
 	Catalog catalog.Catalog
 	// Language is the BCP 47 tag of the catalog's own texts: "en" unless set.
 	Language string
-	// Access keeps records private. Use [EveryoneMayRead] if none are.
+	// Access answers for the source types that have no Readers. Use [EveryoneMayRead] if none is private.
 	Access Access
 	// MultiTenant requires a tenant of every principal. Without it, none may have one.
 	MultiTenant bool
@@ -75,7 +76,7 @@ type Config struct {
 }
 
 // Access returns those of userIDs who may read source now. It is asked at
-// dispatch and again before each send, from several goroutines, with the tenant
+// dispatch, before each send and when an inbox is listed, from several goroutines, with the tenant
 // in ctx's principal and ten seconds to answer. It may use the module's pool.
 //
 // For a record that is gone, return nobody: an error means "ask again later".
@@ -116,7 +117,9 @@ func (c Config) check() (settings, error) {
 		CrossOrigin: http.NewCrossOriginProtection(),
 	}
 	var m mistakes
-	m.when(c.Access == nil, "Access is required; belfry.EveryoneMayRead says that no record is private")
+	all := mergeParts(append([]catalog.Part{{Catalog: c.Catalog}}, c.Parts...), &m)
+	s.Host.Sources = all.Sources
+	m.when(c.Access == nil && len(c.Parts) == 0, "Access is required without Parts; belfry.EveryoneMayRead says that no record is private")
 	m.when(c.Retention != 0 && c.Retention < time.Minute, "Retention is %v; it must be zero, or at least a minute", c.Retention)
 	s.Channels = c.checkChannels(&m)
 	s.Composer.BaseURL, s.Signer = c.checkLinks(&m)
@@ -128,13 +131,12 @@ func (c Config) check() (settings, error) {
 
 	lang, err := language.Parse(cmp.Or(c.Language, "en"))
 	m.add("Language", err)
-	s.Catalog, err = content.Compile(c.Catalog, s.Channels.Names(), lang)
+	s.Catalog, err = content.Compile(all.Catalog, s.Channels.Names(), lang)
 	m, s.Composer.Catalog = append(m, err), s.Catalog
 	outside := slices.ContainsFunc(s.Catalog.Channels(), func(name string) bool { return name != catalog.Inbox })
 	m.when(outside && c.Directory == nil, "Directory is required, since a category uses an outside channel")
 
-	s.Telemetry, err = telemetry.New(cmp.Or(c.Logger, slog.Default()),
-		cmp.Or(c.TracerProvider, otel.GetTracerProvider()), cmp.Or(c.MeterProvider, otel.GetMeterProvider()))
+	s.Telemetry, err = IngestConfig{Logger: c.Logger, TracerProvider: c.TracerProvider, MeterProvider: c.MeterProvider}.telemetry()
 	m.add("MeterProvider", err)
 	return s, errors.Join(m...)
 }

@@ -62,33 +62,35 @@ func (s scene) inputFor(t *testing.T, command string) []byte {
 	t.Helper()
 	const task, bobsTask = `{"sourceType":"task","sourceId":"42"}`, `{"userId":"bob","sourceType":"task","sourceId":"42"}`
 	input, known := map[string]string{
-		"logNotificationEvent":           sceneEvent,
-		"logNotificationEvents":          `{"events":[` + sceneEvent + `]}`,
-		"cancelNotificationEvents":       task,
-		"retractNotifications":           task,
-		"addNotificationSubscriptions":   `{"subscriptions":[` + bobsTask + `]}`,
-		"listNotificationSubscribers":    task,
-		"createNotificationSubscription": bobsTask,
-		"getNotificationSubscription":    task,
-		"deleteNotificationSubscription": task,
-		"listNotificationSubscriptions":  `{}`,
-		"muteNotificationSource":         `{"sourceType":"task","sourceId":"42","muted":false}`,
-		"listNotifications":              task,
-		"listNotificationGroups":         task,
-		"countNotifications":             `{}`,
-		"markNotifications":              `{"ids":["` + s.itemID + `"],"as":"read"}`,
-		"markAllNotifications":           `{"asOf":"` + s.asOf + `","as":"read","sourceType":"task","sourceId":"42"}`,
-		"snoozeNotification":             `{"id":"` + s.itemID + `","until":"2999-01-01T00:00:00Z"}`,
-		"getNotificationPreferences":     `{}`,
-		"setNotificationPreferences":     `{"choices":[{"category":"tasks","channel":"email","enabled":false}]}`,
-		"getNotificationEvent":           `{"id":"` + s.eventID + `"}`,
-		"listNotificationEvents":         `{"userId":"bob","failedDeliveries":true,"status":"DISPATCHED"}`,
-		"replayNotificationFailures":     `{}`,
-		"getNotificationStats":           `{}`,
-		"getNotificationCatalog":         `{}`,
-		"previewNotification":            `{"eventType":"task.changed"}`,
-		"exportNotificationUser":         `{"userId":"bob"}`,
-		"eraseNotificationUser":          `{"userId":"bob"}`,
+		"logNotificationEvent":            sceneEvent,
+		"logNotificationEvents":           `{"events":[` + sceneEvent + `]}`,
+		"cancelNotificationEvents":        task,
+		"retractNotifications":            task,
+		"replaceNotificationEvent":        `{"eventType":"task.changed","sourceType":"task","sourceId":"42","payload":{"tag":"due"}}`,
+		"removeNotificationSubscriptions": `{"subscriptions":[` + bobsTask + `]}`,
+		"addNotificationSubscriptions":    `{"subscriptions":[` + bobsTask + `]}`,
+		"listNotificationSubscribers":     task,
+		"createNotificationSubscription":  bobsTask,
+		"getNotificationSubscription":     task,
+		"deleteNotificationSubscription":  task,
+		"listNotificationSubscriptions":   `{}`,
+		"muteNotificationSource":          `{"sourceType":"task","sourceId":"42","muted":false}`,
+		"listNotifications":               task,
+		"listNotificationGroups":          task,
+		"countNotifications":              `{}`,
+		"markNotifications":               `{"ids":["` + s.itemID + `"],"as":"read"}`,
+		"markAllNotifications":            `{"asOf":"` + s.asOf + `","as":"read","sourceType":"task","sourceId":"42"}`,
+		"snoozeNotification":              `{"id":"` + s.itemID + `","until":"2999-01-01T00:00:00Z"}`,
+		"getNotificationPreferences":      `{}`,
+		"setNotificationPreferences":      `{"choices":[{"category":"tasks","channel":"email","enabled":false}]}`,
+		"getNotificationEvent":            `{"id":"` + s.eventID + `"}`,
+		"listNotificationEvents":          `{"userId":"bob","failedDeliveries":true,"status":"DISPATCHED"}`,
+		"replayNotificationFailures":      `{}`,
+		"getNotificationStats":            `{}`,
+		"getNotificationCatalog":          `{}`,
+		"previewNotification":             `{"eventType":"task.changed"}`,
+		"exportNotificationUser":          `{"userId":"bob"}`,
+		"eraseNotificationUser":           `{"userId":"bob"}`,
 	}[command]
 	if !known {
 		t.Fatalf("add an input for %s that shows or changes something in the scene", command)
@@ -143,4 +145,4 @@ func overHTTP(ctx context.Context, h *testhost.Host, command string, input []byt
 }
 
 // volatile matches what differs between two runs: times, spans of time, ids and tokens.
-var volatile = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[^"]*"|"(id|\w+Id|asOf|nextCursor)":"[^"]*"|"oldestSeconds":[^,}]*`)
+var volatile = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[^"]*"|"(id|\w+Id|asOf|nextCursor|occurrence|payloadHash)":"[^"]*"|"oldestSeconds":[^,}]*`)

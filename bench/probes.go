@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -62,6 +63,12 @@ func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
 		}},
 		{command: "addNotificationSubscriptions", input: func(i int) any {
 			return contract.AddSubscriptionsInput{Subscriptions: []contract.SubscriptionKey{{UserID: userID(1 + i), SourceType: busy.Type, SourceID: busy.ID}}}
+		}},
+		{command: "removeNotificationSubscriptions", input: func(i int) any {
+			return contract.AddSubscriptionsInput{Subscriptions: []contract.SubscriptionKey{{UserID: userID(1 + i), SourceType: busy.Type, SourceID: busy.ID}}}
+		}},
+		{command: "replaceNotificationEvent", input: func(i int) any {
+			return contract.Envelope{EventType: laterEvent, SourceType: busy.Type, SourceID: busy.ID, Payload: fmt.Appendf(nil, `{"tag":"due","occurrence":"%d"}`, i)}
 		}},
 		{command: "createNotificationSubscription", input: other},
 		{command: "deleteNotificationSubscription", input: other},

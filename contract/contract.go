@@ -42,6 +42,10 @@ const (
 	MaxNesting = 64
 	// MaxRecipients bounds the hinted recipients of one event.
 	MaxRecipients = 10_000
+	// MaxGroups bounds the groups of one event.
+	MaxGroups = 100
+	// MaxGuests bounds the guests of one event.
+	MaxGuests = 1_000
 	// MaxParents bounds the parents of one event.
 	MaxParents = 32
 	// MaxDestinations bounds the destinations of one event.

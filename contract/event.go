@@ -20,6 +20,8 @@ type Envelope struct {
 	Destinations []Destination `json:"destinations,omitzero" jsonschema:"maxItems=100"`
 	// Makes the event a reminder: it is dispatched no sooner, and can be cancelled until then.
 	NotBefore time.Time `json:"notBefore,omitzero" jsonschema:"example=2030-01-01T09:00:00Z"`
+	// No message is sent after this time. The inbox still gets the event.
+	ExpiresAt time.Time `json:"expiresAt,omitzero" jsonschema:"example=2030-01-01T10:00:00Z"`
 }
 
 // NotificationEventPayload is the content of an event. Every field is optional.
@@ -28,12 +30,42 @@ type NotificationEventPayload struct {
 	Actor *Actor `json:"actor,omitempty"`
 	// People who should hear of it whether or not they follow the source.
 	Recipients []Recipient `json:"recipients,omitempty" jsonschema:"maxItems=10000"`
+	// Roles, teams and the like, whose members should hear of it if they may read the source.
+	Groups []RecipientGroup `json:"groups,omitempty" jsonschema:"maxItems=100"`
+	// Addresses with no account, such as somebody who is invited. Access is not asked about them.
+	Guests []Guest `json:"guests,omitempty" jsonschema:"maxItems=1000"`
 	// The records that contain the source, nearest first. Their followers hear of it too.
 	Parents []Source `json:"parents,omitempty" jsonschema:"maxItems=32"`
 	// What the templates print.
 	Data map[string]any `json:"data,omitempty"`
 	// Tells a true repeat from a retry, such as the version of the record.
 	Occurrence string `json:"occurrence,omitempty" jsonschema:"example=3"`
+	// Names one thing within the source, so that it can be cancelled, retracted or replaced alone.
+	Tag string `json:"tag,omitempty" jsonschema:"maxLength=255,example=comment/17"`
+	// Says that the source has moved. These parents replace those of the same types in its earlier events.
+	Moved bool `json:"moved,omitzero"`
+}
+
+// RecipientGroup names a record that has members. They are read when the event is dispatched.
+type RecipientGroup struct {
+	// The kind of group.
+	SourceType string `json:"sourceType" jsonschema:"minLength=1,maxLength=255,example=role"`
+	// Its id.
+	SourceID string `json:"sourceId" jsonschema:"minLength=1,maxLength=255,example=admin"`
+	// Why its members hear. It is "direct" unless set.
+	Reason string `json:"reason,omitempty" jsonschema:"maxLength=255,example=approver"`
+}
+
+// Guest is somebody who has an address and no account.
+type Guest struct {
+	// The name of a configured channel.
+	Channel string `json:"channel" jsonschema:"minLength=1,maxLength=255,example=email"`
+	// Their address on it.
+	Address string `json:"address" jsonschema:"minLength=1,maxLength=255,example=kim@example.com"`
+	// What to call them.
+	Name string `json:"name,omitempty" jsonschema:"maxLength=255,example=Kim"`
+	// Their language. It is the catalog's unless set.
+	Locale string `json:"locale,omitempty" jsonschema:"maxLength=255,example=de"`
 }
 
 // Actor is who caused an event.
@@ -99,6 +131,7 @@ type Event struct {
 	Payload      json.RawMessage `json:"payload,omitzero"`
 	Destinations []Destination   `json:"destinations,omitzero"`
 	NotBefore    time.Time       `json:"notBefore,omitzero"`
+	ExpiresAt    time.Time       `json:"expiresAt,omitzero"`
 	CreatedAt    time.Time       `json:"createdAt"`
 	Status       EventStatus     `json:"status" jsonschema:"enum=PENDING,enum=DISPATCHED,enum=FAILED,enum=CANCELLED"`
 	// Why the event failed, was cancelled or is being retried.
@@ -130,6 +163,8 @@ type CancelInput struct {
 	SourceID   string `json:"sourceId"`
 	// Stops only events of this type.
 	EventType string `json:"eventType,omitzero"`
+	// Stops only events with this tag.
+	Tag string `json:"tag,omitzero"`
 }
 
 // CancelResult says what a cancellation stopped, and what it came too late for.
@@ -150,6 +185,10 @@ type RetractInput struct {
 	SourceID   string `json:"sourceId"`
 	// Retracts from this user alone.
 	UserID string `json:"userId,omitzero"`
+	// Retracts only events of this type, and ends no follow.
+	EventType string `json:"eventType,omitzero"`
+	// Retracts only the source's events with this tag, and ends no follow.
+	Tag string `json:"tag,omitzero"`
 }
 
 // RetractResult counts what a retraction took back.

@@ -73,10 +73,12 @@ type ListNotificationsInput struct {
 // NotificationList is one page of an inbox, newest first.
 type NotificationList struct {
 	Items []Notification `json:"items"`
-	// Absent on the last page.
+	// Absent on the last page. A page that has one may be short, or empty.
 	NextCursor string `json:"nextCursor,omitzero"`
 	// The moment of the list's first page, for markAllNotifications.
 	AsOf string `json:"asOf"`
+	// Set when the access check failed for some items, which are left out.
+	Incomplete bool `json:"incomplete,omitzero"`
 }
 
 // NotificationGroup is the items of an inbox that are about one source.
@@ -94,10 +96,12 @@ type NotificationGroup struct {
 // NotificationGroupList is one page of an inbox grouped by source, newest first.
 type NotificationGroupList struct {
 	Items []NotificationGroup `json:"items"`
-	// Absent on the last page.
+	// Absent on the last page. A page that has one may be short, or empty.
 	NextCursor string `json:"nextCursor,omitzero"`
 	// The moment of the list's first page, for markAllNotifications.
 	AsOf string `json:"asOf"`
+	// Set when the access check failed for some items, which are left out.
+	Incomplete bool `json:"incomplete,omitzero"`
 }
 
 // MaxCount is where [Counts] stop counting.

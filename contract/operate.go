@@ -18,6 +18,8 @@ type EventTrace struct {
 	Event Event `json:"event"`
 	// The title in the default language, once the event is dispatched.
 	Title string `json:"title,omitzero"`
+	// What looks like a mistake of the producer's, such as a misspelt key or an event that reached nobody.
+	Warnings []string `json:"warnings,omitzero"`
 	// Everybody who was considered, by user id.
 	Recipients []RecipientTrace `json:"recipients"`
 	// The deliveries to shared places.

@@ -17,6 +17,9 @@ type Subscription struct {
 	// When the user began to follow. Absent if they have only muted the source.
 	SubscribedAt time.Time `json:"subscribedAt,omitzero"`
 	Muted        bool      `json:"muted"`
+	// What the source is called, and the link to it. Only listNotificationSubscriptions gives them, for a source that the user may read.
+	Name string `json:"name,omitzero"`
+	URL  string `json:"url,omitzero"`
 }
 
 // SubscriptionResult is the subscription that was created or found.
@@ -50,6 +53,11 @@ type AddSubscriptionsInput struct {
 	Subscriptions []SubscriptionKey `json:"subscriptions" jsonschema:"maxItems=10000"`
 }
 
+// RemoveSubscriptionsInput is a batch of follows to end.
+type RemoveSubscriptionsInput struct {
+	Subscriptions []SubscriptionKey `json:"subscriptions" jsonschema:"maxItems=10000"`
+}
+
 // AddSubscriptionsResult counts the rows of the batch. A repeat within it counts as existing.
 type AddSubscriptionsResult struct {
 	Created  int `json:"created"`
@@ -73,4 +81,6 @@ type SubscriptionList struct {
 	Items []Subscription `json:"items"`
 	// Absent on the last page.
 	NextCursor string `json:"nextCursor,omitzero"`
+	// Set when the application failed to name some sources.
+	Incomplete bool `json:"incomplete,omitzero"`
 }

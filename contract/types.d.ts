@@ -6,12 +6,16 @@ export interface Commands {
   logNotificationEvent: { input: Envelope; output: LogResult };
   /** Stores a batch of events, all or none. Scope: ingest. */
   logNotificationEvents: { input: LogEventsInput; output: LogEventsResult };
+  /** Retracts the earlier events of a tag, and stores this one in their place. Scope: ingest. */
+  replaceNotificationEvent: { input: Envelope; output: LogResult };
   /** Stops what has not gone out for a source. Scope: ingest. */
   cancelNotificationEvents: { input: CancelInput; output: CancelResult };
   /** Takes back what was said of a record, from everybody or from one user. Scope: ingest. */
   retractNotifications: { input: RetractInput; output: RetractResult };
   /** Makes users follow sources, and lifts no mute. Scope: ingest. */
   addNotificationSubscriptions: { input: AddSubscriptionsInput; output: AddSubscriptionsResult };
+  /** Makes users stop following sources, and lifts no mute. Scope: ingest. */
+  removeNotificationSubscriptions: { input: RemoveSubscriptionsInput; output: Empty };
   /** Lists who follows a source. Scope: ingest. */
   listNotificationSubscribers: { input: ListSubscribersInput; output: SubscriptionList };
   /** Makes the caller follow a source. Scope: subscriptionSelf. */
@@ -104,6 +108,8 @@ export interface CancelInput {
   sourceId: string;
   /** Stops only events of this type. */
   eventType?: string;
+  /** Stops only events with this tag. */
+  tag?: string;
 }
 
 /** CancelResult says what a cancellation stopped, and what it came too late for. */
@@ -277,6 +283,8 @@ export interface Envelope {
   destinations?: Destination[];
   /** Makes the event a reminder: it is dispatched no sooner, and can be cancelled until then. */
   notBefore?: string;
+  /** No message is sent after this time. The inbox still gets the event. */
+  expiresAt?: string;
 }
 
 /** EraseUserInput names a user to erase. */
@@ -312,6 +320,7 @@ export interface Event {
   payload?: Record<string, unknown>;
   destinations?: Destination[];
   notBefore?: string;
+  expiresAt?: string;
   createdAt: string;
   status: "PENDING" | "DISPATCHED" | "FAILED" | "CANCELLED";
   /** Why the event failed, was cancelled or is being retried. */
@@ -333,6 +342,8 @@ export interface EventTrace {
   event: Event;
   /** The title in the default language, once the event is dispatched. */
   title?: string;
+  /** What looks like a mistake of the producer's, such as a misspelt key or an event that reached nobody. */
+  warnings?: string[];
   /** Everybody who was considered, by user id. */
   recipients: RecipientTrace[];
   /** The deliveries to shared places. */
@@ -401,6 +412,18 @@ export interface GetEventInput {
 /** GetPreferencesInput asks for the caller's preferences. */
 export interface GetPreferencesInput {
   /** The language of the result's names. Over HTTP it defaults to Accept-Language. */
+  locale?: string;
+}
+
+/** Guest is somebody who has an address and no account. */
+export interface Guest {
+  /** The name of a configured channel. */
+  channel: string;
+  /** Their address on it. */
+  address: string;
+  /** What to call them. */
+  name?: string;
+  /** Their language. It is the catalog's unless set. */
   locale?: string;
 }
 
@@ -543,12 +566,20 @@ export interface NotificationEventPayload {
   actor?: Actor;
   /** People who should hear of it whether or not they follow the source. */
   recipients?: Recipient[];
+  /** Roles, teams and the like, whose members should hear of it if they may read the source. */
+  groups?: RecipientGroup[];
+  /** Addresses with no account, such as somebody who is invited. Access is not asked about them. */
+  guests?: Guest[];
   /** The records that contain the source, nearest first. Their followers hear of it too. */
   parents?: Source[];
   /** What the templates print. */
   data?: Record<string, unknown>;
   /** Tells a true repeat from a retry, such as the version of the record. */
   occurrence?: string;
+  /** Names one thing within the source, so that it can be cancelled, retracted or replaced alone. */
+  tag?: string;
+  /** Says that the source has moved. These parents replace those of the same types in its earlier events. */
+  moved?: boolean;
   [other: string]: unknown;
 }
 
@@ -567,19 +598,23 @@ export interface NotificationGroup {
 /** NotificationGroupList is one page of an inbox grouped by source, newest first. */
 export interface NotificationGroupList {
   items: NotificationGroup[];
-  /** Absent on the last page. */
+  /** Absent on the last page. A page that has one may be short, or empty. */
   nextCursor?: string;
   /** The moment of the list's first page, for markAllNotifications. */
   asOf: string;
+  /** Set when the access check failed for some items, which are left out. */
+  incomplete?: boolean;
 }
 
 /** NotificationList is one page of an inbox, newest first. */
 export interface NotificationList {
   items: Notification[];
-  /** Absent on the last page. */
+  /** Absent on the last page. A page that has one may be short, or empty. */
   nextCursor?: string;
   /** The moment of the list's first page, for markAllNotifications. */
   asOf: string;
+  /** Set when the access check failed for some items, which are left out. */
+  incomplete?: boolean;
 }
 
 /** OwnSubscriptionInput names the caller's tie to a source. */
@@ -661,6 +696,16 @@ export interface Recipient {
   reason?: string;
 }
 
+/** RecipientGroup names a record that has members. They are read when the event is dispatched. */
+export interface RecipientGroup {
+  /** The kind of group. */
+  sourceType: string;
+  /** Its id. */
+  sourceId: string;
+  /** Why its members hear. It is "direct" unless set. */
+  reason?: string;
+}
+
 /** RecipientTrace is what became of an event for one user. */
 export interface RecipientTrace {
   userId: string;
@@ -675,6 +720,11 @@ export interface RecipientTrace {
   /** The same, as a sentence. */
   explanation: string;
   deliveries: DeliveryTrace[];
+}
+
+/** RemoveSubscriptionsInput is a batch of follows to end. */
+export interface RemoveSubscriptionsInput {
+  subscriptions: SubscriptionKey[];
 }
 
 /** ReplayInput picks failures to try again. With no filter it picks all of the tenant's. */
@@ -698,6 +748,10 @@ export interface RetractInput {
   sourceId: string;
   /** Retracts from this user alone. */
   userId?: string;
+  /** Retracts only events of this type, and ends no follow. */
+  eventType?: string;
+  /** Retracts only the source's events with this tag, and ends no follow. */
+  tag?: string;
 }
 
 /** RetractResult counts what a retraction took back. */
@@ -774,6 +828,9 @@ export interface Subscription {
   /** When the user began to follow. Absent if they have only muted the source. */
   subscribedAt?: string;
   muted: boolean;
+  /** What the source is called, and the link to it. Only listNotificationSubscriptions gives them, for a source that the user may read. */
+  name?: string;
+  url?: string;
 }
 
 /** SubscriptionKey names one user's tie to one source. */
@@ -788,6 +845,8 @@ export interface SubscriptionList {
   items: Subscription[];
   /** Absent on the last page. */
   nextCursor?: string;
+  /** Set when the application failed to name some sources. */
+  incomplete?: boolean;
 }
 
 /** SubscriptionResult is the subscription that was created or found. */

@@ -20,9 +20,12 @@ import (
 	"github.com/belfry/belfry/internal/input"
 )
 
-// Commands is the part of *belfry.Module that an [Emitter] calls.
+// Commands is what an [Emitter] calls. Both *belfry.Ingest and *belfry.Module have it.
 type Commands interface {
 	LogNotificationEvent(context.Context, host.DB, contract.Envelope) (contract.LogResult, error)
+	LogNotificationEvents(context.Context, host.DB, contract.LogEventsInput) (contract.LogEventsResult, error)
+	ReplaceNotificationEvent(context.Context, host.DB, contract.Envelope) (contract.LogResult, error)
+	RemoveNotificationSubscriptions(context.Context, host.DB, contract.RemoveSubscriptionsInput) (contract.Empty, error)
 	AddNotificationSubscriptions(context.Context, host.DB, contract.AddSubscriptionsInput) (contract.AddSubscriptionsResult, error)
 	CancelNotificationEvents(context.Context, host.DB, contract.CancelInput) (contract.CancelResult, error)
 	RetractNotifications(context.Context, host.DB, contract.RetractInput) (contract.RetractResult, error)
@@ -38,6 +41,8 @@ type Event struct {
 	Destinations []contract.Destination
 	// NotBefore makes the event a reminder, which [Emitter.Cancel] can stop until then.
 	NotBefore time.Time
+	// ExpiresAt is when it is too late to send a message.
+	ExpiresAt time.Time
 }
 
 // Route finds the shared places, such as a project's chat channel, that should
@@ -66,41 +71,87 @@ func New(commands Commands, config Config) *Emitter {
 // new event costs one statement. Neither a duplicate nor a [*contract.Error]
 // harms tx.
 func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Event) (contract.LogResult, error) {
-	payload, err := input.EncodePayload(event.Payload)
+	envelope, err := e.envelope(ctx, tx, event)
 	if err != nil {
 		return contract.LogResult{}, err
+	}
+	return e.commands.LogNotificationEvent(asIngest(ctx), tx, envelope)
+}
+
+// EmitNotificationEvents is [Emitter.EmitNotificationEvent] for up to 10,000 events, all or none, in one statement.
+func (e *Emitter) EmitNotificationEvents(ctx context.Context, tx pgx.Tx, events []Event) ([]contract.LogResult, error) {
+	if err := input.Count("events", len(events), contract.MaxBatchRows); err != nil {
+		return nil, err
+	}
+	envelopes := make([]contract.Envelope, len(events))
+	for i, event := range events {
+		var err error
+		if envelopes[i], err = e.envelope(ctx, tx, event); err != nil {
+			return nil, input.Item("events", i, err)
+		}
+	}
+	logged, err := e.commands.LogNotificationEvents(asIngest(ctx), tx, contract.LogEventsInput{Events: envelopes})
+	return logged.Results, err
+}
+
+// Replace retracts the source's earlier events that have this event's Payload.Tag, and emits
+// this one. That is how a reminder moves. It always leaves one live event, and does
+// nothing if the live one has the same payload and times.
+func (e *Emitter) Replace(ctx context.Context, tx pgx.Tx, event Event) (contract.LogResult, error) {
+	envelope, err := e.envelope(ctx, tx, event)
+	if err != nil {
+		return contract.LogResult{}, err
+	}
+	return e.commands.ReplaceNotificationEvent(asIngest(ctx), tx, envelope)
+}
+
+func (e *Emitter) envelope(ctx context.Context, tx pgx.Tx, event Event) (contract.Envelope, error) {
+	payload, err := input.EncodePayload(event.Payload)
+	if err != nil {
+		return contract.Envelope{}, err
 	}
 	var destinations []contract.Destination
 	destinations = append(destinations, event.Destinations...)
 	if e.route != nil {
 		// Route is likely to put these into SQL of its own, where a NUL would abort tx.
 		if err := cmp.Or(input.Required("eventType", event.Type), input.Source(event.SourceType, event.SourceID)); err != nil {
-			return contract.LogResult{}, err
+			return contract.Envelope{}, err
 		}
 		routed, err := e.route(ctx, tx, event)
 		if err != nil {
-			return contract.LogResult{}, fmt.Errorf("route %s: %w", event.Type, err)
+			return contract.Envelope{}, fmt.Errorf("route %s: %w", event.Type, err)
 		}
 		destinations = append(destinations, routed...)
 	}
-	return e.commands.LogNotificationEvent(asIngest(ctx), tx, contract.Envelope{
+	return contract.Envelope{
 		EventType:    event.Type,
 		SourceType:   event.SourceType,
 		SourceID:     event.SourceID,
 		Payload:      payload,
 		Destinations: destinations,
 		NotBefore:    event.NotBefore,
-	})
+		ExpiresAt:    event.ExpiresAt,
+	}, nil
 }
 
 // Follow subscribes users to a source. It never lifts a mute.
 func (e *Emitter) Follow(ctx context.Context, tx pgx.Tx, source contract.Source, userIDs ...string) error {
+	_, err := e.commands.AddNotificationSubscriptions(asIngest(ctx), tx, contract.AddSubscriptionsInput{Subscriptions: keys(source, userIDs)})
+	return err
+}
+
+// Unfollow ends users' follows of a source. It lifts no mute, and their inboxes stay as they are.
+func (e *Emitter) Unfollow(ctx context.Context, tx pgx.Tx, source contract.Source, userIDs ...string) error {
+	_, err := e.commands.RemoveNotificationSubscriptions(asIngest(ctx), tx, contract.RemoveSubscriptionsInput{Subscriptions: keys(source, userIDs)})
+	return err
+}
+
+func keys(source contract.Source, userIDs []string) []contract.SubscriptionKey {
 	keys := make([]contract.SubscriptionKey, len(userIDs))
 	for i, id := range userIDs {
 		keys[i] = contract.SubscriptionKey{UserID: id, SourceType: source.Type, SourceID: source.ID}
 	}
-	_, err := e.commands.AddNotificationSubscriptions(asIngest(ctx), tx, contract.AddSubscriptionsInput{Subscriptions: keys})
-	return err
+	return keys
 }
 
 // Cancel stops what has not gone out for a source, such as a reminder that is
@@ -110,7 +161,7 @@ func (e *Emitter) Cancel(ctx context.Context, tx pgx.Tx, in contract.CancelInput
 }
 
 // Retract takes back everything emitted so far about a record, from everybody
-// or from one user. To announce the deletion or the removal, retract first and
+// or from one user, or just one tag or type of it. To announce the deletion or the removal, retract first and
 // emit afterwards.
 func (e *Emitter) Retract(ctx context.Context, tx pgx.Tx, in contract.RetractInput) (contract.RetractResult, error) {
 	return e.commands.RetractNotifications(asIngest(ctx), tx, in)

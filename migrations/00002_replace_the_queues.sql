@@ -40,6 +40,9 @@ DROP FUNCTION belfry.tenant_lock;
 -- Tools that move a database carry over the sequences that a column owns.
 ALTER SEQUENCE belfry.event_id OWNED BY belfry.event.id;
 
+-- Release 1 left the payload's keys groups, guests, tag and moved free, so in version 1 they mean nothing.
+ALTER TABLE belfry.event ADD COLUMN version smallint NOT NULL DEFAULT 1, ADD COLUMN expires_at timestamptz;
+
 -- Events, decisions, subscriptions and preferences take their numbers from one sequence.
 -- A decision covers the rows whose number is lower than its own.
 ALTER TABLE belfry.subscription ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
@@ -90,7 +93,10 @@ CREATE TABLE belfry.event_queue (
     tenant_id      text COLLATE "C" NOT NULL,
     status         text NOT NULL DEFAULT 'PENDING', -- or FAILED, CANCELLED
     lane           text COLLATE "C" NOT NULL DEFAULT 'new', -- or timed, chunk, retry
-    resume_after   text NOT NULL DEFAULT '', -- the last user of the chunks already written
+    step           integer NOT NULL DEFAULT 0, -- of an event with groups: its hints, each group, then its followers
+    resume_after   text NOT NULL DEFAULT '', -- the last hint or follower of the chunks already written
+    group_cursor   bytea NOT NULL DEFAULT '', -- where Members goes on
+    group_reads    integer NOT NULL DEFAULT 0, -- how much of that group has been read
     error_code     text NOT NULL DEFAULT '',
     error_message  text NOT NULL DEFAULT '',
     retracted_from text[], -- users who must not get it
@@ -172,22 +178,111 @@ CREATE TABLE belfry.decision (
     due_since     timestamptz NOT NULL DEFAULT belfry.now(),
     lease         bigint,
     lease_until   timestamptz,
+    source_key    bigint NOT NULL DEFAULT 0, -- as in notification
     attempts      integer NOT NULL DEFAULT 0,
     tenant_id     text COLLATE "C" NOT NULL,
     status        text NOT NULL DEFAULT 'PENDING',
     lane          text COLLATE "C" NOT NULL DEFAULT 'new', -- or retry
     error_code    text NOT NULL DEFAULT '',
     error_message text NOT NULL DEFAULT '',
-    kind          text COLLATE "C" NOT NULL, -- CANCEL, RETRACT, ERASE or RESCHEDULE
-    source_type   text COLLATE "C" NOT NULL, -- in this column and the next three, '' covers all
+    kind          text COLLATE "C" NOT NULL, -- CANCEL, RETRACT, UNFOLLOW, ERASE or RESCHEDULE
+    source_type   text COLLATE "C" NOT NULL, -- in this column and the next four, '' covers all
     source_id     text COLLATE "C" NOT NULL,
     event_type    text COLLATE "C" NOT NULL,
+    tag           text COLLATE "C" NOT NULL,
     user_id       text COLLATE "C" NOT NULL,
     details       text NOT NULL, -- JSON: what an erasure looks for
     PRIMARY KEY (tenant_id, source_id, source_type, user_id, id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
 
 CREATE INDEX decision_ready ON belfry.decision (belfry.line('', lane, tenant_id), ready_at) WHERE status = 'PENDING';
+
+-- The events that have a tag and are not retracted. The emit fills it.
+CREATE TABLE belfry.event_tag (
+    event_id    bigint NOT NULL,
+    cancelled   boolean NOT NULL DEFAULT false,
+    tenant_id   text COLLATE "C" NOT NULL,
+    source_type text COLLATE "C" NOT NULL,
+    source_id   text COLLATE "C" NOT NULL,
+    tag         text COLLATE "C" NOT NULL,
+    PRIMARY KEY (event_id, tenant_id)
+);
+
+-- "tag <> ''" is always true. It makes the index partial, so that only queries which repeat it can be planned on it.
+CREATE INDEX event_tag_source ON belfry.event_tag (source_id, source_type, tenant_id, tag, event_id) WHERE tag <> '';
+
+-- The latest replacement of each tag, with the hash of the payload as its caller sent it.
+CREATE TABLE belfry.replacement (
+    event_id     bigint NOT NULL,
+    tenant_id    text COLLATE "C" NOT NULL,
+    source_type  text COLLATE "C" NOT NULL,
+    source_id    text COLLATE "C" NOT NULL,
+    tag          text COLLATE "C" NOT NULL,
+    payload_hash bytea NOT NULL,
+    PRIMARY KEY (source_id, source_type, tenant_id, tag)
+);
+
+-- The parents of each event that says its source has moved. The emit fills it.
+CREATE TABLE belfry.move (
+    event_id    bigint NOT NULL,
+    position    integer NOT NULL,
+    tenant_id   text COLLATE "C" NOT NULL,
+    source_type text COLLATE "C" NOT NULL,
+    source_id   text COLLATE "C" NOT NULL,
+    parent_type text COLLATE "C" NOT NULL,
+    parent_id   text COLLATE "C" NOT NULL,
+    PRIMARY KEY (source_id, source_type, tenant_id, event_id, position)
+);
+
+CREATE INDEX move_parent ON belfry.move (parent_id, parent_type, tenant_id, event_id) WHERE parent_id <> '';
+
+-- An event's parents once the moves of its source up to a number are counted. Each move replaces the parents of the types that it has.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.moved_parents(for_tenant text, of_type text, of_id text, for_event bigint, parents text, before_number bigint)
+RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        WITH own AS (
+            SELECT p.value ->> 'sourceType' AS type, p.value ->> 'sourceId' AS id, p.place
+            FROM jsonb_array_elements(nullif(parents, '')::jsonb) WITH ORDINALITY p (value, place)
+        ), moved AS (
+            SELECT r.type, r.id, r.position FROM (
+                SELECT m.parent_type AS type, m.parent_id AS id, m.position, rank() OVER (PARTITION BY m.parent_type ORDER BY m.event_id DESC) AS age
+                FROM belfry.move m
+                WHERE m.source_id = of_id AND m.source_type = of_type AND m.tenant_id = for_tenant AND m.event_id > for_event AND m.event_id < before_number
+            ) r WHERE r.age = 1
+        )
+        SELECT coalesce(json_agg(json_build_object('sourceType', a.type, 'sourceId', a.id) ORDER BY a.place NULLS LAST, a.position)::text, '')
+        FROM (SELECT o.type, o.id, o.place, 0 AS position FROM own o WHERE o.type NOT IN (SELECT m.type FROM moved m)
+              UNION ALL
+              SELECT m.type, m.id, (SELECT min(o.place) FROM own o WHERE o.type = m.type), m.position FROM moved m) a);
+END
+$$;
+-- +goose StatementEnd
+
+-- An event's parents as of a number. Few sources have moved, so it asks that first.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.parents_as_of(for_tenant text, of_type text, of_id text, for_event bigint, own_parents text, before_number bigint)
+RETURNS TABLE (parents text) LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN EXISTS (
+        SELECT FROM belfry.move m WHERE m.source_id = of_id AND m.source_type = of_type AND m.tenant_id = for_tenant AND m.event_id > for_event OFFSET 0)
+    THEN belfry.moved_parents(for_tenant, of_type, of_id, for_event, own_parents, before_number) ELSE own_parents END
+$$;
+-- +goose StatementEnd
+
+-- A source that the host has refused a user, with the inbox items that are hidden for it and the states that they had.
+CREATE TABLE belfry.hidden_source (
+    asked_at    timestamptz NOT NULL,
+    tenant_id   text COLLATE "C" NOT NULL,
+    user_id     text COLLATE "C" NOT NULL,
+    source_type text COLLATE "C" NOT NULL,
+    source_id   text COLLATE "C" NOT NULL,
+    event_ids   bigint[] NOT NULL,
+    states      smallint[] NOT NULL,
+    PRIMARY KEY (user_id, tenant_id, source_type, source_id)
+);
+
+CREATE INDEX hidden_source_due ON belfry.hidden_source (user_id, tenant_id, asked_at) WHERE asked_at IS NOT NULL;
 
 -- A tenant's channel on which sends have failed since the latest success.
 CREATE TABLE belfry.channel_failure (
@@ -300,31 +395,47 @@ END
 $$;
 -- +goose StatementEnd
 
--- The decisions that cover an event for one user, or for everybody if the user is ''. A retraction
--- also reaches an event through its parents. Most of the time a tenant has none, and nothing else is read.
+-- The decisions that cover an event for one user, or for everybody if the user is ''. A retraction also
+-- reaches an event through the parents that it had then. This is a function of its own so that its plan
+-- is made once, and does not raise the estimates of its callers to where they would be JIT-compiled.
 -- +goose StatementBegin
-CREATE FUNCTION belfry.decisions_on_event(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (kind text)
-LANGUAGE sql STABLE AS $$
-    SELECT d.kind
+CREATE FUNCTION belfry.find_decisions(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (id bigint, kind text)
+LANGUAGE plpgsql STABLE ROWS 1 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY SELECT d.id, d.kind COLLATE "default"
     FROM belfry.event e
     CROSS JOIN LATERAL (
-        SELECT e.source_type, e.source_id, ARRAY['CANCEL', 'RETRACT'] AS kinds
+        SELECT e.source_type, e.source_id, ARRAY['CANCEL', 'RETRACT'] AS kinds, false AS is_parent
         UNION ALL
-        SELECT p ->> 'sourceType', p ->> 'sourceId', ARRAY['RETRACT'] FROM jsonb_array_elements(nullif(e.parents, '')::jsonb) p
+        SELECT p ->> 'sourceType', p ->> 'sourceId', ARRAY['RETRACT'], true FROM jsonb_array_elements(nullif(e.parents, '')::jsonb) p
         UNION ALL
-        SELECT '', '', ARRAY['ERASE']
+        SELECT m.parent_type, m.parent_id, ARRAY['RETRACT'], true FROM belfry.move m
+        WHERE m.source_id = e.source_id AND m.source_type = e.source_type AND m.tenant_id = e.tenant_id AND m.event_id > e.id
+        UNION ALL
+        SELECT '', '', ARRAY['ERASE'], false
     ) s
     CROSS JOIN (VALUES (''), (for_user)) u (id)
     CROSS JOIN LATERAL (
-        SELECT o.kind FROM belfry.decision o
+        SELECT o.id, o.kind FROM belfry.decision o
         WHERE o.tenant_id = for_tenant AND o.source_id = s.source_id AND o.source_type = s.source_type AND o.user_id = u.id
           AND o.id > e.id AND o.kind = ANY (s.kinds) AND o.event_type IN ('', e.event_type)
+          AND CASE WHEN s.is_parent THEN o.tag = '' AND (
+                  SELECT nullif(p.parents, '')::jsonb FROM belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id, e.id, e.parents, o.id) p
+              ) @> jsonb_build_array(jsonb_build_object('sourceType', s.source_type, 'sourceId', s.source_id))
+              ELSE o.tag = '' OR o.tag = (SELECT t.tag FROM belfry.event_tag t WHERE t.event_id = e.id AND t.tenant_id = e.tenant_id) END
         OFFSET 0
     ) d
-    WHERE e.tenant_id = for_tenant AND e.id = for_event AND EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = for_tenant)
-    OFFSET 0
+    WHERE e.tenant_id = for_tenant AND e.id = for_event;
+END
 $$;
 -- +goose StatementEnd
+
+-- Most of the time a tenant has no decision, and nothing else is read.
+CREATE FUNCTION belfry.decisions_on_event(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (id bigint, kind text)
+LANGUAGE sql STABLE AS $$
+    SELECT d.id, d.kind FROM belfry.find_decisions(for_tenant, for_event, for_user) d
+    WHERE EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = for_tenant) OFFSET 0
+$$;
 
 -- The decisions that cover a user's subscription to a source, or their preferences if the source is ''.
 -- +goose StatementBegin
@@ -335,7 +446,7 @@ RETURNS TABLE (kind text) LANGUAGE sql STABLE AS $$
     CROSS JOIN LATERAL (
         SELECT o.kind FROM belfry.decision o
         WHERE o.tenant_id = for_tenant AND o.source_id = s.source_id AND o.source_type = s.source_type AND o.user_id = s.user_id
-          AND o.id > its_number AND o.kind IN ('RETRACT', 'ERASE')
+          AND o.id > its_number AND o.kind IN ('RETRACT', 'UNFOLLOW', 'ERASE') AND o.event_type = '' AND o.tag = ''
         OFFSET 0
     ) d
     WHERE EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = for_tenant)
@@ -369,3 +480,17 @@ CREATE FUNCTION belfry.is_withheld(state smallint) RETURNS boolean LANGUAGE sql 
 -- Has a row if a decision takes an event out of a user's inbox.
 CREATE FUNCTION belfry.removals(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (kind text)
 LANGUAGE sql STABLE AS $$ SELECT d.kind FROM belfry.decisions_on_event(for_tenant, for_event, for_user) d WHERE d.kind <> 'CANCEL' LIMIT 1 $$;
+
+-- Which of a user's items are worth asking belfry.removals about: any, or only those of some sources.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.items_in_doubt(for_tenant text, for_user text) RETURNS TABLE (any_item boolean, source_keys bigint[])
+LANGUAGE sql STABLE ROWS 1 AS $$
+    SELECT count(*) = 100 OR coalesce(bool_or(d.removes AND (d.kind = 'ERASE' OR d.tag = '' AND (
+               EXISTS (SELECT FROM belfry.event_parent p WHERE p.source_id = d.source_id AND p.source_type = d.source_type AND p.tenant_id = for_tenant OFFSET 0)
+               OR EXISTS (SELECT FROM belfry.move m
+                          WHERE m.parent_id = d.source_id AND m.parent_type = d.source_type AND m.tenant_id = for_tenant AND m.parent_id <> '' OFFSET 0)))), false),
+           coalesce(array_agg(d.source_key) FILTER (WHERE d.removes), '{}')
+    FROM (SELECT o.*, o.kind IN ('RETRACT', 'ERASE') AND o.user_id IN ('', for_user) AS removes
+          FROM belfry.decision o WHERE o.tenant_id = for_tenant LIMIT 100) d
+$$;
+-- +goose StatementEnd

@@ -13,6 +13,16 @@ SELECT event_id FROM belfry.event_parent
 WHERE tenant_id = @tenant_id AND source_type = @source_type AND source_id = @source_id AND event_id > @after_id AND event_id < @before_id
 ORDER BY event_id LIMIT @max_rows::integer;
 
+-- name: ListSourcesMovedInto :many
+SELECT event_id, source_type, source_id FROM belfry.move
+WHERE tenant_id = @tenant_id AND parent_type = @parent_type AND parent_id = @parent_id AND parent_id <> '' AND event_id > @after_id AND event_id < @before_id
+ORDER BY event_id LIMIT @max_rows::integer;
+
+-- name: KeepCoveredEvents :many
+SELECT i.id::bigint FROM (SELECT unnest(@event_ids::bigint[]) AS id) i
+WHERE EXISTS (SELECT FROM belfry.decisions_on_event(@tenant_id::text, i.id, @user_id::text) d WHERE d.id = @decision_id::bigint OFFSET 0)
+ORDER BY 1;
+
 -- name: StopEvents :one
 -- Cancels events that are not dispatched or, given a user, takes that user out of their audience.
 -- A dispatcher that holds one loses its lease.

@@ -1,6 +1,11 @@
 -- name: InsertDecision :exec
-INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, user_id, details)
-SELECT @tenant_id, @kind, @source_type, @source_id, @event_type, @user_id, @details WHERE belfry.wake(@urgency::integer);
+INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, tag, user_id, details, source_key)
+SELECT @tenant_id, @kind, @source_type, @source_id, @event_type, @tag, @user_id, @details, @source_key WHERE belfry.wake(@urgency::integer);
+
+-- name: InsertUnfollows :exec
+INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, tag, user_id, details)
+SELECT @tenant_id, 'UNFOLLOW', unnest(@source_types::text[]), unnest(@source_ids::text[]), '', '', unnest(@user_ids::text[]), ''
+WHERE (SELECT belfry.wake(@urgency::integer));
 
 -- name: IsReadCommitted :one
 SELECT (current_setting('transaction_isolation') = 'read committed')::boolean;
@@ -20,13 +25,27 @@ WHERE tenant_id = @tenant_id AND source_id = '' AND source_type = '' AND kind = 
 -- The counts that a caller is given. Each reads up to max_rows, and leaves out what an earlier decision covers.
 
 -- name: ListSomeEventsAbout :many
-(SELECT e.id FROM belfry.event e
- WHERE e.tenant_id = @tenant_id AND e.source_type = @source_type AND e.source_id = @source_id
-   AND e.event_type BETWEEN @first_type::text AND @last_type::text LIMIT @max_rows::integer)
-UNION
-(SELECT p.event_id FROM belfry.event_parent p
- WHERE @with_children::boolean AND p.tenant_id = @tenant_id AND p.source_type = @source_type AND p.source_id = @source_id
- ORDER BY p.event_id LIMIT @max_rows::integer);
+-- Only the clean-up looks into moves, so an event that has moved is not counted.
+SELECT c.id::bigint AS id, (c.sure AND @event_type::text IN ('', e.event_type) AND (c.own OR NOT EXISTS (
+    SELECT FROM belfry.move m WHERE m.source_id = e.source_id AND m.source_type = e.source_type AND m.tenant_id = @tenant_id AND m.event_id > c.id
+    OFFSET 0)))::boolean AS covered
+FROM (
+    (SELECT s.id, true AS own, true AS sure FROM belfry.event s
+     WHERE @tag::text = '' AND s.tenant_id = @tenant_id AND s.source_type = @source_type AND s.source_id = @source_id
+       AND s.event_type BETWEEN @first_type::text AND @last_type::text LIMIT @max_rows::integer)
+    UNION ALL
+    (SELECT t.event_id, true, true FROM belfry.event_tag t
+     WHERE t.tenant_id = @tenant_id AND t.source_type = @source_type AND t.source_id = @source_id AND t.tag = @tag::text AND t.tag <> ''
+     LIMIT @max_rows::integer)
+    UNION ALL
+    (SELECT p.event_id, false, true FROM belfry.event_parent p
+     WHERE @with_children::boolean AND p.tenant_id = @tenant_id AND p.source_type = @source_type AND p.source_id = @source_id
+     ORDER BY p.event_id LIMIT @max_rows::integer)
+    UNION ALL
+    (SELECT v.event_id, false, false FROM belfry.move v
+     WHERE @with_children::boolean AND v.tenant_id = @tenant_id AND v.parent_type = @source_type AND v.parent_id = @source_id AND v.parent_id <> '' LIMIT 1)
+) c
+CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = c.id OFFSET 0) e;
 
 -- name: CountUndispatchedEvents :one
 -- FOR KEY SHARE makes claims pass over what is counted as stopped until the caller commits.
@@ -117,7 +136,7 @@ UPDATE belfry.decision d
 SET lease = @lease::bigint, lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), attempts = d.attempts + 1
 FROM due
 WHERE d.tenant_id = due.tenant_id AND d.source_id = due.source_id AND d.source_type = due.source_type AND d.user_id = due.user_id AND d.id = due.id
-RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.details, d.attempts;
+RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.tag, d.details, d.attempts;
 
 -- name: RenewDecision :execrows
 UPDATE belfry.decision SET lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), details = @details

@@ -17,29 +17,32 @@ WITH due AS MATERIALIZED (
     FROM due CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
     WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
-              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, q.lane, q.attempts, q.resume_after, q.retracted_from
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.version,
+              q.lane, q.attempts, q.step, q.resume_after, q.group_cursor, q.group_reads, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
     SELECT c.tenant_id, p ->> 'sourceType', p ->> 'sourceId', c.id
     FROM claimed c, jsonb_array_elements(nullif(c.parents, '')::jsonb) p
     WHERE c.lane = 'new' AND c.attempts = 1
 )
-SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, c.parents, c.destinations, c.trace_parent, c.happened_at,
-       c.lane, c.attempts, c.resume_after, c.retracted_from, belfry.now()::timestamptz AS now,
+SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, p.parents::text AS parents, c.destinations, c.trace_parent, c.happened_at,
+       c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
+       c.retracted_from, belfry.now()::timestamptz AS now,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[])))::boolean AS has_decisions,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
-FROM claimed c;
+FROM claimed c CROSS JOIN LATERAL belfry.parents_as_of(c.tenant_id, c.source_type, c.source_id, c.id, c.parents, 9223372036854775807) p;
 
 -- name: WriteEvents :many
 -- Writes all that dispatching has decided, for the events that are still under this lease, and
 -- returns their ids. That fence is why nothing reaches an inbox twice. It passes over an event
 -- that a decision has stopped meanwhile, or that a caller's open transaction has locked.
 --
--- An event whose next_user is '' is finished, and leaves the queue. Each row of the notification
+-- An event whose next_step is -1 is finished, and leaves the queue. Each row of the notification
 -- arrays is a run of users who get the same from one event, as an array literal.
 WITH fenced AS MATERIALIZED (
-    SELECT q.tenant_id, q.event_id, i.next_user
-    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@next_users::text[]) AS next_user) i
+    SELECT q.tenant_id, q.event_id, i.next_step, i.next_user, i.next_cursor, i.group_reads
+    FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@next_steps::integer[]) AS next_step,
+                 unnest(@next_users::text[]) AS next_user, unnest(@next_cursors::bytea[]) AS next_cursor, unnest(@group_reads::integer[]) AS group_reads) i
     CROSS JOIN LATERAL (
         SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
         WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = @lease::bigint FOR UPDATE SKIP LOCKED
@@ -47,12 +50,13 @@ WITH fenced AS MATERIALIZED (
     WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@distinct_tenants::text[]))
        OR NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
 ), finished AS (
-    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user = ''
+    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step < 0
 ), continued AS (
     UPDATE belfry.event_queue q
     SET lease = NULL, lease_until = NULL, lane = 'chunk', ready_at = belfry.now(), due_since = belfry.now(), attempts = 0,
-        resume_after = f.next_user, error_code = '', error_message = ''
-    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user <> ''
+        step = f.next_step, resume_after = f.next_user, group_cursor = coalesce(f.next_cursor, ''), group_reads = f.group_reads,
+        error_code = '', error_message = ''
+    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step >= 0
 ), contents AS (
     INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
     SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
@@ -96,6 +100,42 @@ WITH fenced AS MATERIALIZED (
 SELECT event_id::bigint FROM fenced
 WHERE (SELECT CASE WHEN @announce::boolean THEN pg_notify('belfry_inboxes', @announcement::text) IS NOT NULL ELSE true END);
 
+-- name: GetReachedUsers :many
+-- Those of each event's users that it has considered already, with the channels on which they are owed it,
+-- and those on which a preference has kept it from them. position counts the input from 1.
+SELECT i.position::integer AS position, n.user_id::text AS user_id, n.code::text AS code, d.owed::text[] AS owed, d.opted_out::text[] AS opted_out
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@user_lists::text[]) AS users,
+             generate_subscripts(@event_ids::bigint[], 1) AS position) i
+CROSS JOIN LATERAL unnest(i.users::text[]) AS u(user_id)
+CROSS JOIN LATERAL (
+    SELECT o.user_id, o.code FROM belfry.notification o
+    WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = u.user_id OFFSET 0
+) n
+CROSS JOIN LATERAL (
+    SELECT array_agg(o.channel) FILTER (WHERE o.status <> 'SUPPRESSED' OR o.message_id IS NOT NULL) AS owed,
+           array_agg(o.channel) FILTER (WHERE o.status = 'SUPPRESSED' AND o.message_id IS NULL) AS opted_out
+    FROM belfry.delivery o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = n.user_id
+) d;
+
+-- name: ApplyFurtherReasons :exec
+-- A further reason has got an event past a user's preferences. This puts it into their inbox, or
+-- clears the way for its delivery. It is fenced as WriteEvents is, and can be repeated.
+WITH input AS MATERIALIZED (
+    SELECT i.* FROM (
+        SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@user_ids::text[]) AS user_id,
+               unnest(@channels::text[]) AS channel, unnest(@categories::text[]) AS category, unnest(@reasons::text[]) AS reason) i
+    WHERE (SELECT q.lease FROM belfry.event_queue q WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id) = @lease::bigint
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
+), deliveries AS (
+    DELETE FROM belfry.delivery d USING input i
+    WHERE d.event_id = i.event_id AND d.user_id = i.user_id AND d.channel = i.channel AND d.tenant_id = i.tenant_id
+      AND d.status = 'SUPPRESSED' AND d.message_id IS NULL
+)
+UPDATE belfry.notification n
+SET state = @unseen::smallint, code = '', category = i.category, reason = i.reason, xact = pg_current_xact_id(), written_at = belfry.now()
+FROM input i
+WHERE n.event_id = i.event_id AND n.user_id = i.user_id AND n.tenant_id = i.tenant_id AND i.channel = 'inbox' AND n.code IN ('OPTED_OUT', 'CHANNEL_OFF');
+
 -- name: ReleaseEvents :exec
 -- Gives up the lease of events for which nothing was written. A reminder falls due anew at its ready_at.
 UPDATE belfry.event_queue q
@@ -121,6 +161,6 @@ WITH failed AS MATERIALIZED (
     FOR UPDATE SKIP LOCKED
 )
 UPDATE belfry.event_queue q
-SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0,
+SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0, group_reads = 0,
     error_code = '', error_message = ''
 FROM failed WHERE q.tenant_id = failed.tenant_id AND q.event_id = failed.event_id;

@@ -1,19 +1,21 @@
 -- name: GetMoment :one
 -- Commits arrive out of order, so only a snapshot says exactly what a list can show.
+-- It also says whether any of the user's hidden sources is due to be asked about again.
 SELECT belfry.now()::timestamptz AS now, pg_snapshot_xmax(s)::text::bigint AS xmax,
-       ARRAY(SELECT pg_snapshot_xip(s)::text::bigint)::bigint[] AS running
+       ARRAY(SELECT pg_snapshot_xip(s)::text::bigint)::bigint[] AS running,
+       (EXISTS (SELECT FROM belfry.hidden_source h WHERE h.user_id = @user_id AND h.tenant_id = @tenant_id
+                AND h.asked_at < belfry.now() - make_interval(secs => @recheck_seconds::float)))::boolean AS recheck
 FROM pg_current_snapshot() s;
 
 -- name: ListNotifications :many
 -- Merges one range of notification_inbox for each state.
-WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id::text) AS has_decisions)
 SELECT n.event_id::bigint AS event_id, n.arrived_at::timestamptz AS arrived_at, n.state::smallint AS state,
-       n.category::text AS category, n.reason::text AS reason
+       n.category::text AS category, n.reason::text AS reason,
+       (EXISTS (SELECT FROM belfry.removals(@tenant_id::text, n.event_id, @user_id::text)))::boolean AS removed
 FROM (SELECT unnest(@states::smallint[]) AS state) i
 CROSS JOIN LATERAL (
     SELECT event_id, arrived_at, state, category, reason FROM belfry.notification o
     WHERE belfry.in_inbox(o.state) AND tenant_id = @tenant_id::text AND user_id = @user_id::text AND state = i.state
-      AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)))
       AND arrived_at > @after_at AND (arrived_at, event_id) < (@before_at::timestamptz, @before_id::bigint)
       AND belfry.existed_at(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
       AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key)
@@ -23,7 +25,9 @@ ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT @max_rows::integer;
 
 -- name: ListNotificationGroups :many
 -- Reads the whole inbox, since a group's place and size depend on all of it.
-WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id::text) AS has_decisions)
+WITH doubt AS MATERIALIZED (
+    SELECT d.any_item::boolean AS any_item, d.source_keys::bigint[] AS source_keys FROM belfry.items_in_doubt(@tenant_id::text, @user_id::text) d
+)
 SELECT g.arrived_at::timestamptz AS arrived_at, g.event_ids::bigint[] AS event_ids, g.total::integer AS total,
        g.unread::integer AS unread, n.state, n.category, n.reason
 FROM (
@@ -32,7 +36,8 @@ FROM (
                (array_agg(event_id ORDER BY arrived_at DESC, event_id DESC))[1:100] AS event_ids
         FROM belfry.notification m
         WHERE belfry.in_inbox(m.state) AND m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.state = ANY (@states::smallint[])
-          AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
+          AND (NOT ((SELECT any_item FROM doubt) OR m.source_key = ANY ((SELECT source_keys FROM doubt)::bigint[]))
+               OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
           AND m.arrived_at > @after_at AND m.arrived_at <= @until_at
           AND belfry.existed_at(m.xact, m.written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
           AND (@category::text = '' OR m.category = @category)
@@ -53,17 +58,19 @@ ORDER BY g.arrived_at DESC, n.event_id DESC;
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id,
              generate_subscripts(@user_ids::text[], 1) AS position) i
-CROSS JOIN LATERAL (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = i.tenant_id) AS has_decisions OFFSET 0) tenant
+CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
-    FROM (SELECT event_id, NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+                 OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = @unseen::smallint AND arrived_at <= belfry.now()
           ORDER BY arrived_at DESC LIMIT @max_rows::integer) u
 ) unseen
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE s.shown) AS n
-    FROM (SELECT NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+                 OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = @seen::smallint AND arrived_at <= belfry.now()
           ORDER BY arrived_at DESC LIMIT sqlc.arg(max_rows)::integer - unseen.n) s

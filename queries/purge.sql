@@ -71,6 +71,8 @@ WITH old AS MATERIALIZED (
         FOR UPDATE SKIP LOCKED) l
 ), queued AS (
     DELETE FROM belfry.event_queue q USING old o WHERE q.tenant_id = o.tenant_id AND q.event_id = o.id
+), tags AS (
+    DELETE FROM belfry.event_tag t USING old o WHERE t.tenant_id = o.tenant_id AND t.event_id = o.id
 ), contents AS (
     DELETE FROM belfry.event_content c USING old o WHERE c.tenant_id = o.tenant_id AND c.event_id = o.id
 ), parents AS (
@@ -86,3 +88,15 @@ WITH throttles AS (
     DELETE FROM belfry.recent_message WHERE created_at < belfry.now() - make_interval(secs => @throttle_seconds::float)
 )
 DELETE FROM belfry.traffic WHERE minute < belfry.now() - make_interval(secs => @traffic_seconds::float);
+
+-- name: PurgeMovesAndReplacements :exec
+-- A move is kept for as long as an event that it applies to.
+WITH replacements AS (
+    DELETE FROM belfry.replacement r
+    USING (SELECT o.tenant_id, o.source_type, o.source_id, o.tag FROM belfry.replacement o
+           WHERE NOT EXISTS (SELECT FROM belfry.event e WHERE e.tenant_id = o.tenant_id AND e.id = o.event_id OFFSET 0) FOR UPDATE SKIP LOCKED) old
+    WHERE r.source_id = old.source_id AND r.source_type = old.source_type AND r.tenant_id = old.tenant_id AND r.tag = old.tag
+)
+DELETE FROM belfry.move m
+WHERE NOT EXISTS (SELECT FROM belfry.event e
+                  WHERE e.source_id = m.source_id AND e.source_type = m.source_type AND e.tenant_id = m.tenant_id AND e.id + 0 <= m.event_id OFFSET 0);

@@ -117,4 +117,18 @@ func TestCancelNotificationEvents(t *testing.T) {
 			contract.CancelInput{SourceType: "task", SourceID: "42", EventType: "\x00"}, contract.CodeInvalidField, "eventType")
 		testhost.Refuses(h, h.As("bob"), h.CancelNotificationEvents, task, contract.CodeForbidden, "")
 	})
+
+	t.Run("with a tag, drops one item from a digest", func(t *testing.T) {
+		h := shared.For(t)
+		h.Follow("task", "42", "bob")
+		testhost.Call(h, h.As("bob"), h.SetNotificationPreferences, contract.SetPreferencesInput{Digests: []contract.Digest{{Category: "tasks", Frequency: contract.FrequencyHourly}}})
+		h.Log(tagged("comment/1", "first"))
+		second := h.Log(tagged("comment/2", "second"))
+		h.Drain()
+		testhost.Equal(t, cancel(h, contract.CancelInput{SourceType: "task", SourceID: "42", Tag: "comment/1"}), contract.CancelResult{Deliveries: 1})
+		later(h)
+		later(h)
+		items := h.Messages()[0].Items
+		testhost.Equal(t, []any{len(h.Sent()), len(items), items[0].EventID}, []any{1, 1, second})
+	})
 }

@@ -55,6 +55,8 @@ type callFunc[In, Out any] func(context.Context, *Handlers, host.DB, In) (Out, e
 type caller struct {
 	*db.Queries
 	tenant, user string
+	// joined says that the queries run in the caller's own transaction.
+	joined bool
 }
 
 func (c caller) as(userID string) caller {
@@ -73,6 +75,8 @@ func withQueries(ctx context.Context, conn host.DB, needsTx bool, work func(*db.
 	}
 	if pool, ok := conn.(*pgxpool.Pool); ok && !needsTx {
 		return work(queue.ForCommands(pool))
+	} else if !needsTx { // a list holds no connection while it calls the host
+		return work(db.New(conn))
 	}
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"); err != nil {
@@ -96,7 +100,8 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 			return out, fmt.Errorf("belfry: %s: the transaction or pool is nil", name)
 		}
 		if err := withQueries(ctx, conn, needsTx, func(q *db.Queries) (err error) {
-			out, err = handle(h, ctx, caller{q, principal.TenantID, principal.ActorID}, in)
+			_, joined := conn.(pgx.Tx)
+			out, err = handle(h, ctx, caller{q, principal.TenantID, principal.ActorID, joined}, in)
 			return err
 		}); err != nil {
 			return *new(Out), explain(name, err)

@@ -2,8 +2,11 @@ package commands
 
 import (
 	"context"
+	"slices"
 
+	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
 
@@ -26,7 +29,7 @@ func (h *Handlers) decide(ctx context.Context, c caller, d *db.InsertDecisionPar
 }
 
 func (h *Handlers) record(ctx context.Context, c caller, d db.InsertDecisionParams) error {
-	d.TenantID, d.Urgency = c.tenant, h.wake()
+	d.TenantID, d.SourceKey, d.Urgency = c.tenant, policy.SourceKey(contract.Source{Type: d.SourceType, ID: d.SourceID}), h.wake()
 	return c.InsertDecision(ctx, d)
 }
 
@@ -38,13 +41,21 @@ func (h *Handlers) wake() (urgency int32) {
 	return urgency
 }
 
-// someEventsOf returns the first events that a cancel or a retraction covers.
-func someEventsOf(ctx context.Context, c caller, d db.InsertDecisionParams) ([]int64, error) {
+// someEventsOf returns some events that a cancel or a retraction covers, and whether there may be others.
+func someEventsOf(ctx context.Context, c caller, d db.InsertDecisionParams) (ids []int64, more bool, _ error) {
 	first, last := queue.Range(d.EventType)
-	return c.ListSomeEventsAbout(ctx, db.ListSomeEventsAboutParams{
-		TenantID: c.tenant, SourceType: d.SourceType, SourceID: d.SourceID, FirstType: first, LastType: last,
-		WithChildren: d.Kind == queue.Retract, MaxRows: maxCounted,
+	rows, err := c.ListSomeEventsAbout(ctx, db.ListSomeEventsAboutParams{
+		TenantID: c.tenant, SourceType: d.SourceType, SourceID: d.SourceID, EventType: d.EventType, FirstType: first, LastType: last,
+		Tag: d.Tag, WithChildren: d.Kind == queue.Retract && d.Tag == "", MaxRows: maxCounted,
 	})
+	for _, row := range rows {
+		if row.Covered {
+			ids = append(ids, row.ID)
+		}
+	}
+	more = len(rows) >= maxCounted || len(ids) < len(rows)
+	slices.Sort(ids)
+	return slices.Compact(ids), more, err
 }
 
 func countDeliveries(ctx context.Context, c caller, eventIDs []int64, userID string) (db.CountDeliveriesToStopRow, error) {

@@ -20,8 +20,9 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 	for _, row := range rows {
 		event := contract.Event{
 			ID: formatEventID(row.ID), EventType: row.EventType, SourceType: row.SourceType, SourceID: row.SourceID,
-			PayloadHash: hex.EncodeToString(row.PayloadHash), NotBefore: utc(row.NotBefore), CreatedAt: row.CreatedAt.UTC(),
-			Status: contract.EventStatus(row.Status), ErrorCode: contract.Code(row.ErrorCode), ErrorMessage: row.ErrorMessage,
+			PayloadHash: hex.EncodeToString(row.PayloadHash), NotBefore: utc(row.NotBefore), ExpiresAt: utc(row.ExpiresAt),
+			CreatedAt: row.CreatedAt.UTC(),
+			Status:    contract.EventStatus(row.Status), ErrorCode: contract.Code(row.ErrorCode), ErrorMessage: row.ErrorMessage,
 			Attempts: int(row.Attempts),
 		}
 		if withPayload {

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -48,6 +49,10 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 	if err != nil {
 		return nil, err
 	}
+	v := h.visibilityFor(user)
+	if v.check(ctx, events); v.incomplete {
+		return nil, errors.New("the application could not say what the user may read")
+	}
 	rows, err := user.TraceRecipients(ctx, db.TraceRecipientsParams{TenantID: user.tenant, EventIDs: ids, FirstUser: user.user, LastUser: user.user, MaxRows: 1})
 	if err != nil {
 		return nil, err
@@ -65,11 +70,11 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 		}
 		item := contract.ExportedEvent{EventID: formatEventID(id), Caused: event.Actor.ID == user.user, Recipient: traceOf[id]}
 		// An export goes to the user, so it must not tell what Belfry would not.
-		if item.Caused || slices.Contains(policy.Describable(), string(item.Recipient.Code)) {
+		if v.allows(event) && (item.Caused || slices.Contains(policy.Retractable(), string(item.Recipient.Code))) {
 			item.EventType, item.SourceType, item.SourceID = event.Type, event.Sources[0].Type, event.Sources[0].ID
 			text := event.Texts.For(h.defaultReader(), cmp.Or(item.Recipient, &contract.RecipientTrace{}).Reason)
 			item.CreatedAt, item.Title, item.Body = event.HappenedAt, text.Title, text.Body
-		} else if item.Recipient.Code == contract.CodeNoAccess {
+		} else if item.Recipient != nil && (!v.allows(event) || item.Recipient.Code == contract.CodeNoAccess) {
 			item.Recipient.Reason, item.Recipient.Category = "", ""
 		}
 		items = append(items, item)

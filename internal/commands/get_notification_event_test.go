@@ -108,4 +108,17 @@ func TestGetNotificationEvent(t *testing.T) {
 			testhost.Refuses(h, h.System(), h.GetNotificationEvent, contract.GetEventInput{ID: id}, contract.CodeNotFound, "id")
 		}
 	})
+
+	t.Run("warns of an event that reached nobody, and of keys that look misspelt", func(t *testing.T) {
+		h := shared.For(t)
+		id := h.Log(testhost.Raw(`{"recipient":[{"userId":"bob"}],"not_before":"2040-01-01T00:00:00Z","note":1,"data":{"title":"t"}}`))
+		sound := h.Log(testhost.Event("42", "t", "bob"))
+		h.Drain()
+		testhost.Equal(t, h.Trace(id, "").Warnings, []string{
+			"It reached nobody: it names no recipient, and nobody follows its source or a parent.",
+			`The payload's key "not_before" is ignored. "notBefore" goes beside the payload, not in it.`,
+			`The payload's key "recipient" is ignored. Did you mean "recipients"?`,
+		})
+		testhost.Equal(t, h.Trace(sound, "").Warnings, nil)
+	})
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
-	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"
 )
@@ -23,7 +22,11 @@ var (
 )
 
 // moment is what a list could show: a time and a snapshot. It is its asOf.
-type moment = db.GetMomentRow
+type moment struct {
+	Now     time.Time
+	Xmax    int64
+	Running []int64
+}
 
 // view is a filtered part of the caller's inbox.
 type view struct {
@@ -71,20 +74,28 @@ type inboxPosition struct {
 type inboxPage struct {
 	view
 	pager[inboxPosition]
-	locale   locale.Locale
-	composer content.Composer
+	*visibility
+	tag    string
+	locale locale.Locale
 }
 
 func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in contract.ListNotificationsInput) (p inboxPage, err error) {
+	p.visibility, p.tag = h.visibilityFor(c), c.inboxTag()
 	var viewErr, pageErr, localeErr error
 	p.view, viewErr = openView(in.State, in.Category, in.SourceType, in.SourceID)
 	p.pager, pageErr = openPage(c, list, in.Page, inboxPosition{})
-	p.composer = h.Composer
 	p.locale, localeErr = h.readerLocale(ctx, in.Locale)
 	if err := cmp.Or(viewErr, pageErr, localeErr); err != nil || in.Cursor != "" {
 		return p, err
 	}
-	p.after.AsOf, err = c.GetMoment(ctx)
+	read := db.GetMomentParams{TenantID: c.tenant, UserID: c.user, RecheckSeconds: recheckAfter.Seconds()}
+	now, err := c.GetMoment(ctx, read)
+	if err == nil && now.Recheck && !c.joined {
+		if err = p.recheck(ctx); err == nil {
+			now, err = c.GetMoment(ctx, read) // which holds what has come back
+		}
+	}
+	p.after.AsOf = moment{now.Now, now.Xmax, now.Running}
 	_, p.after.At = p.span(p.after.AsOf.Now)
 	p.after.EventID = math.MaxInt64
 	return p, err
@@ -94,40 +105,22 @@ func (p inboxPage) positionOf(at time.Time, eventID int64) inboxPosition {
 	return inboxPosition{AsOf: p.after.AsOf, At: at, EventID: eventID}
 }
 
-func (p inboxPage) asOf(c caller) string { return cursor.Encode(c.owns("asOf"), p.after.AsOf) }
+func (p inboxPage) asOf() string { return cursor.Encode(p.owns("asOf"), p.after.AsOf) }
 
-// describe joins inbox rows to what their events say.
-func (p inboxPage) describe(ctx context.Context, c caller, rows []db.ListNotificationsRow) ([]contract.Notification, error) {
-	ids := make([]int64, len(rows))
-	for i, row := range rows {
-		ids[i] = row.EventID
+// describe joins an inbox row to what its event says.
+func (p inboxPage) describe(row db.ListNotificationsRow, event *content.Event, reader content.Reader) contract.Notification {
+	text, state, id := event.Texts.For(reader, row.Reason), policy.State(row.State), formatEventID(row.EventID)
+	item := contract.Notification{
+		ID: id + p.tag, EventID: id, EventType: event.Type, SourceType: event.Sources[0].Type, SourceID: event.Sources[0].ID,
+		SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL, Actions: text.Actions, Data: []byte(event.Texts.Data),
+		Category: row.Category, Reason: row.Reason, CreatedAt: event.HappenedAt,
+		Seen: state.IsSeen(), Read: state.IsRead(), Archived: state.IsArchived(),
 	}
-	events, err := load.EventsOf(c.tenant, ids...).Contents(ctx, c.Queries)
-	if err != nil {
-		return nil, err
+	if event.Actor.ID != "" {
+		item.Actor = new(event.Actor)
 	}
-	reader, err := inboxReader(ctx, c, p.composer, p.locale, events)
-	if err != nil {
-		return nil, err
+	if row.ArrivedAt.After(p.after.AsOf.Now) {
+		item.SnoozedUntil = row.ArrivedAt.UTC()
 	}
-	tag := c.inboxTag()
-	items := make([]contract.Notification, len(rows))
-	for i, row := range rows {
-		// An event that was purged just now, or cannot be decoded, has no text.
-		event := cmp.Or(events[row.EventID], &content.Event{Sources: make([]contract.Source, 1)})
-		text, state, id := event.Texts.For(reader, row.Reason), policy.State(row.State), formatEventID(row.EventID)
-		items[i] = contract.Notification{
-			ID: id + tag, EventID: id, EventType: event.Type, SourceType: event.Sources[0].Type, SourceID: event.Sources[0].ID,
-			SourceName: text.SourceName, Title: text.Title, Body: text.Body, URL: text.URL, Actions: text.Actions, Data: []byte(event.Texts.Data),
-			Category: row.Category, Reason: row.Reason, CreatedAt: event.HappenedAt,
-			Seen: state.IsSeen(), Read: state.IsRead(), Archived: state.IsArchived(),
-		}
-		if event.Actor.ID != "" {
-			items[i].Actor = new(event.Actor)
-		}
-		if row.ArrivedAt.After(p.after.AsOf.Now) {
-			items[i].SnoozedUntil = row.ArrivedAt.UTC()
-		}
-	}
-	return items, nil
+	return item
 }

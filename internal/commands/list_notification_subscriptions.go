@@ -2,12 +2,14 @@ package commands
 
 import (
 	"context"
+	"slices"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
 )
 
-func (*Handlers) listNotificationSubscriptions(ctx context.Context, c caller, in contract.ListSubscriptionsInput) (out contract.SubscriptionList, err error) {
+func (h *Handlers) listNotificationSubscriptions(ctx context.Context, c caller, in contract.ListSubscriptionsInput) (out contract.SubscriptionList, err error) {
 	page, err := openPage(c, "subscriptions", in.Page, contract.Source{})
 	if err != nil {
 		return out, err
@@ -21,5 +23,31 @@ func (*Handlers) listNotificationSubscriptions(ctx context.Context, c caller, in
 	for _, row := range rows {
 		out.Items = append(out.Items, subscriptionOf(db.ListSubscribersRow(row)))
 	}
+	if err == nil {
+		out.Incomplete = !h.nameSources(ctx, c, out.Items)
+	}
 	return out, err
 }
+
+// nameSources fills in the names and links of the sources that the user may read, and reports whether the host answered for all.
+func (h *Handlers) nameSources(ctx context.Context, c caller, subscriptions []contract.Subscription) bool {
+	var sources []contract.Source
+	for _, s := range subscriptions {
+		if h.Host.Sources[s.SourceType].Describe != nil {
+			sources = append(sources, contract.Source{Type: s.SourceType, ID: s.SourceID})
+		}
+	}
+	v := h.visibilityFor(c)
+	v.ask(ctx, sources)
+	records, err := h.Host.Describe(ctx, c.tenant, slices.DeleteFunc(sources, func(source contract.Source) bool { return !v.answers[source] }))
+	if err != nil {
+		h.Telemetry.Log.WarnContext(ctx, "cannot name what a user follows", "tenant", c.tenant, "error", err)
+	}
+	for i, s := range subscriptions {
+		record := records[contract.Source{Type: s.SourceType, ID: s.SourceID}]
+		subscriptions[i].Name, subscriptions[i].URL = content.Clip(record.Name, maxNameBytes), content.SafeURL(record.URL)
+	}
+	return err == nil && !v.incomplete
+}
+
+const maxNameBytes = 1 << 10

@@ -34,4 +34,18 @@ func TestListNotificationSubscriptions(t *testing.T) {
 		}
 		testhost.Equal(t, in.Cursor, "")
 	})
+
+	t.Run("names the sources that the caller may read, and no others", func(t *testing.T) {
+		var tasks testhost.Records
+		h := testhost.New(t, tasks.AsPart("task"))
+		for _, id := range []string{"lost", "open"} {
+			h.Follow("task", id, "bob")
+		}
+		tasks.Deny("bob", "lost")
+		list := h.Subscriptions("bob")
+		testhost.Equal(t, []string{list[0].Name, list[0].URL, list[1].Name, list[1].URL}, []string{"", "", "Record open", "/records/open"})
+		tasks.Break("open")
+		broken := testhost.Call(h, h.As("bob"), h.ListNotificationSubscriptions, contract.ListSubscriptionsInput{})
+		testhost.Equal(t, []any{len(broken.Items), broken.Items[1].Name, broken.Incomplete}, []any{2, "", true})
+	})
 }

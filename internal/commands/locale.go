@@ -36,8 +36,8 @@ func (h *Handlers) defaultReader() content.Reader {
 	return h.Composer.InboxReader(locale.Of("", h.Catalog.Language), "")
 }
 
-// inboxReader reads the caller's time zone only if one of events tells a time.
-func inboxReader(ctx context.Context, c caller, composer content.Composer, l locale.Locale, events map[int64]*content.Event) (content.Reader, error) {
+// readerOf reads the caller's time zone only if one of events tells a time.
+func (p inboxPage) readerOf(ctx context.Context, c caller, events map[int64]*content.Event) (content.Reader, error) {
 	var settings load.Settings
 	for _, event := range events {
 		if event.Texts.HasTime() {
@@ -46,5 +46,5 @@ func inboxReader(ctx context.Context, c caller, composer content.Composer, l loc
 		}
 	}
 	err := settings.Load(ctx, c.Queries)
-	return composer.InboxReader(l, settings.Of(c.tenant, c.user).TimeZone), err
+	return p.Composer.InboxReader(p.locale, settings.Of(c.tenant, c.user).TimeZone), err
 }

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"time"
 
@@ -19,6 +18,13 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 	if err != nil {
 		return contract.LogResult{}, err
 	}
+	if event.Tag != "" || event.Moved {
+		results, err := h.logAll(ctx, c, []input.Envelope{event})
+		if err != nil {
+			return contract.LogResult{}, err
+		}
+		return results[0], nil
+	}
 	insert := db.InsertEventParams{
 		TenantID: c.tenant, EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
 		PayloadHash: event.Hash[:], Payload: string(event.Payload),
@@ -27,6 +33,9 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 	}
 	if !event.NotBefore.IsZero() {
 		insert.NotBefore = new(event.NotBefore)
+	}
+	if !event.ExpiresAt.IsZero() {
+		insert.ExpiresAt = new(event.ExpiresAt)
 	}
 
 	row, err := c.InsertEvent(ctx, insert)
@@ -48,10 +57,13 @@ func (h *Handlers) logNotificationEvent(ctx context.Context, c caller, in contra
 func created(event input.Envelope, id int64, at time.Time) contract.LogResult {
 	return contract.LogResult{Event: contract.Event{
 		ID: formatEventID(id), EventType: event.EventType, SourceType: event.SourceType, SourceID: event.SourceID,
-		PayloadHash: hex.EncodeToString(event.Hash[:]), Payload: event.Payload, Destinations: event.Destinations,
-		NotBefore: event.NotBefore.UTC().Truncate(time.Microsecond), CreatedAt: at.UTC(), Status: contract.EventPending,
+		PayloadHash: event.HexHash(), Payload: event.Payload, Destinations: event.Destinations,
+		NotBefore: stored(event.NotBefore), ExpiresAt: stored(event.ExpiresAt), CreatedAt: at.UTC(), Status: contract.EventPending,
 	}}
 }
+
+// stored is a time as PostgreSQL gives it back.
+func stored(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
 
 var errNoWinner = errors.New("the insert stored nothing, yet no event has its key")
 
@@ -71,13 +83,13 @@ func findDuplicates(ctx context.Context, c caller, events []input.Envelope) ([]c
 	for _, row := range rows {
 		ids[row.Position-1] = row.ID
 	}
-	stored, err := loadEvents(ctx, c, ids, false)
+	twins, err := loadEvents(ctx, c, ids, false)
 	if err != nil {
 		return nil, err
 	}
 	results := make([]contract.LogResult, len(events))
 	for i, id := range ids {
-		event, ok := stored[id]
+		event, ok := twins[id]
 		if !ok {
 			return nil, errNoWinner
 		}

@@ -14,10 +14,16 @@ import (
 )
 
 func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contract.LogEventsInput) (out contract.LogEventsResult, err error) {
-	events, err := sealAll(in.Events)
+	events, err := checkAll(in.Events)
 	if err != nil || len(events) == 0 {
 		return out, err
 	}
+	out.Results, err = h.logAll(ctx, c, events)
+	return out, err
+}
+
+// logAll stores events that have been checked, in one statement.
+func (h *Handlers) logAll(ctx context.Context, c caller, events []input.Envelope) ([]contract.LogResult, error) {
 	insert := db.InsertEventsParams{TenantID: c.tenant, TraceParent: telemetry.TraceParent(ctx), Urgency: h.wake()}
 	for _, e := range events {
 		insert.EventTypes = append(insert.EventTypes, e.EventType)
@@ -27,37 +33,38 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 		insert.Payloads = append(insert.Payloads, string(e.Payload))
 		insert.Parents = append(insert.Parents, input.EncodeList(e.Parents))
 		insert.Destinations = append(insert.Destinations, input.EncodeList(e.Destinations))
-		insert.NotBefores = append(insert.NotBefores, e.NotBefore.UTC())
+		insert.NotBefores, insert.ExpiresAts = append(insert.NotBefores, e.NotBefore.UTC()), append(insert.ExpiresAts, e.ExpiresAt.UTC())
+		insert.Tags, insert.Moved = append(insert.Tags, e.Tag), append(insert.Moved, e.Moved)
 	}
 	row, err := c.InsertEvents(ctx, insert)
 	if err != nil {
-		return out, err
+		return nil, err
 	}
 
-	out.Results = make([]contract.LogResult, len(events))
+	results := make([]contract.LogResult, len(events))
 	slices.Sort(row.Inserted)
 	var places []int
 	var repeats []input.Envelope
 	for i, id := range row.IDs {
 		if _, inserted := slices.BinarySearch(row.Inserted, id); inserted {
-			out.Results[i] = created(events[i], id, row.CreatedAt)
+			results[i] = created(events[i], id, row.CreatedAt)
 		} else {
 			places, repeats = append(places, i), append(repeats, events[i])
 		}
 	}
 	h.Telemetry.Logged(ctx, len(row.Inserted), len(repeats))
 	if len(repeats) == 0 {
-		return out, nil
+		return results, nil
 	}
 	duplicates, err := findDuplicates(ctx, c, repeats)
 	for i, result := range duplicates {
-		out.Results[places[i]] = result
+		results[places[i]] = result
 	}
-	return out, err
+	return results, err
 }
 
-// sealAll spreads a large batch over the processors, and reports its first bad event.
-func sealAll(in []contract.Envelope) ([]input.Envelope, error) {
+// checkAll spreads a large batch over the processors, and reports its first bad event.
+func checkAll(in []contract.Envelope) ([]input.Envelope, error) {
 	if err := input.Count("events", len(in), contract.MaxBatchRows); err != nil {
 		return nil, err
 	}
@@ -71,18 +78,18 @@ func sealAll(in []contract.Envelope) ([]input.Envelope, error) {
 
 	const leastPerWorker = 64
 	workers := min(runtime.GOMAXPROCS(0), len(in)/leastPerWorker+1)
-	sealed, errs := make([]input.Envelope, len(in)), make([]error, workers)
+	checked, errs := make([]input.Envelope, len(in)), make([]error, workers)
 	var group sync.WaitGroup
 	for w := range workers {
 		group.Go(func() {
 			for i := w * len(in) / workers; i < (w+1)*len(in)/workers && errs[w] == nil; i++ {
 				var err error
-				if sealed[i], err = input.CheckEnvelope(in[i]); err != nil {
+				if checked[i], err = input.CheckEnvelope(in[i]); err != nil {
 					errs[w] = input.Item("events", i, err)
 				}
 			}
 		})
 	}
 	group.Wait()
-	return sealed, cmp.Or(errs...)
+	return checked, cmp.Or(errs...)
 }

@@ -12,7 +12,8 @@ import (
 )
 
 var failureCodes = []contract.Code{
-	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeDirectoryFailed,
+	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeReadersNotFound, contract.CodeMembersFailed,
+	contract.CodeDirectoryFailed,
 	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeAddressGone,
 	contract.CodePreferencesUnreadable, contract.CodeTimedOut, contract.CodeInternal,
 }

@@ -11,21 +11,26 @@ import (
 )
 
 func (h *Handlers) retractNotifications(ctx context.Context, c caller, in contract.RetractInput) (out contract.RetractResult, err error) {
-	if err := cmp.Or(input.Source(in.SourceType, in.SourceID), input.Optional("userId", in.UserID)); err != nil {
+	if err := cmp.Or(
+		input.Source(in.SourceType, in.SourceID), input.Optional("userId", in.UserID), input.Optional("eventType", in.EventType), input.Optional("tag", in.Tag),
+	); err != nil {
 		return out, err
 	}
-	retract := db.InsertDecisionParams{Kind: queue.Retract, SourceType: in.SourceType, SourceID: in.SourceID, UserID: in.UserID}
+	retract := db.InsertDecisionParams{Kind: queue.Retract, SourceType: in.SourceType, SourceID: in.SourceID, UserID: in.UserID, EventType: in.EventType, Tag: in.Tag}
 	out.Partial, err = h.decide(ctx, c, &retract, func() (bool, error) {
 		first, last := queue.Range(in.UserID)
-		follows, err := c.CountFollowers(ctx, db.CountFollowersParams{
-			TenantID: c.tenant, SourceType: in.SourceType, SourceID: in.SourceID, FirstUser: first, LastUser: last, MaxRows: maxCounted,
-		})
-		if out.Subscriptions = int(follows.Followers); err != nil {
-			return false, err
+		var follows db.CountFollowersRow
+		if in.EventType == "" && in.Tag == "" {
+			if follows, err = c.CountFollowers(ctx, db.CountFollowersParams{
+				TenantID: c.tenant, SourceType: in.SourceType, SourceID: in.SourceID, FirstUser: first, LastUser: last, MaxRows: maxCounted,
+			}); err != nil {
+				return false, err
+			}
+			out.Subscriptions = int(follows.Followers)
 		}
-		ids, err := someEventsOf(ctx, c, retract)
+		ids, more, err := someEventsOf(ctx, c, retract)
 		if err != nil || len(ids) == 0 {
-			return follows.Total >= maxCounted, err
+			return more || follows.Total >= maxCounted, err
 		}
 		items, err := c.CountItemsToRetract(ctx, db.CountItemsToRetractParams{TenantID: c.tenant, EventIDs: ids, FirstUser: first, LastUser: last, MaxRows: maxCounted})
 		if err != nil {
@@ -33,7 +38,7 @@ func (h *Handlers) retractNotifications(ctx context.Context, c caller, in contra
 		}
 		deliveries, err := countDeliveries(ctx, c, ids, in.UserID)
 		out.Notifications, out.Deliveries = int(items.Items), int(deliveries.Stopped)
-		return max(follows.Total, int64(len(ids)), items.Total, deliveries.Total) >= maxCounted || deliveries.WithSender > 0, err
+		return more || max(follows.Total, items.Total, deliveries.Total) >= maxCounted || deliveries.WithSender > 0, err
 	})
 	return out, err
 }

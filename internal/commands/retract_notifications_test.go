@@ -1,6 +1,7 @@
 package commands_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -99,5 +100,64 @@ func TestRetractNotifications(t *testing.T) {
 		h.Notify("bob", "42")
 		retract(h, "task", "42", "")
 		testhost.Equal(t, retract(h, "task", "42", ""), contract.RetractResult{})
+	})
+
+	t.Run("with a tag or a type, takes back only that, and ends no follow", func(t *testing.T) {
+		h := shared.For(t)
+		h.Follow("task", "42", "bob")
+		h.Log(tagged("comment/1", "first"))
+		h.Log(tagged("comment/2", "second"))
+		h.Drain()
+		narrow := func(in contract.RetractInput) contract.RetractResult {
+			in.SourceType, in.SourceID = "task", "42"
+			return testhost.Call(h, h.System(), h.RetractNotifications, in)
+		}
+		testhost.Equal(t, narrow(contract.RetractInput{EventType: "task.other"}), contract.RetractResult{})
+		testhost.Equal(t, narrow(contract.RetractInput{Tag: "comment/1"}), contract.RetractResult{Notifications: 1, Deliveries: 1})
+		for range 2 { // before the clean-up, and after
+			h.RequireInbox("bob", "second")
+			testhost.Equal(t, []int{h.Counts("bob").Unread, len(h.Subscriptions("bob"))}, []int{1, 1})
+			h.Drain()
+		}
+		narrow(contract.RetractInput{EventType: "task.changed"})
+		h.Drain()
+		h.RequireInbox("bob")
+		testhost.Equal(t, len(h.Subscriptions("bob")), 1)
+	})
+
+	t.Run("goes by the parents that a record has moved to", func(t *testing.T) {
+		in := func(project, title string, moved bool) contract.Envelope {
+			parents := []contract.Source{{Type: "project", ID: project}}
+			if !moved {
+				parents = append(parents, contract.Source{Type: "team", ID: "red"})
+			}
+			return testhost.Envelope("task.changed", "42", contract.NotificationEventPayload{
+				Recipients: []contract.Recipient{{UserID: "bob"}}, Parents: parents, Moved: moved, Data: map[string]any{"title": title},
+			})
+		}
+		for _, c := range []struct {
+			sourceType, sourceID string
+			left                 []string
+		}{{"project", "p", []string{"due", "moved", "old"}}, {"project", "q", nil}, {"team", "red", []string{"moved"}}} {
+			h := shared.For(t)
+			h.Follow("project", "p", "in-p")
+			h.Follow("project", "q", "in-q")
+			h.Log(in("p", "old", false))
+			reminder := in("p", "due", false)
+			reminder.NotBefore = h.Now().Add(time.Hour)
+			h.Log(reminder)
+			h.Drain()
+			h.Log(in("q", "moved", true))
+			retract(h, c.sourceType, c.sourceID, "") // while the move is not even dispatched
+			testhost.Equal(t, []int{len(h.Inbox("bob")), h.Counts("bob").Unread}, slices.Repeat([]int{len(c.left) / 3}, 2))
+			h.Drain()
+			h.Advance(2 * time.Hour)
+			h.Drain()
+			h.RequireInbox("bob", c.left...)
+			if len(c.left) == 3 {
+				h.RequireInbox("in-p", "old")
+				h.RequireInbox("in-q", "due", "moved")
+			}
+		}
 	})
 }

@@ -62,3 +62,15 @@ func subscriptionOf(row db.ListSubscribersRow) contract.Subscription {
 	}
 	return s
 }
+
+// checkSubscriptions returns a batch as columns.
+func checkSubscriptions(c caller, keys []contract.SubscriptionKey) (columns db.InsertSubscriptionsParams, err error) {
+	columns.TenantID, err = c.tenant, input.Count("subscriptions", len(keys), contract.MaxBatchRows)
+	for i := 0; err == nil && i < len(keys); i++ {
+		s := keys[i]
+		err = input.Item("subscriptions", i, cmp.Or(input.Required("userId", s.UserID), input.Source(s.SourceType, s.SourceID)))
+		columns.UserIDs = append(columns.UserIDs, s.UserID)
+		columns.SourceTypes, columns.SourceIDs = append(columns.SourceTypes, s.SourceType), append(columns.SourceIDs, s.SourceID)
+	}
+	return columns, err
+}

@@ -17,6 +17,9 @@ var explanations = map[contract.Code]string{
 	contract.CodeIsActor:          "They caused the event.",
 	contract.CodeMuted:            "They have muted the source, or the nearest of its parents that they follow or have muted.",
 	contract.CodeNoAccess:         "Access said that they may not read the record.",
+	contract.CodeHidden:           "It was in their inbox, but they may no longer read the record. It returns if they regain it.",
+	contract.CodeReadersNotFound:  "The event failed: nothing says who may read its source.",
+	contract.CodeMembersFailed:    "The members of one of its groups could not be read.",
 	contract.CodeOptedOut:         "They have turned this category or this channel off.",
 	contract.CodeChannelOff:       "It is not in their inbox: its category does not go there, or only for those who opt in.",
 	contract.CodeNoAddress:        "The directory has no address for them on this channel.",
@@ -56,7 +59,7 @@ func (h *Handlers) traceRecipients(ctx context.Context, c caller, recipients []d
 	traces := make([]contract.RecipientTrace, len(recipients))
 	for i, r := range recipients {
 		code := contract.Code(r.Code)
-		if r.Retracted && slices.Contains(policy.Describable(), r.Code) {
+		if r.Retracted && slices.Contains(policy.Retractable(), r.Code) {
 			code = contract.CodeRetracted
 		}
 		traces[i] = contract.RecipientTrace{

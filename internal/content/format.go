@@ -62,7 +62,7 @@ func (f filler) fill(d markup.Doc, parent markup.Kind) (out markup.Doc) {
 			for _, part := range f.split(n.Value) {
 				link.WriteString(part.Value)
 			}
-			if n.Value, n.Children = safeURL(link.String()), f.fill(n.Children, n.Kind); n.Value == "" {
+			if n.Value, n.Children = SafeURL(link.String()), f.fill(n.Children, n.Kind); n.Value == "" {
 				out = out.Add(n.Children...)
 			} else {
 				out = append(out, n)

@@ -173,7 +173,7 @@ func (c *converter) link(out markup.Doc, url string, label markup.Doc) markup.Do
 		return out.Add(label...)
 	}
 	if c.isValue {
-		url = safeURL(url)
+		url = SafeURL(url)
 	}
 	if url == "" || len(label) == 0 {
 		return out.Add(label...)

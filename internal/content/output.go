@@ -85,7 +85,7 @@ func (o *output) stored() stored {
 	if len(o.values) == 0 && !t.markdown {
 		text := Clip(strings.TrimSpace(string(o.text)), t.field.limit)
 		if t.field.isURL {
-			text = safeURL(text)
+			text = SafeURL(text)
 		}
 		return storedText(text)
 	}

@@ -107,8 +107,8 @@ func Clip(text string, limit int) string {
 
 var percent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
 
-// safeURL keeps a link that is relative, http or https. A % that starts no escape stands for itself.
-func safeURL(link string) string {
+// SafeURL keeps a link that is relative, http or https. A % that starts no escape stands for itself.
+func SafeURL(link string) string {
 	if strings.Contains(link, "%") {
 		link = percent.ReplaceAllStringFunc(link, func(escape string) string {
 			if escape == "%" {

@@ -123,6 +123,44 @@ func (q *Queries) EndSubscriptions(ctx context.Context, arg EndSubscriptionsPara
 	return skipped, err
 }
 
+const keepCoveredEvents = `-- name: KeepCoveredEvents :many
+SELECT i.id::bigint FROM (SELECT unnest($1::bigint[]) AS id) i
+WHERE EXISTS (SELECT FROM belfry.decisions_on_event($2::text, i.id, $3::text) d WHERE d.id = $4::bigint OFFSET 0)
+ORDER BY 1
+`
+
+type KeepCoveredEventsParams struct {
+	EventIDs   []int64
+	TenantID   string
+	UserID     string
+	DecisionID int64
+}
+
+func (q *Queries) KeepCoveredEvents(ctx context.Context, arg KeepCoveredEventsParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, keepCoveredEvents,
+		arg.EventIDs,
+		arg.TenantID,
+		arg.UserID,
+		arg.DecisionID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var i_id int64
+		if err := rows.Scan(&i_id); err != nil {
+			return nil, err
+		}
+		items = append(items, i_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listEventsOfParent = `-- name: ListEventsOfParent :many
 SELECT event_id FROM belfry.event_parent
 WHERE tenant_id = $1 AND source_type = $2 AND source_id = $3 AND event_id > $4 AND event_id < $5
@@ -266,6 +304,54 @@ func (q *Queries) ListNotificationsOfEvents(ctx context.Context, arg ListNotific
 	for rows.Next() {
 		var i ListNotificationsOfEventsRow
 		if err := rows.Scan(&i.EventID, &i.UserID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listSourcesMovedInto = `-- name: ListSourcesMovedInto :many
+SELECT event_id, source_type, source_id FROM belfry.move
+WHERE tenant_id = $1 AND parent_type = $2 AND parent_id = $3 AND parent_id <> '' AND event_id > $4 AND event_id < $5
+ORDER BY event_id LIMIT $6::integer
+`
+
+type ListSourcesMovedIntoParams struct {
+	TenantID   string
+	ParentType string
+	ParentID   string
+	AfterID    int64
+	BeforeID   int64
+	MaxRows    int32
+}
+
+type ListSourcesMovedIntoRow struct {
+	EventID    int64
+	SourceType string
+	SourceID   string
+}
+
+func (q *Queries) ListSourcesMovedInto(ctx context.Context, arg ListSourcesMovedIntoParams) ([]ListSourcesMovedIntoRow, error) {
+	rows, err := q.db.Query(ctx, listSourcesMovedInto,
+		arg.TenantID,
+		arg.ParentType,
+		arg.ParentID,
+		arg.AfterID,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListSourcesMovedIntoRow
+	for rows.Next() {
+		var i ListSourcesMovedIntoRow
+		if err := rows.Scan(&i.EventID, &i.SourceType, &i.SourceID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

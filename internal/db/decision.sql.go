@@ -14,7 +14,7 @@ WITH due AS MATERIALIZED (
     SELECT s.tenant_id, s.source_id, s.source_type, s.user_id, s.id
     FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::text[]) AS lane) i
     CROSS JOIN LATERAL (
-        SELECT o.id, o.ready_at, o.due_since, o.lease, o.lease_until, o.attempts, o.tenant_id, o.status, o.lane, o.error_code, o.error_message, o.kind, o.source_type, o.source_id, o.event_type, o.user_id, o.details FROM belfry.decision o
+        SELECT o.id, o.ready_at, o.due_since, o.lease, o.lease_until, o.source_key, o.attempts, o.tenant_id, o.status, o.lane, o.error_code, o.error_message, o.kind, o.source_type, o.source_id, o.event_type, o.tag, o.user_id, o.details FROM belfry.decision o
         WHERE belfry.line('', o.lane, o.tenant_id) = belfry.line('', i.lane, i.tenant_id) AND belfry.is_due(o.status, o.ready_at, o.lease_until)
         ORDER BY o.ready_at LIMIT 1 FOR UPDATE SKIP LOCKED
     ) s
@@ -30,7 +30,7 @@ UPDATE belfry.decision d
 SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = d.attempts + 1
 FROM due
 WHERE d.tenant_id = due.tenant_id AND d.source_id = due.source_id AND d.source_type = due.source_type AND d.user_id = due.user_id AND d.id = due.id
-RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.details, d.attempts
+RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.tag, d.details, d.attempts
 `
 
 type ClaimDecisionsParams struct {
@@ -48,6 +48,7 @@ type ClaimDecisionsRow struct {
 	ID         int64
 	Kind       string
 	EventType  string
+	Tag        string
 	Details    string
 	Attempts   int32
 }
@@ -76,6 +77,7 @@ func (q *Queries) ClaimDecisions(ctx context.Context, arg ClaimDecisionsParams) 
 			&i.ID,
 			&i.Kind,
 			&i.EventType,
+			&i.Tag,
 			&i.Details,
 			&i.Attempts,
 		); err != nil {
@@ -363,8 +365,8 @@ func (q *Queries) HasErasure(ctx context.Context, arg HasErasureParams) (bool, e
 }
 
 const insertDecision = `-- name: InsertDecision :exec
-INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, user_id, details)
-SELECT $1, $2, $3, $4, $5, $6, $7 WHERE belfry.wake($8::integer)
+INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, tag, user_id, details, source_key)
+SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE belfry.wake($10::integer)
 `
 
 type InsertDecisionParams struct {
@@ -373,8 +375,10 @@ type InsertDecisionParams struct {
 	SourceType string
 	SourceID   string
 	EventType  string
+	Tag        string
 	UserID     string
 	Details    string
+	SourceKey  int64
 	Urgency    int32
 }
 
@@ -385,8 +389,35 @@ func (q *Queries) InsertDecision(ctx context.Context, arg InsertDecisionParams) 
 		arg.SourceType,
 		arg.SourceID,
 		arg.EventType,
+		arg.Tag,
 		arg.UserID,
 		arg.Details,
+		arg.SourceKey,
+		arg.Urgency,
+	)
+	return err
+}
+
+const insertUnfollows = `-- name: InsertUnfollows :exec
+INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, tag, user_id, details)
+SELECT $1, 'UNFOLLOW', unnest($2::text[]), unnest($3::text[]), '', '', unnest($4::text[]), ''
+WHERE (SELECT belfry.wake($5::integer))
+`
+
+type InsertUnfollowsParams struct {
+	TenantID    string
+	SourceTypes []string
+	SourceIDs   []string
+	UserIDs     []string
+	Urgency     int32
+}
+
+func (q *Queries) InsertUnfollows(ctx context.Context, arg InsertUnfollowsParams) error {
+	_, err := q.db.Exec(ctx, insertUnfollows,
+		arg.TenantID,
+		arg.SourceTypes,
+		arg.SourceIDs,
+		arg.UserIDs,
 		arg.Urgency,
 	)
 	return err
@@ -436,17 +467,32 @@ func (q *Queries) ListErasures(ctx context.Context, tenantID string) ([]ListEras
 
 const listSomeEventsAbout = `-- name: ListSomeEventsAbout :many
 
-(SELECT e.id FROM belfry.event e
- WHERE e.tenant_id = $1 AND e.source_type = $2 AND e.source_id = $3
-   AND e.event_type BETWEEN $4::text AND $5::text LIMIT $6::integer)
-UNION
-(SELECT p.event_id FROM belfry.event_parent p
- WHERE $7::boolean AND p.tenant_id = $1 AND p.source_type = $2 AND p.source_id = $3
- ORDER BY p.event_id LIMIT $6::integer)
+SELECT c.id::bigint AS id, (c.sure AND $1::text IN ('', e.event_type) AND (c.own OR NOT EXISTS (
+    SELECT FROM belfry.move m WHERE m.source_id = e.source_id AND m.source_type = e.source_type AND m.tenant_id = $2 AND m.event_id > c.id
+    OFFSET 0)))::boolean AS covered
+FROM (
+    (SELECT s.id, true AS own, true AS sure FROM belfry.event s
+     WHERE $3::text = '' AND s.tenant_id = $2 AND s.source_type = $4 AND s.source_id = $5
+       AND s.event_type BETWEEN $6::text AND $7::text LIMIT $8::integer)
+    UNION ALL
+    (SELECT t.event_id, true, true FROM belfry.event_tag t
+     WHERE t.tenant_id = $2 AND t.source_type = $4 AND t.source_id = $5 AND t.tag = $3::text AND t.tag <> ''
+     LIMIT $8::integer)
+    UNION ALL
+    (SELECT p.event_id, false, true FROM belfry.event_parent p
+     WHERE $9::boolean AND p.tenant_id = $2 AND p.source_type = $4 AND p.source_id = $5
+     ORDER BY p.event_id LIMIT $8::integer)
+    UNION ALL
+    (SELECT v.event_id, false, false FROM belfry.move v
+     WHERE $9::boolean AND v.tenant_id = $2 AND v.parent_type = $4 AND v.parent_id = $5 AND v.parent_id <> '' LIMIT 1)
+) c
+CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = c.id OFFSET 0) e
 `
 
 type ListSomeEventsAboutParams struct {
+	EventType    string
 	TenantID     string
+	Tag          string
 	SourceType   string
 	SourceID     string
 	FirstType    string
@@ -455,10 +501,18 @@ type ListSomeEventsAboutParams struct {
 	WithChildren bool
 }
 
+type ListSomeEventsAboutRow struct {
+	ID      int64
+	Covered bool
+}
+
 // The counts that a caller is given. Each reads up to max_rows, and leaves out what an earlier decision covers.
-func (q *Queries) ListSomeEventsAbout(ctx context.Context, arg ListSomeEventsAboutParams) ([]int64, error) {
+// Only the clean-up looks into moves, so an event that has moved is not counted.
+func (q *Queries) ListSomeEventsAbout(ctx context.Context, arg ListSomeEventsAboutParams) ([]ListSomeEventsAboutRow, error) {
 	rows, err := q.db.Query(ctx, listSomeEventsAbout,
+		arg.EventType,
 		arg.TenantID,
+		arg.Tag,
 		arg.SourceType,
 		arg.SourceID,
 		arg.FirstType,
@@ -470,13 +524,13 @@ func (q *Queries) ListSomeEventsAbout(ctx context.Context, arg ListSomeEventsAbo
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []ListSomeEventsAboutRow
 	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
+		var i ListSomeEventsAboutRow
+		if err := rows.Scan(&i.ID, &i.Covered); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -208,7 +208,7 @@ const getEventsToErase = `-- name: GetEventsToErase :many
 SELECT e.id, e.source_type, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
        coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
 FROM (SELECT unnest($1::bigint[]) AS id) i
-CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
 `
 
 type GetEventsToEraseParams struct {

@@ -64,13 +64,13 @@ func (q *Queries) FindEvents(ctx context.Context, arg FindEventsParams) ([]FindE
 }
 
 const getEvents = `-- name: GetEvents :many
-SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.created_at,
+SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.expires_at, e.created_at, e.version,
        (CASE WHEN $1::boolean THEN e.payload ELSE '' END)::text AS payload,
        coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.failed_attempts, 0)::integer AS attempts,
        coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2 AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest($3::bigint[]) AS id) i
-CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
 LEFT JOIN LATERAL (SELECT o.tenant_id, o.event_id, o.failed_attempts, o.status, o.error_code, o.error_message FROM belfry.event_state o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true
 `
 
@@ -88,7 +88,9 @@ type GetEventsRow struct {
 	PayloadHash  []byte
 	Destinations string
 	NotBefore    *time.Time
+	ExpiresAt    *time.Time
 	CreatedAt    time.Time
+	Version      int16
 	Payload      string
 	Status       string
 	Attempts     int32
@@ -114,7 +116,9 @@ func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEven
 			&i.PayloadHash,
 			&i.Destinations,
 			&i.NotBefore,
+			&i.ExpiresAt,
 			&i.CreatedAt,
+			&i.Version,
 			&i.Payload,
 			&i.Status,
 			&i.Attempts,
@@ -135,9 +139,9 @@ func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEven
 const insertEvent = `-- name: InsertEvent :one
 WITH event AS (
     INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload,
-                              parents, destinations, not_before, trace_parent)
+                              parents, destinations, not_before, expires_at, trace_parent, version)
     VALUES ($1, $4, $5, $6, $7, $2,
-            $8, $9, $10, $11)
+            $8, $9, $10, $11, $12, 2)
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
     RETURNING id
 )
@@ -157,6 +161,7 @@ type InsertEventParams struct {
 	Parents      string
 	Destinations string
 	NotBefore    *time.Time
+	ExpiresAt    *time.Time
 	TraceParent  string
 }
 
@@ -178,6 +183,7 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) (Inser
 		arg.Parents,
 		arg.Destinations,
 		arg.NotBefore,
+		arg.ExpiresAt,
 		arg.TraceParent,
 	)
 	var i InsertEventRow
@@ -187,16 +193,17 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) (Inser
 
 const insertEvents = `-- name: InsertEvents :one
 WITH input AS MATERIALIZED (
-    SELECT nextval('belfry.event_id') AS id, i.event_type, i.source_type, i.source_id, i.payload_hash, i.payload, i.parents, i.destinations, i.not_before
+    SELECT nextval('belfry.event_id') AS id, i.event_type, i.source_type, i.source_id, i.payload_hash, i.payload, i.parents, i.destinations, i.not_before, i.expires_at, i.tag, i.moved
     FROM (SELECT unnest($2::text[]) AS event_type, unnest($3::text[]) AS source_type,
                  unnest($4::text[]) AS source_id, unnest($5::bytea[]) AS payload_hash,
                  unnest($6::text[]) AS payload, unnest($7::text[]) AS parents,
-                 unnest($8::text[]) AS destinations, unnest($9::timestamptz[]) AS not_before) i
+                 unnest($8::text[]) AS destinations, unnest($9::timestamptz[]) AS not_before,
+                 unnest($10::timestamptz[]) AS expires_at, unnest($11::text[]) AS tag, unnest($12::boolean[]) AS moved) i
 ), event AS (
     INSERT INTO belfry.event (tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
-                              parents, destinations, not_before, trace_parent)
-    SELECT $10, id, event_type, source_type, source_id, payload_hash, payload,
-           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), $11
+                              parents, destinations, not_before, expires_at, trace_parent, version)
+    SELECT $13, id, event_type, source_type, source_id, payload_hash, payload,
+           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), nullif(expires_at, '0001-01-01T00:00:00Z'), $14, 2
     FROM input
     ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
@@ -205,6 +212,14 @@ WITH input AS MATERIALIZED (
     INSERT INTO belfry.event_queue (tenant_id, event_id, payload_bytes)
     SELECT tenant_id, id, payload_bytes FROM event ORDER BY id
     RETURNING event_id
+), tagged AS (
+    INSERT INTO belfry.event_tag (tenant_id, event_id, source_type, source_id, tag)
+    SELECT $13, i.id, i.source_type, i.source_id, i.tag FROM input i WHERE CASE WHEN i.tag <> '' THEN i.id IN (SELECT id FROM event) END
+), moves AS (
+    INSERT INTO belfry.move (tenant_id, event_id, source_type, source_id, position, parent_type, parent_id)
+    SELECT $13, m.id, m.source_type, m.source_id, m.position, m.parents -> m.position ->> 'sourceType', m.parents -> m.position ->> 'sourceId'
+    FROM (SELECT i.id, i.source_type, i.source_id, i.parents::jsonb AS parents, generate_series(0, jsonb_array_length(i.parents::jsonb) - 1) AS position
+          FROM input i WHERE CASE WHEN i.moved THEN i.id IN (SELECT id FROM event) END) m
 )
 SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
        ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
@@ -222,6 +237,9 @@ type InsertEventsParams struct {
 	Parents       []string
 	Destinations  []string
 	NotBefores    []time.Time
+	ExpiresAts    []time.Time
+	Tags          []string
+	Moved         []bool
 	TenantID      string
 	TraceParent   string
 }
@@ -233,6 +251,7 @@ type InsertEventsRow struct {
 }
 
 // Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
+// It also stores tags and moves, which InsertEvent leaves out so that the usual emit does not pay for them.
 func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (InsertEventsRow, error) {
 	row := q.db.QueryRow(ctx, insertEvents,
 		arg.Urgency,
@@ -244,6 +263,9 @@ func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (Ins
 		arg.Parents,
 		arg.Destinations,
 		arg.NotBefores,
+		arg.ExpiresAts,
+		arg.Tags,
+		arg.Moved,
 		arg.TenantID,
 		arg.TraceParent,
 	)

@@ -10,60 +10,19 @@ import (
 	"time"
 )
 
-const getActors = `-- name: GetActors :many
-SELECT c.event_id, c.actor_id, c.actor_name, (EXISTS (
-    SELECT FROM belfry.decisions_on_event($1, c.event_id, c.actor_id) d WHERE d.kind = 'ERASE' OFFSET 0))::boolean AS erased
-FROM belfry.event_content c
-WHERE c.tenant_id = $1 AND c.event_id = ANY ($2::bigint[]) AND length(c.actor_id) > 0
-`
-
-type GetActorsParams struct {
-	TenantID string
-	EventIDs []int64
-}
-
-type GetActorsRow struct {
-	EventID   int64
-	ActorID   string
-	ActorName string
-	Erased    bool
-}
-
-func (q *Queries) GetActors(ctx context.Context, arg GetActorsParams) ([]GetActorsRow, error) {
-	rows, err := q.db.Query(ctx, getActors, arg.TenantID, arg.EventIDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []GetActorsRow
-	for rows.Next() {
-		var i GetActorsRow
-		if err := rows.Scan(
-			&i.EventID,
-			&i.ActorID,
-			&i.ActorName,
-			&i.Erased,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const getContents = `-- name: GetContents :many
-SELECT c.event_id, e.event_type, e.source_type, e.source_id, e.parents, e.trace_parent,
-       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.texts,
-       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
-CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
+SELECT c.event_id, e.event_type, e.source_type, e.source_id, p.parents::text AS parents, e.trace_parent,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name,
+       (CASE WHEN $1::boolean THEN c.texts ELSE '{}' END)::text AS texts,
+       (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($2::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
+FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id) i
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
 CROSS JOIN LATERAL (SELECT o.event_id, o.audience, o.tenant_id, o.actor_id, o.actor_name, o.texts FROM belfry.event_content o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0) c
+CROSS JOIN LATERAL belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id, e.id, e.parents, 9223372036854775807) p
 `
 
 type GetContentsParams struct {
+	WithTexts bool
 	TenantIDs []string
 	EventIDs  []int64
 }
@@ -84,7 +43,7 @@ type GetContentsRow struct {
 }
 
 func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]GetContentsRow, error) {
-	rows, err := q.db.Query(ctx, getContents, arg.TenantIDs, arg.EventIDs)
+	rows, err := q.db.Query(ctx, getContents, arg.WithTexts, arg.TenantIDs, arg.EventIDs)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,51 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const applyFurtherReasons = `-- name: ApplyFurtherReasons :exec
+WITH input AS MATERIALIZED (
+    SELECT i.tenant_id, i.event_id, i.user_id, i.channel, i.category, i.reason FROM (
+        SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id, unnest($4::text[]) AS user_id,
+               unnest($5::text[]) AS channel, unnest($6::text[]) AS category, unnest($7::text[]) AS reason) i
+    WHERE (SELECT q.lease FROM belfry.event_queue q WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id) = $8::bigint
+      AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
+), deliveries AS (
+    DELETE FROM belfry.delivery d USING input i
+    WHERE d.event_id = i.event_id AND d.user_id = i.user_id AND d.channel = i.channel AND d.tenant_id = i.tenant_id
+      AND d.status = 'SUPPRESSED' AND d.message_id IS NULL
+)
+UPDATE belfry.notification n
+SET state = $1::smallint, code = '', category = i.category, reason = i.reason, xact = pg_current_xact_id(), written_at = belfry.now()
+FROM input i
+WHERE n.event_id = i.event_id AND n.user_id = i.user_id AND n.tenant_id = i.tenant_id AND i.channel = 'inbox' AND n.code IN ('OPTED_OUT', 'CHANNEL_OFF')
+`
+
+type ApplyFurtherReasonsParams struct {
+	Unseen     int16
+	TenantIDs  []string
+	EventIDs   []int64
+	UserIDs    []string
+	Channels   []string
+	Categories []string
+	Reasons    []string
+	Lease      int64
+}
+
+// A further reason has got an event past a user's preferences. This puts it into their inbox, or
+// clears the way for its delivery. It is fenced as WriteEvents is, and can be repeated.
+func (q *Queries) ApplyFurtherReasons(ctx context.Context, arg ApplyFurtherReasonsParams) error {
+	_, err := q.db.Exec(ctx, applyFurtherReasons,
+		arg.Unseen,
+		arg.TenantIDs,
+		arg.EventIDs,
+		arg.UserIDs,
+		arg.Channels,
+		arg.Categories,
+		arg.Reasons,
+		arg.Lease,
+	)
+	return err
+}
+
 const claimEvents = `-- name: ClaimEvents :many
 WITH due AS MATERIALIZED (
     SELECT s.tenant_id, s.event_id
@@ -26,21 +71,23 @@ WITH due AS MATERIALIZED (
 ), claimed AS (
     UPDATE belfry.event_queue q
     SET lease = $5::bigint, lease_until = belfry.now() + make_interval(secs => $6::float), attempts = q.attempts + 1
-    FROM due CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
+    FROM due CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
     WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
-              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, q.lane, q.attempts, q.resume_after, q.retracted_from
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.version,
+              q.lane, q.attempts, q.step, q.resume_after, q.group_cursor, q.group_reads, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
     SELECT c.tenant_id, p ->> 'sourceType', p ->> 'sourceId', c.id
     FROM claimed c, jsonb_array_elements(nullif(c.parents, '')::jsonb) p
     WHERE c.lane = 'new' AND c.attempts = 1
 )
-SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, c.parents, c.destinations, c.trace_parent, c.happened_at,
-       c.lane, c.attempts, c.resume_after, c.retracted_from, belfry.now()::timestamptz AS now,
+SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, p.parents::text AS parents, c.destinations, c.trace_parent, c.happened_at,
+       c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
+       c.retracted_from, belfry.now()::timestamptz AS now,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[])))::boolean AS has_decisions,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
-FROM claimed c
+FROM claimed c CROSS JOIN LATERAL belfry.parents_as_of(c.tenant_id, c.source_type, c.source_id, c.id, c.parents, 9223372036854775807) p
 `
 
 type ClaimEventsParams struct {
@@ -63,9 +110,13 @@ type ClaimEventsRow struct {
 	Destinations  string
 	TraceParent   string
 	HappenedAt    time.Time
+	Version       int16
 	Lane          string
 	Attempts      int32
+	Step          int32
 	ResumeAfter   string
+	GroupCursor   []byte
+	GroupReads    int32
 	RetractedFrom []string
 	Now           time.Time
 	HasDecisions  bool
@@ -101,13 +152,75 @@ func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]Cla
 			&i.Destinations,
 			&i.TraceParent,
 			&i.HappenedAt,
+			&i.Version,
 			&i.Lane,
 			&i.Attempts,
+			&i.Step,
 			&i.ResumeAfter,
+			&i.GroupCursor,
+			&i.GroupReads,
 			&i.RetractedFrom,
 			&i.Now,
 			&i.HasDecisions,
 			&i.HasErasures,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const getReachedUsers = `-- name: GetReachedUsers :many
+SELECT i.position::integer AS position, n.user_id::text AS user_id, n.code::text AS code, d.owed::text[] AS owed, d.opted_out::text[] AS opted_out
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id, unnest($3::text[]) AS users,
+             generate_subscripts($2::bigint[], 1) AS position) i
+CROSS JOIN LATERAL unnest(i.users::text[]) AS u(user_id)
+CROSS JOIN LATERAL (
+    SELECT o.user_id, o.code FROM belfry.notification o
+    WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = u.user_id OFFSET 0
+) n
+CROSS JOIN LATERAL (
+    SELECT array_agg(o.channel) FILTER (WHERE o.status <> 'SUPPRESSED' OR o.message_id IS NOT NULL) AS owed,
+           array_agg(o.channel) FILTER (WHERE o.status = 'SUPPRESSED' AND o.message_id IS NULL) AS opted_out
+    FROM belfry.delivery o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = n.user_id
+) d
+`
+
+type GetReachedUsersParams struct {
+	TenantIDs []string
+	EventIDs  []int64
+	UserLists []string
+}
+
+type GetReachedUsersRow struct {
+	Position int32
+	UserID   string
+	Code     string
+	Owed     []string
+	OptedOut []string
+}
+
+// Those of each event's users that it has considered already, with the channels on which they are owed it,
+// and those on which a preference has kept it from them. position counts the input from 1.
+func (q *Queries) GetReachedUsers(ctx context.Context, arg GetReachedUsersParams) ([]GetReachedUsersRow, error) {
+	rows, err := q.db.Query(ctx, getReachedUsers, arg.TenantIDs, arg.EventIDs, arg.UserLists)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GetReachedUsersRow
+	for rows.Next() {
+		var i GetReachedUsersRow
+		if err := rows.Scan(
+			&i.Position,
+			&i.UserID,
+			&i.Code,
+			&i.Owed,
+			&i.OptedOut,
 		); err != nil {
 			return nil, err
 		}
@@ -171,7 +284,7 @@ WITH failed AS MATERIALIZED (
     FOR UPDATE SKIP LOCKED
 )
 UPDATE belfry.event_queue q
-SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0,
+SET status = 'PENDING', lane = 'retry', ready_at = belfry.now(), due_since = belfry.now(), ended_at = NULL, attempts = 0, group_reads = 0,
     error_code = '', error_message = ''
 FROM failed WHERE q.tenant_id = failed.tenant_id AND q.event_id = failed.event_id
 `
@@ -203,47 +316,49 @@ func (q *Queries) ReplayEvents(ctx context.Context, arg ReplayEventsParams) (int
 
 const writeEvents = `-- name: WriteEvents :many
 WITH fenced AS MATERIALIZED (
-    SELECT q.tenant_id, q.event_id, i.next_user
-    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id, unnest($5::text[]) AS next_user) i
+    SELECT q.tenant_id, q.event_id, i.next_step, i.next_user, i.next_cursor, i.group_reads
+    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id, unnest($5::integer[]) AS next_step,
+                 unnest($6::text[]) AS next_user, unnest($7::bytea[]) AS next_cursor, unnest($8::integer[]) AS group_reads) i
     CROSS JOIN LATERAL (
         SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
-        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $6::bigint FOR UPDATE SKIP LOCKED
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $9::bigint FOR UPDATE SKIP LOCKED
     ) q
-    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($7::text[]))
+    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($10::text[]))
        OR NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
 ), finished AS (
-    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user = ''
+    DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step < 0
 ), continued AS (
     UPDATE belfry.event_queue q
     SET lease = NULL, lease_until = NULL, lane = 'chunk', ready_at = belfry.now(), due_since = belfry.now(), attempts = 0,
-        resume_after = f.next_user, error_code = '', error_message = ''
-    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_user <> ''
+        step = f.next_step, resume_after = f.next_user, group_cursor = coalesce(f.next_cursor, ''), group_reads = f.group_reads,
+        error_code = '', error_message = ''
+    FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step >= 0
 ), contents AS (
     INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
     SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
-        SELECT unnest($8::text[]) AS tenant_id, unnest($9::bigint[]) AS event_id,
-               unnest($10::smallint[]) AS audience, unnest($11::text[]) AS actor_id,
-               unnest($12::text[]) AS actor_name, unnest($13::text[]) AS texts) c
+        SELECT unnest($11::text[]) AS tenant_id, unnest($12::bigint[]) AS event_id,
+               unnest($13::smallint[]) AS audience, unnest($14::text[]) AS actor_id,
+               unnest($15::text[]) AS actor_name, unnest($16::text[]) AS texts) c
     WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), notifications AS (
     INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
     SELECT n.tenant_id, n.event_id, unnest(n.users::text[]) AS user_id, n.arrived_at, n.source_key, n.state, n.category, n.reason, n.code
-    FROM (SELECT unnest($14::text[]) AS tenant_id, unnest($15::bigint[]) AS event_id,
-                 unnest($16::text[]) AS users, unnest($17::timestamptz[]) AS arrived_at,
-                 unnest($18::bigint[]) AS source_key, unnest($19::smallint[]) AS state,
-                 unnest($20::text[]) AS category, unnest($21::text[]) AS reason,
-                 unnest($22::text[]) AS code) n
+    FROM (SELECT unnest($17::text[]) AS tenant_id, unnest($18::bigint[]) AS event_id,
+                 unnest($19::text[]) AS users, unnest($20::timestamptz[]) AS arrived_at,
+                 unnest($21::bigint[]) AS source_key, unnest($22::smallint[]) AS state,
+                 unnest($23::text[]) AS category, unnest($24::text[]) AS reason,
+                 unnest($25::text[]) AS code) n
     WHERE (n.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), owed AS MATERIALIZED (
     SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address, d.category, d.reason, d.hinted, d.locked, d.status, d.lane, d.wait_microseconds, d.group_key, d.code, d.message_id, d.queued_at FROM (
-        SELECT unnest($23::text[]) AS tenant_id, unnest($24::bigint[]) AS event_id,
-               unnest($25::text[]) AS user_id, unnest($26::text[]) AS channel,
-               unnest($27::text[]) AS address, unnest($28::text[]) AS category,
-               unnest($29::text[]) AS reason, unnest($30::boolean[]) AS hinted,
-               unnest($31::boolean[]) AS locked, unnest($32::text[]) AS status,
-               unnest($33::text[]) AS lane, unnest($34::bigint[]) AS wait_microseconds,
-               unnest($35::text[]) AS group_key, unnest($36::text[]) AS code,
-               unnest($37::uuid[]) AS message_id, $38::timestamptz AS queued_at) d
+        SELECT unnest($26::text[]) AS tenant_id, unnest($27::bigint[]) AS event_id,
+               unnest($28::text[]) AS user_id, unnest($29::text[]) AS channel,
+               unnest($30::text[]) AS address, unnest($31::text[]) AS category,
+               unnest($32::text[]) AS reason, unnest($33::boolean[]) AS hinted,
+               unnest($34::boolean[]) AS locked, unnest($35::text[]) AS status,
+               unnest($36::text[]) AS lane, unnest($37::bigint[]) AS wait_microseconds,
+               unnest($38::text[]) AS group_key, unnest($39::text[]) AS code,
+               unnest($40::uuid[]) AS message_id, $41::timestamptz AS queued_at) d
     WHERE (d.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), deliveries AS (
     INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code,
@@ -267,7 +382,10 @@ type WriteEventsParams struct {
 	Announcement           string
 	TenantIDs              []string
 	EventIDs               []int64
+	NextSteps              []int32
 	NextUsers              []string
+	NextCursors            [][]byte
+	GroupReads             []int32
 	Lease                  int64
 	DistinctTenants        []string
 	ContentTenants         []string
@@ -307,7 +425,7 @@ type WriteEventsParams struct {
 // returns their ids. That fence is why nothing reaches an inbox twice. It passes over an event
 // that a decision has stopped meanwhile, or that a caller's open transaction has locked.
 //
-// An event whose next_user is ” is finished, and leaves the queue. Each row of the notification
+// An event whose next_step is -1 is finished, and leaves the queue. Each row of the notification
 // arrays is a run of users who get the same from one event, as an array literal.
 func (q *Queries) WriteEvents(ctx context.Context, arg WriteEventsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, writeEvents,
@@ -315,7 +433,10 @@ func (q *Queries) WriteEvents(ctx context.Context, arg WriteEventsParams) ([]int
 		arg.Announcement,
 		arg.TenantIDs,
 		arg.EventIDs,
+		arg.NextSteps,
 		arg.NextUsers,
+		arg.NextCursors,
+		arg.GroupReads,
 		arg.Lease,
 		arg.DistinctTenants,
 		arg.ContentTenants,

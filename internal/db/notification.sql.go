@@ -23,17 +23,19 @@ const countNotifications = `-- name: CountNotifications :many
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS user_id,
              generate_subscripts($2::text[], 1) AS position) i
-CROSS JOIN LATERAL (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = i.tenant_id) AS has_decisions OFFSET 0) tenant
+CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
-    FROM (SELECT event_id, NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+                 OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $3::smallint AND arrived_at <= belfry.now()
           ORDER BY arrived_at DESC LIMIT $4::integer) u
 ) unseen
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE s.shown) AS n
-    FROM (SELECT NOT tenant.has_decisions OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
+    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+                 OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $5::smallint AND arrived_at <= belfry.now()
           ORDER BY arrived_at DESC LIMIT $4::integer - unseen.n) s
@@ -84,26 +86,43 @@ func (q *Queries) CountNotifications(ctx context.Context, arg CountNotifications
 
 const getMoment = `-- name: GetMoment :one
 SELECT belfry.now()::timestamptz AS now, pg_snapshot_xmax(s)::text::bigint AS xmax,
-       ARRAY(SELECT pg_snapshot_xip(s)::text::bigint)::bigint[] AS running
+       ARRAY(SELECT pg_snapshot_xip(s)::text::bigint)::bigint[] AS running,
+       (EXISTS (SELECT FROM belfry.hidden_source h WHERE h.user_id = $1 AND h.tenant_id = $2
+                AND h.asked_at < belfry.now() - make_interval(secs => $3::float)))::boolean AS recheck
 FROM pg_current_snapshot() s
 `
+
+type GetMomentParams struct {
+	UserID         string
+	TenantID       string
+	RecheckSeconds float64
+}
 
 type GetMomentRow struct {
 	Now     time.Time
 	Xmax    int64
 	Running []int64
+	Recheck bool
 }
 
 // Commits arrive out of order, so only a snapshot says exactly what a list can show.
-func (q *Queries) GetMoment(ctx context.Context) (GetMomentRow, error) {
-	row := q.db.QueryRow(ctx, getMoment)
+// It also says whether any of the user's hidden sources is due to be asked about again.
+func (q *Queries) GetMoment(ctx context.Context, arg GetMomentParams) (GetMomentRow, error) {
+	row := q.db.QueryRow(ctx, getMoment, arg.UserID, arg.TenantID, arg.RecheckSeconds)
 	var i GetMomentRow
-	err := row.Scan(&i.Now, &i.Xmax, &i.Running)
+	err := row.Scan(
+		&i.Now,
+		&i.Xmax,
+		&i.Running,
+		&i.Recheck,
+	)
 	return i, err
 }
 
 const listNotificationGroups = `-- name: ListNotificationGroups :many
-WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2::text) AS has_decisions)
+WITH doubt AS MATERIALIZED (
+    SELECT d.any_item::boolean AS any_item, d.source_keys::bigint[] AS source_keys FROM belfry.items_in_doubt($2::text, $3::text) d
+)
 SELECT g.arrived_at::timestamptz AS arrived_at, g.event_ids::bigint[] AS event_ids, g.total::integer AS total,
        g.unread::integer AS unread, n.state, n.category, n.reason
 FROM (
@@ -112,7 +131,8 @@ FROM (
                (array_agg(event_id ORDER BY arrived_at DESC, event_id DESC))[1:100] AS event_ids
         FROM belfry.notification m
         WHERE belfry.in_inbox(m.state) AND m.tenant_id = $2 AND m.user_id = $3 AND m.state = ANY ($4::smallint[])
-          AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
+          AND (NOT ((SELECT any_item FROM doubt) OR m.source_key = ANY ((SELECT source_keys FROM doubt)::bigint[]))
+               OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
           AND m.arrived_at > $5 AND m.arrived_at <= $6
           AND belfry.existed_at(m.xact, m.written_at, $7::timestamptz, $8::bigint, $9::bigint[])
           AND ($10::text = '' OR m.category = $10)
@@ -253,14 +273,13 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 }
 
 const listNotifications = `-- name: ListNotifications :many
-WITH tenant AS MATERIALIZED (SELECT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2::text) AS has_decisions)
 SELECT n.event_id::bigint AS event_id, n.arrived_at::timestamptz AS arrived_at, n.state::smallint AS state,
-       n.category::text AS category, n.reason::text AS reason
-FROM (SELECT unnest($1::smallint[]) AS state) i
+       n.category::text AS category, n.reason::text AS reason,
+       (EXISTS (SELECT FROM belfry.removals($1::text, n.event_id, $2::text)))::boolean AS removed
+FROM (SELECT unnest($3::smallint[]) AS state) i
 CROSS JOIN LATERAL (
     SELECT event_id, arrived_at, state, category, reason FROM belfry.notification o
-    WHERE belfry.in_inbox(o.state) AND tenant_id = $2::text AND user_id = $3::text AND state = i.state
-      AND (NOT (SELECT has_decisions FROM tenant) OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)))
+    WHERE belfry.in_inbox(o.state) AND tenant_id = $1::text AND user_id = $2::text AND state = i.state
       AND arrived_at > $4 AND (arrived_at, event_id) < ($5::timestamptz, $6::bigint)
       AND belfry.existed_at(xact, written_at, $7::timestamptz, $8::bigint, $9::bigint[])
       AND ($10::text = '' OR category = $10) AND ($11::bigint = 0 OR source_key = $11)
@@ -270,9 +289,9 @@ ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT $12::integer
 `
 
 type ListNotificationsParams struct {
-	States    []int16
 	TenantID  string
 	UserID    string
+	States    []int16
 	AfterAt   time.Time
 	BeforeAt  time.Time
 	BeforeID  int64
@@ -290,14 +309,15 @@ type ListNotificationsRow struct {
 	State     int16
 	Category  string
 	Reason    string
+	Removed   bool
 }
 
 // Merges one range of notification_inbox for each state.
 func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsParams) ([]ListNotificationsRow, error) {
 	rows, err := q.db.Query(ctx, listNotifications,
-		arg.States,
 		arg.TenantID,
 		arg.UserID,
+		arg.States,
 		arg.AfterAt,
 		arg.BeforeAt,
 		arg.BeforeID,
@@ -321,6 +341,7 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 			&i.State,
 			&i.Category,
 			&i.Reason,
+			&i.Removed,
 		); err != nil {
 			return nil, err
 		}

@@ -176,6 +176,8 @@ WITH old AS MATERIALIZED (
         FOR UPDATE SKIP LOCKED) l
 ), queued AS (
     DELETE FROM belfry.event_queue q USING old o WHERE q.tenant_id = o.tenant_id AND q.event_id = o.id
+), tags AS (
+    DELETE FROM belfry.event_tag t USING old o WHERE t.tenant_id = o.tenant_id AND t.event_id = o.id
 ), contents AS (
     DELETE FROM belfry.event_content c USING old o WHERE c.tenant_id = o.tenant_id AND c.event_id = o.id
 ), parents AS (
@@ -222,6 +224,24 @@ func (q *Queries) PurgeFailedMessages(ctx context.Context, arg PurgeFailedMessag
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const purgeMovesAndReplacements = `-- name: PurgeMovesAndReplacements :exec
+WITH replacements AS (
+    DELETE FROM belfry.replacement r
+    USING (SELECT o.tenant_id, o.source_type, o.source_id, o.tag FROM belfry.replacement o
+           WHERE NOT EXISTS (SELECT FROM belfry.event e WHERE e.tenant_id = o.tenant_id AND e.id = o.event_id OFFSET 0) FOR UPDATE SKIP LOCKED) old
+    WHERE r.source_id = old.source_id AND r.source_type = old.source_type AND r.tenant_id = old.tenant_id AND r.tag = old.tag
+)
+DELETE FROM belfry.move m
+WHERE NOT EXISTS (SELECT FROM belfry.event e
+                  WHERE e.source_id = m.source_id AND e.source_type = m.source_type AND e.tenant_id = m.tenant_id AND e.id + 0 <= m.event_id OFFSET 0)
+`
+
+// A move is kept for as long as an event that it applies to.
+func (q *Queries) PurgeMovesAndReplacements(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, purgeMovesAndReplacements)
+	return err
 }
 
 const purgeNotifications = `-- name: PurgeNotifications :execrows

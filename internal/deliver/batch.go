@@ -79,7 +79,9 @@ func (b *batch) askAccess(m *message, round *hostcall.Round) {
 	m.access = make(map[int64]*hostcall.Question, len(m.EventIDs))
 	for _, id := range m.EventIDs {
 		if event := b.events[id]; event != nil {
-			if source, checked := policy.SourceToCheck(event.Audience, event.Sources); checked {
+			if source, checked := policy.SourceToCheck(event.Audience, event.Sources); checked && m.Attempts > 1 {
+				m.access[id] = round.ReadersAlone(m.TenantID, source, m.UserID)
+			} else if checked {
 				m.access[id] = round.Readers(m.TenantID, source, m.UserID)
 			}
 		}

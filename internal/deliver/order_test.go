@@ -50,8 +50,9 @@ func TestUrgentMailGoesBeforeABacklog(t *testing.T) {
 			r.Advance(time.Hour)
 			calls := r.email.callsDuring(func() { r.emit(alert("urgent", numbered("admin", urgent)...)) })
 			requireCalls(t, "in all", calls, backlog+urgent, backlog+urgent)
-			if late := slices.IndexFunc(calls[urgent+2*senders:], isUrgent); late >= 0 {
-				t.Errorf("one of %d urgent messages came at place %d of %d", urgent, urgent+2*senders+late, len(calls))
+			// One sender may be overtaken between taking its message and making its call.
+			if late := slices.DeleteFunc(calls[urgent+2*senders:], func(m channel.Message) bool { return !isUrgent(m) }); len(late) >= senders {
+				t.Errorf("%d of %d urgent messages came after the backlog had started", len(late), urgent)
 			}
 		})
 	}

@@ -62,12 +62,14 @@ func (r *run) claim(ctx context.Context, c *claimer) (*batch, error) {
 }
 
 // resize fits the next batch to the audiences of the last.
-func (c *claimer) resize(b *batch) {
-	candidates := 1
-	for _, e := range b.events {
-		candidates += len(e.candidates)
+func (c *claimer) resize(events []*event) {
+	counted, candidates := 0, 1
+	for _, e := range events {
+		if e.members == nil || e.released == nil { // a group that was not read says nothing of its size
+			counted, candidates = counted+1, candidates+len(e.candidates)
+		}
 	}
-	c.size.Store(int32(min(max(len(b.events)*batchRows/candidates, 1), maxBatchEvents)))
+	c.size.Store(int32(min(max(counted*batchRows/candidates, 1), maxBatchEvents)))
 }
 
 // chunk is how many users each event of the batch may reach. It leaves room for audiences a few times the average.

@@ -113,8 +113,9 @@ func TestAnEventFailsOnceAccessHasBeenDownForAboutADay(t *testing.T) {
 		t.Errorf("it failed after %d attempts, with %q", event.Attempts, event.ErrorMessage)
 	}
 	testhost.Call(h, h.System(), h.ReplayNotificationFailures, contract.ReplayInput{EventID: id})
-	h.Process(2).Drain()
-	h.RequireInbox("bob", "news")
+	mended := h.Process(2)
+	mended.Drain()
+	mended.RequireInbox("bob", "news")
 }
 
 func TestANewReleaseTakesBackWhatAnOldOneDidNotKnow(t *testing.T) {

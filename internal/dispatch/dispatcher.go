@@ -128,20 +128,32 @@ func (r *run) dispatchNotifications(ctx context.Context, c *claimer) (found bool
 		return false, err
 	}
 	r.Wakeups.Events.Ring()
-	if err := r.read(ctx, b); err != nil {
-		r.retryAll(ctx, b.events, err)
-		r.release(ctx, b, b.events)
+	if err := r.open(ctx, b); err != nil {
+		r.retryAll(ctx, b, b.events, err)
 		return true, nil
 	}
-	c.resize(b)
-	round := r.Host.NewRound()
-	round.Within = queue.Lease - 2*hostcall.Deadline // leaves time for the last call, and for the write
-	for _, e := range b.events {
-		e.render()
-		e.askAccess(round)
-	}
-	hostcall.Resolve(ctx, round, b.events, &c.slow, func(answered []*event) { r.writeBatch(ctx, b, answered) })
+	r.ask(ctx, c, b.events, func(e *event, round *hostcall.Round) { e.askMembers(round, b.chunk()) }, func(events []*event) {
+		if err := r.readAudiences(ctx, b, events); err != nil {
+			r.retryAll(ctx, b, events, err)
+			return
+		}
+		c.resize(events)
+		r.ask(ctx, c, events, func(e *event, round *hostcall.Round) {
+			e.render()
+			e.askAccess(r.Host, round)
+		}, func(events []*event) { r.writeBatch(ctx, b, events) })
+	})
 	return true, nil
+}
+
+// ask puts one kind of question to the host, and passes on events as they have their answers.
+func (r *run) ask(ctx context.Context, c *claimer, events []*event, question func(*event, *hostcall.Round), next func([]*event)) {
+	round := r.Host.NewRound()
+	round.Within = (queue.Lease - 2*hostcall.Deadline) / 3 // leaves time for each kind's last call, and for the write
+	for _, e := range events {
+		question(e, round)
+	}
+	hostcall.Resolve(ctx, round, events, &c.slow, next)
 }
 
 func (r *run) poll(ctx context.Context) {

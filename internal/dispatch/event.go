@@ -19,17 +19,25 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
+// payload is what dispatching reads of one.
+type payload struct {
+	content.Payload
+	Groups []contract.RecipientGroup `json:"groups"`
+}
+
 // event is a claimed event on its way through one batch.
 type event struct {
 	db.ClaimEventsRow
 	kind         *content.EventType
-	payload      content.Payload
+	payload      payload
 	sources      []contract.Source // its own, then its parents
 	destinations []contract.Destination
 
-	candidates []policy.Candidate // this chunk of its audience
-	eligible   []string           // those of them that are not withheld
-	more       bool               // whether another chunk follows
+	members    *hostcall.Question               // nil unless this step is a group's
+	candidates []policy.Candidate               // this chunk of its audience
+	reached    map[string]db.GetReachedUsersRow // those of them that an earlier step has considered
+	next       place
+	eligible   []string // the candidates that are not withheld
 	texts      string
 	access     *hostcall.Question
 
@@ -82,34 +90,14 @@ func (e *event) open(catalog *content.Catalog) {
 		e.sources = append([]contract.Source{{Type: e.SourceType, ID: e.SourceID}}, parents...)
 		destinations, destinationsErr := input.DecodeList[contract.Destination](e.Destinations)
 		e.destinations = destinations
+		var into any = &e.payload
+		if e.Version == 1 { // whose other keys were free
+			into = &e.payload.Payload
+		}
 		// A canonical payload repeats no name, so the decoder need not look.
-		payloadErr := json.Unmarshal([]byte(e.Payload), &e.payload, jsontext.AllowDuplicateNames(true))
+		payloadErr := json.Unmarshal([]byte(e.Payload), into, jsontext.AllowDuplicateNames(true))
 		if err := cmp.Or(parentsErr, destinationsErr, payloadErr); err != nil {
 			e.fail(contract.CodeInternal, err)
-		}
-	}
-}
-
-func (e *event) isFirstChunk() bool { return e.ResumeAfter == "" }
-
-// followed returns the sources whose followers hear of the event.
-func (e *event) followed() []contract.Source {
-	if e.released != nil || !policy.ReachesFollowers(e.kind.Audience) {
-		return nil
-	}
-	return e.sources
-}
-
-func (e *event) chooseCandidates(followers []policy.Followers, chunk int) {
-	audience := policy.Audience{Hints: e.payload.Recipients, Followers: followers, RetractedFrom: e.RetractedFrom}
-	if e.payload.Actor != nil && !e.kind.NotifyActor {
-		audience.Silent = e.payload.Actor.ID
-	}
-	e.candidates, e.more = audience.Next(e.ResumeAfter, chunk)
-	e.eligible = make([]string, 0, len(e.candidates))
-	for _, c := range e.candidates {
-		if c.Withheld == "" {
-			e.eligible = append(e.eligible, c.UserID)
 		}
 	}
 }
@@ -127,17 +115,33 @@ func (e *event) render() {
 	e.texts, e.payload.Data, e.Payload = texts.Encode(), nil, ""
 }
 
-func (e *event) askAccess(round *hostcall.Round) {
-	if e.released != nil || len(e.eligible) == 0 {
+func (e *event) askAccess(host *hostcall.Host, round *hostcall.Round) {
+	if e.released != nil {
 		return
 	}
-	if source, checked := policy.SourceToCheck(e.kind.Audience, e.sources); checked {
+	e.eligible = make([]string, 0, len(e.candidates))
+	for _, c := range e.candidates {
+		if c.Withheld == "" {
+			e.eligible = append(e.eligible, c.UserID)
+		}
+	}
+	source, checked := policy.SourceToCheck(e.kind.Audience, e.sources)
+	if !checked {
+		return
+	}
+	switch err := host.CheckReaders(source.Type); {
+	case err != nil:
+		e.fail(contract.CodeReadersNotFound, err)
+	case len(e.eligible) == 0:
+	case e.Attempts > 1:
+		e.access = round.ReadersAlone(e.TenantID, source, e.eligible...)
+	default:
 		e.access = round.Readers(e.TenantID, source, e.eligible...)
 	}
 }
 
-// Answered reports whether the event is ready to be written.
-func (e *event) Answered() bool { return e.access.Answered() }
+// Answered reports whether the host has said all that it has been asked about the event.
+func (e *event) Answered() bool { return e.members.Answered() && e.access.Answered() }
 
 // Size counts twenty candidates as a row, since each is only an id.
 func (e *event) Size() (tenant string, rows int) { return e.TenantID, 1 + len(e.candidates)/20 }

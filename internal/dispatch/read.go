@@ -11,18 +11,17 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// read opens the events of a batch, and works out who their next users are.
-func (r *run) read(ctx context.Context, b *batch) error {
-	q := queue.Quick(r.Pool)
+// open decodes the events of a batch that no decision has stopped.
+func (r *run) open(ctx context.Context, b *batch) error {
 	if b.events[0].HasDecisions {
-		if err := b.applyDecisions(ctx, q); err != nil {
+		if err := b.applyDecisions(ctx, queue.Quick(r.Pool)); err != nil {
 			return err
 		}
 	}
 	for _, e := range b.events {
 		e.open(r.Catalog)
 	}
-	return b.readAudiences(ctx, q)
+	return nil
 }
 
 // applyDecisions stops the events that are cancelled or retracted, and takes erased users out of the rest.
@@ -58,10 +57,12 @@ type followerList struct {
 	after  string
 }
 
-func (b *batch) readAudiences(ctx context.Context, q *db.Queries) error {
-	read := db.ListFollowersParams{MaxRows: int32(b.chunk()) + 1, HasDecisions: b.events[0].HasDecisions}
+// readAudiences works out who the next users of some events are.
+func (r *run) readAudiences(ctx context.Context, b *batch, events []*event) error {
+	q := queue.Quick(r.Pool)
+	read := db.ListFollowersParams{MaxRows: int32(b.chunk()) + 1, HasDecisions: events[0].HasDecisions}
 	positions := make(map[followerList]int)
-	for _, e := range b.events {
+	for _, e := range events {
 		for _, source := range e.followed() {
 			list := followerList{e.TenantID, source, e.ResumeAfter}
 			if _, ok := positions[list]; !ok {
@@ -82,7 +83,7 @@ func (b *batch) readAudiences(ctx context.Context, q *db.Queries) error {
 		lists[row.Position-1] = policy.Followers{UserIDs: row.UserIDs, Muted: row.Muted}
 	}
 
-	for _, e := range b.events {
+	for _, e := range events {
 		if e.released != nil {
 			continue
 		}
@@ -92,5 +93,5 @@ func (b *batch) readAudiences(ctx context.Context, q *db.Queries) error {
 		}
 		e.chooseCandidates(followers, b.chunk())
 	}
-	return nil
+	return readReached(ctx, q, events)
 }

@@ -58,7 +58,7 @@ func TestTheRightPeopleHearOfADeletionOrARemoval(t *testing.T) {
 	})
 
 	t.Run("a removed member alone hears of it, and sees nothing else of the project", func(t *testing.T) {
-		h := change(t, map[string][]string{"project": {"cy"}}, contract.RetractInput{SourceType: "project", SourceID: "7", UserID: "bob"}, emitter.Event{
+		h := change(t, map[string][]string{"task": {"cy"}, "project": {"cy"}}, contract.RetractInput{SourceType: "project", SourceID: "7", UserID: "bob"}, emitter.Event{
 			Type: "member.removed", SourceType: "project", SourceID: "7", Payload: contract.NotificationEventPayload{Recipients: []contract.Recipient{{UserID: "bob"}}},
 		})
 		h.RequireInbox("bob", "removed")

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -20,20 +21,20 @@ import (
 // rows is all that one statement writes.
 type rows struct {
 	db.WriteEventsParams
+	further  db.ApplyFurtherReasonsParams
 	channels hostcall.Channels
 	settings *load.Settings
 	inboxes  queue.Changed
 }
 
-func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) db.WriteEventsParams {
+func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) *rows {
 	out := &rows{channels: r.Channels, settings: settings}
 	out.Lease, out.Now = b.lease, events[0].Now
+	out.further.Lease, out.further.Unseen = b.lease, int16(policy.Unseen)
 	for _, e := range events {
-		var nextUser string
-		if e.more {
-			nextUser = e.candidates[len(e.candidates)-1].UserID
-		}
-		out.TenantIDs, out.EventIDs, out.NextUsers = append(out.TenantIDs, e.TenantID), append(out.EventIDs, e.ID), append(out.NextUsers, nextUser)
+		out.TenantIDs, out.EventIDs = append(out.TenantIDs, e.TenantID), append(out.EventIDs, e.ID)
+		out.NextSteps, out.NextUsers = append(out.NextSteps, e.next.step), append(out.NextUsers, e.next.afterUser)
+		out.NextCursors, out.GroupReads = append(out.NextCursors, []byte(e.next.cursor)), append(out.GroupReads, e.next.groupReads)
 		if e.isFirstChunk() {
 			out.addContent(e)
 			for _, d := range e.destinations {
@@ -44,7 +45,7 @@ func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) db.Wri
 	}
 	out.DistinctTenants = queue.Distinct(out.TenantIDs)
 	out.Announce, out.Announcement = out.inboxes.Any(), out.inboxes.Payload()
-	return out.WriteEventsParams
+	return out
 }
 
 func (out *rows) addContent(e *event) {
@@ -70,21 +71,33 @@ func (out *rows) addCandidates(e *event) {
 		if c.Withheld == "" && !e.access.Allows(c.UserID) {
 			c.Withheld = contract.CodeNoAccess
 		}
-		category, settings := e.kind.CategoryFor(c.Reason), out.settings.Of(e.TenantID, c.UserID)
-		n := notification{category, c.Reason, cmp.Or(c.Withheld, settings.Blocks(category, catalog.Inbox))}
-		if n != current {
-			out.addNotifications(e, current, userIDs)
-			current, userIDs = n, userIDs[:0]
+		settings := out.settings.Of(e.TenantID, c.UserID)
+		inbox := settings.Route(e.kind, c, catalog.Inbox)
+		n := notification{inbox.Category, inbox.Name, cmp.Or(c.Withheld, inbox.Blocked)}
+		if before, reached := e.reached[c.UserID]; !reached {
+			if n != current {
+				out.addNotifications(e, current, userIDs)
+				current, userIDs = n, userIDs[:0]
+			}
+			userIDs = append(userIDs, c.UserID)
+		} else if n.withheld == "" && before.Code != "" {
+			out.addFurtherReason(e, c.UserID, catalog.Inbox, inbox)
 		}
-		userIDs = append(userIDs, c.UserID)
 		if n.withheld == "" {
 			out.inboxes.Add(e.TenantID, c.UserID)
 		}
 		if c.Withheld == "" {
-			out.addDeliveries(e, c, category, settings)
+			out.addDeliveries(e, c, settings)
 		}
 	}
 	out.addNotifications(e, current, userIDs)
+}
+
+// addFurtherReason is for a channel on which an earlier step's reason did not get past the user's preferences, and this one does.
+func (out *rows) addFurtherReason(e *event, userID, channel string, route policy.Route) {
+	p := &out.further
+	p.TenantIDs, p.EventIDs, p.UserIDs = append(p.TenantIDs, e.TenantID), append(p.EventIDs, e.ID), append(p.UserIDs, userID)
+	p.Channels, p.Categories, p.Reasons = append(p.Channels, channel), append(p.Categories, route.Category.Key), append(p.Reasons, route.Name)
 }
 
 func (out *rows) addNotifications(e *event, n notification, userIDs []string) {
@@ -106,21 +119,33 @@ func (out *rows) addNotifications(e *event, n notification, userIDs []string) {
 // delivery is what dispatch has decided for one recipient on one channel. It is
 // stored, so that a process with another catalog does not decide otherwise.
 type delivery struct {
-	policy.Candidate
-	channel, address, category string
-	locked                     bool
-	status, lane, group        string
-	wait                       time.Duration
-	code                       contract.Code
+	reason                             policy.Reason
+	userID, channel, address, category string
+	locked                             bool
+	status, lane, group                string
+	wait                               time.Duration
+	code                               contract.Code
 }
 
-func (out *rows) addDeliveries(e *event, c policy.Candidate, category *content.Category, settings *policy.Settings) {
-	for _, name := range category.Offered {
-		if name == catalog.Inbox {
+func (out *rows) addDeliveries(e *event, c policy.Candidate, settings *policy.Settings) {
+	before := e.reached[c.UserID]
+	for _, name := range policy.Channels(e.kind, c) {
+		if name == catalog.Inbox || slices.Contains(before.Owed, name) {
 			continue
 		}
-		d := delivery{Candidate: c, channel: name, category: category.Key, locked: policy.Locked(category, name), status: queue.InMessage, lane: queue.LaneNew}
-		switch d.code = settings.Blocks(category, name); d.code {
+		route := settings.Route(e.kind, c, name)
+		if slices.Contains(before.OptedOut, name) {
+			if route.Blocked != "" {
+				continue
+			}
+			out.addFurtherReason(e, c.UserID, name, route)
+		}
+		category := route.Category
+		d := delivery{
+			userID: c.UserID, reason: route.Reason, channel: name, category: category.Key, locked: policy.Locked(category, name),
+			status: queue.InMessage, lane: queue.LaneNew, code: route.Blocked,
+		}
+		switch d.code {
 		case contract.CodeChannelOff:
 			continue // nobody asked for it, so there is nothing to explain
 		case "":
@@ -144,10 +169,10 @@ func (out *rows) addDelivery(e *event, d delivery) {
 		messageID = queue.NewMessageID(e.Now)
 	}
 	out.DeliveryTenants, out.DeliveryEvents = append(out.DeliveryTenants, e.TenantID), append(out.DeliveryEvents, e.ID)
-	out.DeliveryUsers, out.DeliveryAddresses = append(out.DeliveryUsers, d.UserID), append(out.DeliveryAddresses, d.address)
+	out.DeliveryUsers, out.DeliveryAddresses = append(out.DeliveryUsers, d.userID), append(out.DeliveryAddresses, d.address)
 	out.DeliveryChannels, out.DeliveryMessages = append(out.DeliveryChannels, d.channel), append(out.DeliveryMessages, messageID)
-	out.DeliveryCategories, out.DeliveryReasons = append(out.DeliveryCategories, d.category), append(out.DeliveryReasons, d.Reason)
-	out.DeliveryHinted, out.DeliveryLocked = append(out.DeliveryHinted, d.Hinted), append(out.DeliveryLocked, d.locked)
+	out.DeliveryCategories, out.DeliveryReasons = append(out.DeliveryCategories, d.category), append(out.DeliveryReasons, d.reason.Name)
+	out.DeliveryHinted, out.DeliveryLocked = append(out.DeliveryHinted, d.reason.Hinted), append(out.DeliveryLocked, d.locked)
 	out.DeliveryStatuses, out.DeliveryCodes = append(out.DeliveryStatuses, d.status), append(out.DeliveryCodes, string(d.code))
 	out.DeliveryLanes, out.DeliveryGroups = append(out.DeliveryLanes, d.lane), append(out.DeliveryGroups, d.group)
 	out.DeliveryWaits = append(out.DeliveryWaits, d.wait.Microseconds())

@@ -50,13 +50,16 @@ func (r *run) write(ctx context.Context, b *batch, events []*event) {
 	case refused:
 		events[0].fail(contract.CodeInternal, err)
 	case err != nil:
-		r.retryAll(ctx, events, err)
+		r.failed(ctx, err)
+		for _, e := range events {
+			e.retry(contract.CodeInternal, err)
+		}
 	default:
 		slices.Sort(written)
 		for _, e := range events {
 			if _, ok := slices.BinarySearch(written, e.ID); !ok {
 				e.postpone(queue.LaneRetry, e.Now) // a caller is stopping it, and the next claim will know
-			} else if e.more {
+			} else if e.next.step != finished {
 				r.later.ready.Ring()
 			} else {
 				r.report(ctx, b, e, contract.EventDispatched, "")
@@ -76,18 +79,24 @@ func (r *run) writeRows(ctx context.Context, b *batch, events []*event) (written
 		return nil, err
 	}
 	rows := r.rowsFor(b, events, &settings)
-	if written, err = q.WriteEvents(ctx, rows); len(rows.DeliveryEvents) > 0 {
+	if len(rows.further.UserIDs) > 0 {
+		if err := q.ApplyFurtherReasons(ctx, rows.further); err != nil {
+			return nil, err
+		}
+	}
+	if written, err = q.WriteEvents(ctx, rows.WriteEventsParams); len(rows.DeliveryEvents) > 0 {
 		r.Wakeups.Messages.Ring()
 	}
 	return written, err
 }
 
-// retryAll is for events that the database has failed on. Their traces then say why.
-func (r *run) retryAll(ctx context.Context, events []*event, err error) {
+// retryAll gives up events that could not be read. Their traces then say why.
+func (r *run) retryAll(ctx context.Context, b *batch, events []*event, err error) {
 	r.failed(ctx, err)
 	for _, e := range events {
 		e.retry(contract.CodeInternal, err)
 	}
+	r.release(ctx, b, events)
 }
 
 // release gives up the leases of the events that were not written. If it cannot, they come round when their leases end.
@@ -109,6 +118,9 @@ func (r *run) release(ctx context.Context, b *batch, events []*event) {
 	}
 	if len(p.EventIDs) == 0 {
 		return
+	}
+	if slices.Contains(p.Lanes, queue.LaneChunk) {
+		defer r.later.ready.Ring()
 	}
 	if err := queue.Quick(r.Pool).ReleaseEvents(ctx, p); err != nil {
 		r.failed(ctx, err)

@@ -27,11 +27,16 @@ import (
 func (m *Module) {{exported .Name}}(ctx context.Context, db host.DB, in {{.Input}}) ({{.Output}}, error) {
 	return commands.Call[{{.Input}}, {{.Output}}](ctx, m.handlers, {{printf "%q" .Name}}, db, in)
 }
-{{end}}`))
+{{if eq .Scope "ingest"}}
+// {{exported .Name}} is [Module.{{exported .Name}}].
+func (i *Ingest) {{exported .Name}}(ctx context.Context, db host.DB, in {{.Input}}) ({{.Output}}, error) {
+	return commands.Call[{{.Input}}, {{.Output}}](ctx, i.handlers, {{printf "%q" .Name}}, db, in)
+}
+{{end}}{{end}}`))
 
 func exported(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
-// methods gives Module a method for each command.
+// methods gives Module a method for each command, and Ingest one for each of its scope.
 func methods(out files) (err error) {
 	var source bytes.Buffer
 	if err := methodsTemplate.Execute(&source, commands.Table); err != nil {

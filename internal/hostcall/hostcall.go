@@ -1,4 +1,4 @@
-// Package hostcall calls the host's code: Access, Directory and adapters. Any
+// Package hostcall calls the host's code: its parts' callbacks, Directory and adapters. Any
 // of them may fail, panic or hang, and none of that may hold up other work.
 package hostcall
 
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
@@ -20,6 +21,8 @@ const Deadline = 10 * time.Second
 
 // Host is the questions that only the host application can answer.
 type Host struct {
+	Sources map[string]catalog.SourceType
+	// Access answers for the source types that have no Readers. It may be nil.
 	Access    func(ctx context.Context, source contract.Source, userIDs []string) ([]string, error)
 	Directory func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error)
 

@@ -26,12 +26,12 @@ type Work interface {
 // It does so once all are, or after [Patience], and returns. The rest goes on the slow
 // path, where handle is called again as answers come.
 func Resolve[T Work](ctx context.Context, r *Round, work []T, slow *SlowPath, handle func([]T)) {
-	replies, unanswered := r.ask(ctx), len(r.questions)
+	replies, unanswered := r.ask(ctx), len(r.calls)
 	nextAnswered := func() (answered []T) {
 		for timeout := time.After(Patience); unanswered > 0 && timeout != nil; {
 			select {
 			case reply := <-replies:
-				reply.question.answered, reply.question.err = true, reply.err
+				reply.apply()
 				unanswered--
 			case <-timeout:
 				timeout = nil
@@ -68,28 +68,30 @@ func Resolve[T Work](ctx context.Context, r *Round, work []T, slow *SlowPath, ha
 }
 
 type reply struct {
-	question *Question
-	err      error
+	call *call
+	err  error
 }
 
-// ask starts the round's calls as the limit allows. Every question gets one reply.
+func (r reply) apply() { r.call.answered, r.call.err = true, r.err }
+
+// ask starts the round's calls as the limit allows. Each gets one reply.
 func (r *Round) ask(ctx context.Context) <-chan reply {
-	replies := make(chan reply, len(r.questions))
-	byTenant := make(map[string][]*Question)
-	for _, q := range r.questions {
-		byTenant[q.tenant] = append(byTenant[q.tenant], q)
+	replies := make(chan reply, len(r.calls))
+	byTenant := make(map[string][]*call)
+	for _, c := range r.calls {
+		byTenant[c.tenant] = append(byTenant[c.tenant], c)
 	}
-	for tenant, questions := range byTenant {
-		go func() { // ends with its last reply, which Resolve waits for
+	for tenant, calls := range byTenant {
+		go func() { // ends with its last reply, which the caller waits for
 			turn, cancel := context.WithTimeout(ctx, cmp.Or(r.Within, math.MaxInt64))
 			defer cancel()
-			for _, q := range questions {
-				if release := r.host.limit.acquire(turn, tenant); release == nil {
-					replies <- reply{q, ErrNotAsked}
+			for _, c := range calls {
+				if release := r.limit.acquire(turn, tenant); release == nil {
+					replies <- reply{c, ErrNotAsked}
 				} else {
-					start(ctx, tenant, Deadline, func(ctx context.Context) error { return q.ask(ctx, r.host) }, func(err error) {
+					start(ctx, tenant, r.deadline, c.run, func(err error) {
 						release()
-						replies <- reply{q, err}
+						replies <- reply{c, err}
 					})
 				}
 			}

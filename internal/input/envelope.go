@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -22,6 +24,25 @@ type Envelope struct {
 	contract.Envelope
 	Hash    [sha256.Size]byte
 	Parents []contract.Source
+	Tag     string
+	Moved   bool
+}
+
+// HexHash is the hash as callers see it.
+func (e Envelope) HexHash() string { return hex.EncodeToString(e.Hash[:]) }
+
+// WithOccurrence returns the envelope with a number added to its occurrence, which makes it a new event.
+func (e Envelope) WithOccurrence(number int64) (Envelope, error) {
+	var payload struct {
+		Occurrence string         `json:"occurrence"`
+		Rest       jsontext.Value `json:",embed"`
+	}
+	if err := json.Unmarshal(e.Payload, &payload); err != nil {
+		return e, Refusal(contract.CodeInvalidPayload, "payload", err)
+	}
+	payload.Occurrence += "#" + strconv.FormatInt(number, 10)
+	e.Payload, _ = json.Marshal(payload) // cannot fail: it has just been read
+	return CheckEnvelope(e.Envelope)
 }
 
 // CheckEnvelope checks in, and leaves it as it was. Every error is a [*contract.Error].
@@ -34,7 +55,7 @@ func CheckEnvelope(in contract.Envelope) (Envelope, error) {
 		return Envelope{}, err
 	}
 	in.Payload = payload
-	parents, err := checkPayload(payload)
+	ids, err := checkPayload(payload)
 	if err != nil {
 		return Envelope{}, err
 	}
@@ -43,7 +64,7 @@ func CheckEnvelope(in contract.Envelope) (Envelope, error) {
 		return cmp.Or(strings.Compare(a.Channel, b.Channel), strings.Compare(a.Address, b.Address))
 	})
 	in.Destinations = slices.Compact(in.Destinations)
-	return Envelope{Envelope: in, Hash: sha256.Sum256(payload), Parents: parents}, nil
+	return Envelope{Envelope: in, Hash: sha256.Sum256(payload), Parents: ids.Parents, Tag: ids.Tag, Moved: ids.Moved}, nil
 }
 
 func checkFields(in contract.Envelope) error {
@@ -51,6 +72,7 @@ func checkFields(in contract.Envelope) error {
 		Required("eventType", in.EventType),
 		Source(in.SourceType, in.SourceID),
 		Time("notBefore", in.NotBefore),
+		Time("expiresAt", in.ExpiresAt),
 		Count("destinations", len(in.Destinations), contract.MaxDestinations),
 	)
 	for i := 0; err == nil && i < len(in.Destinations); i++ {

@@ -74,7 +74,7 @@ func shapeOf(payload []byte) string {
 }
 
 // described is how many levels the schema describes within each member of a payload.
-var described = map[string]int{`"actor"`: 1, `"recipients"`: 2, `"parents"`: 2}
+var described = map[string]int{`"actor"`: 1, `"recipients"`: 2, `"groups"`: 2, `"guests"`: 2, `"parents"`: 2}
 
 // appendShape ignores the decoder's errors: its input has been parsed before.
 func appendShape(shape []byte, dec *jsontext.Decoder, levels int) []byte {

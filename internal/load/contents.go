@@ -17,9 +17,10 @@ import (
 
 // Events names some events. The zero value is empty.
 type Events struct {
-	tenants []string
-	ids     []int64
-	seen    map[int64]bool
+	tenants      []string
+	ids          []int64
+	seen         map[int64]bool
+	withoutTexts bool
 }
 
 // EventsOf names some events of one tenant.
@@ -41,12 +42,18 @@ func (e *Events) Add(tenant string, ids ...int64) {
 	}
 }
 
+// WithoutTexts makes [Events.Contents] cheaper for a caller who needs only sources and actors.
+func (e *Events) WithoutTexts() *Events {
+	e.withoutTexts = true
+	return e
+}
+
 // Contents returns those of the events that have been dispatched, by id, without the users who have been erased.
 func (e *Events) Contents(ctx context.Context, q *db.Queries) (map[int64]*content.Event, error) {
 	if len(e.ids) == 0 {
 		return nil, nil
 	}
-	rows, err := q.GetContents(ctx, db.GetContentsParams{TenantIDs: e.tenants, EventIDs: e.ids})
+	rows, err := q.GetContents(ctx, db.GetContentsParams{TenantIDs: e.tenants, EventIDs: e.ids, WithTexts: !e.withoutTexts})
 	if err != nil {
 		return nil, err
 	}

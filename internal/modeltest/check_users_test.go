@@ -19,6 +19,12 @@ func (r *run) checkRow(x row) {
 	}
 }
 
+// hiding is a task that a list may have found closed to a person. Its items stay hidden until a list asks again.
+type hiding struct {
+	person
+	task string
+}
+
 func (r *run) checkInbox(p person) {
 	now, unread := []state{r.world.now()}, 0
 	listed := make(map[*event]bool)
@@ -45,7 +51,7 @@ func (r *run) checkInbox(p person) {
 		}
 	}
 	for _, e := range r.world.events {
-		if t := e.telling(inbox, p.user); e.tenant == p.tenant && t.inInbox && !listed[e] && len(t.excuses(atReading, now)) == 0 {
+		if t := e.telling(inbox, p.user); e.tenant == p.tenant && t.inInbox && !listed[e] && len(t.excuses(atReading, now)) == 0 && !r.hidden[hiding{p, e.task}] {
 			r.failf(delivery, "%v is not listed", t)
 		}
 	}

@@ -55,7 +55,7 @@ type process struct {
 
 func newRun(t *testing.T, seed uint64) *run {
 	t.Helper()
-	r := &run{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), world: newWorld()}
+	r := &run{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), world: newWorld(), hidden: make(map[hiding]bool)}
 	r.service = newService(r.world)
 	url := testdb.New(t).URL
 	r.pool = testdb.Pool(t, url, func(c *pgxpool.Config) { c.MaxConns, c.ConnConfig.Tracer = 20, statementCounter{} })

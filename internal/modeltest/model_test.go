@@ -84,6 +84,7 @@ type run struct {
 	world   *world
 	service *service
 	clock   clock
+	hidden  map[hiding]bool
 	// pool serves callers, users and the checks. The executors have another.
 	pool                   *pgxpool.Pool
 	current, narrow, older *process

@@ -48,7 +48,7 @@ var rules = []rule{
 	{contract.CodeIsActor, atDispatch, ofUsers(isActor)},
 	{contract.CodeMuted, atDispatch, ofUsers(nearestIsMuted)},
 	{contract.CodeMuted, atSend, ofUsers(mutedSince)},
-	{contract.CodeNoAccess, atDispatch | atSend, ofUsers(mayNotRead)},
+	{contract.CodeNoAccess, atDispatch | atSend | atReading, ofUsers(mayNotRead)},
 	{contract.CodeOptedOut, atDispatch | atSend, ofUsers(turnedOff)},
 	{contract.CodeAlreadyRead, atSend, ofUsers(alreadyRead)},
 	{contract.CodeCancelled, atDispatch | atCall, stoppedBy(contract.CodeCancelled)},

@@ -94,6 +94,11 @@ func (r *run) changeAccess() {
 }
 
 func (r *run) listInbox(p person) contract.NotificationList {
+	for _, e := range r.world.events {
+		if e.tenant == p.tenant && r.world.now().holds(p, lockedOut, projectOf(e.task)) {
+			r.hidden[hiding{p, e.task}] = true
+		}
+	}
 	return ask(r, r.asUser(p), r.current.ListNotifications, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}})
 }
 

@@ -15,12 +15,14 @@ import (
 type Audience struct {
 	// Silent is the actor, or empty if they should hear of it too.
 	Silent string
-	// Hints is in the producer's order. The first reason for a user counts.
+	// Hints is in the producer's order.
 	Hints []contract.Recipient
 	// Followers holds those of the source, then those of each parent, nearest first.
 	Followers []Followers
 	// RetractedFrom lists users who lost the source while the event waited.
 	RetractedFrom []string
+	// AllReasons asks for each candidate's other reasons too. They matter only if reasons have categories of their own.
+	AllReasons bool
 }
 
 // Followers is the users who follow or have muted one source, sorted by id.
@@ -29,10 +31,19 @@ type Followers struct {
 	Muted   []bool
 }
 
+// Reason is why a user is in an audience.
+type Reason struct {
+	Name string
+	// Hinted says that the event names them or their group, so that no mute stops it.
+	Hinted bool
+}
+
 // Candidate is a user whom an event was considered for.
 type Candidate struct {
-	UserID, Reason string
-	Hinted         bool
+	UserID string
+	// Reason is their most direct, and OtherReasons follow it in order.
+	Reason       Reason
+	OtherReasons []Reason
 	// Withheld says why they are not told, or is empty.
 	Withheld contract.Code
 }
@@ -54,34 +65,62 @@ func (a Audience) Next(after string, limit int) (candidates []Candidate, more bo
 	candidates = make([]Candidate, 0, min(size, limit))
 
 	for {
-		// Merge the sorted lists. Of those that start with the lowest id, the first is the most direct.
+		// Merge the sorted lists, by taking the lowest id from each that starts with it.
 		var c Candidate
 		if len(hints) > 0 {
-			c = Candidate{UserID: hints[0].UserID, Reason: cmp.Or(hints[0].Reason, contract.ReasonDirect), Hinted: true}
+			c.UserID = hints[0].UserID
 		}
-		for distance, f := range sources {
+		for _, f := range sources {
 			if len(f.UserIDs) > 0 && (c.UserID == "" || f.UserIDs[0] < c.UserID) {
-				c = follower(f.UserIDs[0], f.Muted[0], distance)
+				c.UserID = f.UserIDs[0]
 			}
 		}
 		if c.UserID == "" || len(candidates) == limit {
 			return candidates, c.UserID != ""
 		}
-		for len(hints) > 0 && hints[0].UserID == c.UserID {
-			hints = hints[1:]
+		for ; len(hints) > 0 && hints[0].UserID == c.UserID; hints = hints[1:] {
+			a.addReason(&c, Reason{Name: cmp.Or(hints[0].Reason, contract.ReasonDirect), Hinted: true})
 		}
-		for i, f := range sources {
-			if len(f.UserIDs) > 0 && f.UserIDs[0] == c.UserID {
-				sources[i] = Followers{f.UserIDs[1:], f.Muted[1:]}
+		nearest := true
+		for distance, f := range sources {
+			if len(f.UserIDs) == 0 || f.UserIDs[0] != c.UserID {
+				continue
 			}
+			if nearest && (!f.Muted[0] || !c.Reason.Hinted) {
+				if a.addReason(&c, following(distance)); f.Muted[0] {
+					c.Withheld = contract.CodeMuted
+				}
+			}
+			sources[distance], nearest = Followers{f.UserIDs[1:], f.Muted[1:]}, false
 		}
-		if c.UserID == a.Silent {
-			c.Withheld = contract.CodeIsActor
-		} else if slices.Contains(a.RetractedFrom, c.UserID) {
-			c.Withheld = contract.CodeRetracted
-		}
-		candidates = append(candidates, c)
+		candidates = append(candidates, a.withhold(c))
 	}
+}
+
+// Members returns the candidates of one page of a group.
+func (a Audience) Members(userIDs []string, reason string) []Candidate {
+	candidates := make([]Candidate, len(userIDs))
+	for i, id := range userIDs {
+		candidates[i] = a.withhold(Candidate{UserID: id, Reason: Reason{Name: reason, Hinted: true}})
+	}
+	return candidates
+}
+
+func (a Audience) addReason(c *Candidate, reason Reason) {
+	if c.Reason.Name == "" {
+		c.Reason = reason
+	} else if a.AllReasons {
+		c.OtherReasons = append(c.OtherReasons, reason)
+	}
+}
+
+func (a Audience) withhold(c Candidate) Candidate {
+	if c.UserID == a.Silent {
+		c.Withheld = contract.CodeIsActor
+	} else if slices.Contains(a.RetractedFrom, c.UserID) {
+		c.Withheld = contract.CodeRetracted
+	}
+	return c
 }
 
 // Muted reports whether a user's subscriptions withhold an event that does not name them.
@@ -91,15 +130,11 @@ func Muted(subscriptions []Followers) bool {
 	return len(candidates) > 0 && candidates[0].Withheld == contract.CodeMuted
 }
 
-func follower(userID string, muted bool, distance int) Candidate {
-	c := Candidate{UserID: userID, Reason: contract.ReasonFollowing}
+func following(distance int) Reason {
 	if distance > 0 {
-		c.Reason = contract.ReasonFollowingParent
+		return Reason{Name: contract.ReasonFollowingParent}
 	}
-	if muted {
-		c.Withheld = contract.CodeMuted
-	}
-	return c
+	return Reason{Name: contract.ReasonFollowing}
 }
 
 // ReachesFollowers reports whether an audience is more than the hinted recipients.

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -19,14 +20,14 @@ func naiveAudience(users []string, a policy.Audience, says []map[string]bool) (a
 	for _, user := range slices.Sorted(slices.Values(users)) {
 		hint := slices.IndexFunc(a.Hints, func(r contract.Recipient) bool { return r.UserID == user })
 		nearest := slices.IndexFunc(says, func(source map[string]bool) bool { _, ok := source[user]; return ok })
-		c := policy.Candidate{UserID: user, Hinted: hint >= 0}
+		c := policy.Candidate{UserID: user, Reason: policy.Reason{Hinted: hint >= 0}}
 		switch {
-		case c.Hinted:
-			c.Reason = cmp.Or(a.Hints[hint].Reason, "direct")
+		case c.Reason.Hinted:
+			c.Reason.Name = cmp.Or(a.Hints[hint].Reason, "direct")
 		case nearest == 0:
-			c.Reason = "following"
+			c.Reason.Name = "following"
 		case nearest > 0:
-			c.Reason = "following_parent"
+			c.Reason.Name = "following_parent"
 		default:
 			continue
 		}
@@ -35,7 +36,7 @@ func naiveAudience(users []string, a policy.Audience, says []map[string]bool) (a
 			c.Withheld = contract.CodeIsActor
 		case slices.Contains(a.RetractedFrom, user):
 			c.Withheld = contract.CodeRetracted
-		case !c.Hinted && says[nearest][user]:
+		case !c.Reason.Hinted && says[nearest][user]:
 			c.Withheld = contract.CodeMuted
 		}
 		all = append(all, c)
@@ -84,7 +85,7 @@ func TestTheAudienceIsTheSameAtAnyChunkSize(t *testing.T) {
 					break
 				}
 			}
-			if !slices.Equal(got, want) {
+			if len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 				t.Fatalf("in chunks of %d, got %v, want %v", chunk, got, want)
 			}
 		}

@@ -41,6 +41,9 @@ func Describable() []string {
 	return []string{"", string(contract.CodeOptedOut), string(contract.CodeChannelOff)}
 }
 
+// Retractable are the codes that a retraction replaces, so that nothing can show or describe the item again.
+func Retractable() []string { return append(Describable(), string(contract.CodeHidden)) }
+
 // Transitions returns the state that mark turns each state into, indexed by
 // state, or nil for an unknown mark.
 func Transitions(mark contract.Mark) []int16 {

@@ -48,6 +48,7 @@ const (
 const (
 	Cancel     = "CANCEL"
 	Retract    = "RETRACT"
+	Unfollow   = "UNFOLLOW"
 	Erase      = "ERASE"
 	Reschedule = "RESCHEDULE" // a user has changed when their messages leave
 )

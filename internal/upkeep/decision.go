@@ -82,6 +82,8 @@ func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, 
 	switch c.Kind {
 	case queue.Cancel, queue.Retract:
 		err = c.stopEvents(ctx)
+	case queue.Unfollow:
+		err = c.endSubscriptions(ctx, []string{c.SourceType}, []string{c.SourceID}, []string{c.UserID})
 	case queue.Erase:
 		err = c.erase(ctx)
 	case queue.Reschedule:

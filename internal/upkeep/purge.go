@@ -3,6 +3,7 @@ package upkeep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/belfry/belfry/internal/db"
@@ -40,7 +41,10 @@ func (u *Upkeep) Purge(ctx context.Context) error {
 		p := &purge{q: q, tenant: tenants[i], cutoff: cutoff}
 		err = queue.Drain(ctx, func() (bool, error) { return p.nextEvents(ctx) })
 	}
-	return err
+	if err != nil || len(tenants) == 0 {
+		return err
+	}
+	return errors.Join(q.PurgeMovesAndReplacements(ctx), q.PurgeHiddenSources(ctx))
 }
 
 // purge is one pass over one tenant's events, oldest first.

@@ -10,47 +10,73 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// stopEvents cleans up after a cancel or a retraction.
+// stopEvents cleans up after a cancel or a retraction. It walks each index by which an event may be covered.
 func (c *cleanUp) stopEvents(ctx context.Context) error {
-	own := db.ListEventsOfSourceParams{TenantID: c.TenantID, SourceType: c.SourceType, SourceID: c.SourceID, AfterHash: []byte{}, MaxRows: chunkEvents}
-	own.AfterType, own.LastType = queue.Range(c.EventType)
-	err := c.eachChunk(ctx, func() (bool, error) {
-		rows, err := c.q.ListEventsOfSource(ctx, own)
-		if err != nil {
-			return false, err
-		}
-		var ids []int64
-		for _, row := range rows {
-			if own.AfterType, own.AfterHash = row.EventType, row.PayloadHash; row.ID < c.ID {
-				ids = append(ids, row.ID)
-			}
-		}
-		slices.Sort(ids)
-		return len(rows) == chunkEvents, c.stop(ctx, ids)
-	})
-	if err != nil || c.Kind == queue.Cancel {
+	source := contract.Source{Type: c.SourceType, ID: c.SourceID}
+	if c.Tag != "" {
+		return c.stopPages(ctx, func(afterID int64) ([]int64, error) {
+			return c.q.ListEventsOfTag(ctx, db.ListEventsOfTagParams{
+				TenantID: c.TenantID, SourceType: c.SourceType, SourceID: c.SourceID, Tag: c.Tag, AfterID: afterID, MaxRows: chunkEvents,
+			})
+		})
+	}
+	if err := c.stopEventsOf(ctx, source); err != nil || c.Kind == queue.Cancel {
 		return err
 	}
-
-	children := db.ListEventsOfParentParams{TenantID: c.TenantID, SourceType: c.SourceType, SourceID: c.SourceID, BeforeID: c.ID, MaxRows: chunkEvents}
-	if err := c.eachChunk(ctx, func() (bool, error) {
-		ids, err := c.q.ListEventsOfParent(ctx, children)
-		if err != nil || len(ids) == 0 {
-			return false, err
-		}
-		children.AfterID = ids[len(ids)-1]
-		return len(ids) == chunkEvents, c.stop(ctx, ids)
+	if err := c.stopPages(ctx, func(afterID int64) ([]int64, error) {
+		return c.q.ListEventsOfParent(ctx, db.ListEventsOfParentParams{
+			TenantID: c.TenantID, SourceType: c.SourceType, SourceID: c.SourceID, AfterID: afterID, BeforeID: c.ID, MaxRows: chunkEvents,
+		})
 	}); err != nil {
 		return err
 	}
-	return c.endSubscriptionsTo(ctx, contract.Source{Type: c.SourceType, ID: c.SourceID}, c.UserID)
+	moved := db.ListSourcesMovedIntoParams{TenantID: c.TenantID, ParentType: c.SourceType, ParentID: c.SourceID, BeforeID: c.ID, MaxRows: chunkEvents}
+	if err := c.eachChunk(ctx, func() (bool, error) {
+		rows, err := c.q.ListSourcesMovedInto(ctx, moved)
+		for i := 0; err == nil && i < len(rows); i++ {
+			moved.AfterID, err = rows[i].EventID, c.stopEventsOf(ctx, contract.Source{Type: rows[i].SourceType, ID: rows[i].SourceID})
+		}
+		return len(rows) == chunkEvents, err
+	}); err != nil || c.EventType != "" {
+		return err
+	}
+	return c.endSubscriptionsTo(ctx, source, c.UserID)
+}
+
+func (c *cleanUp) stopEventsOf(ctx context.Context, source contract.Source) error {
+	list := db.ListEventsOfSourceParams{TenantID: c.TenantID, SourceType: source.Type, SourceID: source.ID, AfterHash: []byte{}, MaxRows: chunkEvents}
+	list.AfterType, list.LastType = queue.Range(c.EventType)
+	return c.stopPages(ctx, func(int64) (ids []int64, _ error) {
+		rows, err := c.q.ListEventsOfSource(ctx, list)
+		for _, row := range rows {
+			ids, list.AfterType, list.AfterHash = append(ids, row.ID), row.EventType, row.PayloadHash
+		}
+		return ids, err
+	})
+}
+
+// stopPages applies the decision to those events of each page that it covers.
+func (c *cleanUp) stopPages(ctx context.Context, nextPage func(afterID int64) ([]int64, error)) error {
+	var afterID int64
+	return c.eachChunk(ctx, func() (bool, error) {
+		page, err := nextPage(afterID)
+		if err != nil || len(page) == 0 {
+			return false, err
+		}
+		afterID = page[len(page)-1]
+		ids, err := c.q.KeepCoveredEvents(ctx, db.KeepCoveredEventsParams{TenantID: c.TenantID, EventIDs: page, UserID: c.UserID, DecisionID: c.ID})
+		if err == nil && len(ids) > 0 {
+			skipped := c.skipped
+			if err = c.stop(ctx, ids); err == nil && c.skipped == skipped && c.UserID == "" {
+				err = c.q.EndTags(ctx, db.EndTagsParams{TenantID: c.TenantID, EventIDs: ids, Retracted: c.Kind == queue.Retract})
+			}
+		}
+		return len(page) == chunkEvents, err
+	})
 }
 
 // stop applies the decision to some events, which are in order.
 func (c *cleanUp) stop(ctx context.Context, ids []int64) error {
-	if len(ids) == 0 {
-		return nil
-	}
 	// The queue comes first, so that no dispatcher adds rows behind the walk.
 	code := string(queue.CodeOf(c.Kind))
 	if err := c.count(c.q.StopEvents(ctx, db.StopEventsParams{TenantID: c.TenantID, EventIDs: ids, UserID: c.UserID, Code: code})); err != nil {
@@ -70,7 +96,7 @@ func (c *cleanUp) stop(ctx context.Context, ids []int64) error {
 		if err != nil || len(rows) == 0 {
 			return false, err
 		}
-		retract := db.RetractNotificationsParams{TenantID: c.TenantID, Withheld: int16(policy.Withheld), ToldCodes: policy.Describable()}
+		retract := db.RetractNotificationsParams{TenantID: c.TenantID, Withheld: int16(policy.Withheld), ToldCodes: policy.Retractable()}
 		for _, row := range rows {
 			retract.EventIDs, retract.UserIDs = append(retract.EventIDs, row.EventID), append(retract.UserIDs, row.UserID)
 			list.AfterEvent, list.AfterUser = row.EventID, row.UserID

@@ -2,6 +2,7 @@ package testhost
 
 import (
 	"crypto/rand"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 )
@@ -124,12 +126,15 @@ func (h *Host) Subscriptions(userID string) []contract.Subscription {
 	return Call(h, h.As(userID), h.ListNotificationSubscriptions, contract.ListSubscriptionsInput{}).Items
 }
 
+// Messages returns what the tenant has sent.
+func (h *Host) Messages() []channel.Message {
+	return slices.DeleteFunc(h.Outbox.Messages(), func(m channel.Message) bool { return m.TenantID != h.TenantID })
+}
+
 // Sent returns the address of each message that the tenant has sent.
 func (h *Host) Sent() (addresses []string) {
-	for _, m := range h.Outbox.Messages() {
-		if m.TenantID == h.TenantID {
-			addresses = append(addresses, m.Address)
-		}
+	for _, m := range h.Messages() {
+		addresses = append(addresses, m.Address)
 	}
 	return addresses
 }

@@ -22,6 +22,7 @@ import (
 // that an array literal, or a driver that splices arguments in, could get wrong.
 var tour = [][2]string{
 	{"getNotificationCatalog", `{}`},
+	{"removeNotificationSubscriptions", `{"subscriptions": [{"userId": "bob", "sourceType": "project", "sourceId": "8"}]}`},
 	{"addNotificationSubscriptions", `{"subscriptions": [{"userId": "bob", "sourceType": "project", "sourceId": "7"},
 		{"userId": "NULL", "sourceType": "project", "sourceId": "7"}, {"userId": " {é\\\",'?} ", "sourceType": "project", "sourceId": "7"}]}`},
 	{"createNotificationSubscription", `{"userId": "bob", "sourceType": "task", "sourceId": "1"}`},
@@ -58,6 +59,7 @@ var tour = [][2]string{
 	{"listNotifications", `{"state": "snoozed"}`},
 	{"getNotificationStats", `{"minutes": 10080}`},
 
+	{"replaceNotificationEvent", `{"eventType": "task.changed", "sourceType": "task", "sourceId": "3", "payload": {"tag": "due"}}`},
 	{"cancelNotificationEvents", `{"sourceType": "task", "sourceId": "3"}`},
 	{"retractNotifications", `{"sourceType": "task", "sourceId": "2"}`},
 	{"deleteNotificationSubscription", `{"sourceType": "task", "sourceId": "1"}`},

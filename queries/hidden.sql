@@ -1,0 +1,53 @@
+-- name: ListItemsOfSources :many
+SELECT event_id FROM belfry.notification o
+WHERE belfry.in_inbox(o.state) AND o.tenant_id = @tenant_id AND o.user_id = @user_id AND (o.source_key IN (SELECT unnest(@source_keys::bigint[]))) IS TRUE
+LIMIT @max_rows::integer;
+
+-- name: HideItems :one
+-- Each item is given with the source that was refused, which keeps the state that the item had.
+WITH locked AS MATERIALIZED (
+    SELECT l.tenant_id, l.user_id, l.event_id, l.state, i.source_type, i.source_id
+    FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@source_types::text[]) AS source_type, unnest(@source_ids::text[]) AS source_id) i
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.user_id, o.event_id, o.state FROM belfry.notification o
+        WHERE o.tenant_id = @tenant_id AND o.event_id = i.event_id AND o.user_id = @user_id AND o.code = '' FOR UPDATE SKIP LOCKED) l
+), hidden AS (
+    UPDATE belfry.notification n SET state = @withheld::smallint, code = 'HIDDEN' FROM locked l
+    WHERE n.tenant_id = l.tenant_id AND n.event_id = l.event_id AND n.user_id = l.user_id
+), sources AS (
+    INSERT INTO belfry.hidden_source AS s (tenant_id, user_id, source_type, source_id, asked_at, event_ids, states)
+    SELECT tenant_id, user_id, source_type, source_id, belfry.now(), array_agg(event_id), array_agg(state)
+    FROM locked GROUP BY tenant_id, user_id, source_type, source_id ORDER BY source_type, source_id
+    ON CONFLICT (user_id, tenant_id, source_type, source_id) DO UPDATE
+    SET asked_at = excluded.asked_at, event_ids = s.event_ids || excluded.event_ids, states = s.states || excluded.states
+)
+SELECT count(*) FROM locked;
+
+-- name: TakeHiddenSources :many
+-- Returns the sources that were asked about longest ago, if that is long enough, and notes that they are asked about now.
+WITH due AS MATERIALIZED (
+    SELECT o.tenant_id, o.user_id, o.source_type, o.source_id FROM belfry.hidden_source o
+    WHERE o.tenant_id = @tenant_id AND o.user_id = @user_id AND o.asked_at < belfry.now() - make_interval(secs => @after_seconds::float)
+    ORDER BY o.asked_at LIMIT @max_rows::integer FOR UPDATE SKIP LOCKED
+)
+UPDATE belfry.hidden_source s SET asked_at = belfry.now() FROM due d
+WHERE s.user_id = d.user_id AND s.tenant_id = d.tenant_id AND s.source_type = d.source_type AND s.source_id = d.source_id
+RETURNING s.source_type, s.source_id;
+
+-- name: ShowItems :exec
+-- An item that was retracted meanwhile has another code, and stays out.
+WITH regained AS (
+    DELETE FROM belfry.hidden_source s
+    USING (SELECT unnest(@source_types::text[]) AS source_type, unnest(@source_ids::text[]) AS source_id) i
+    WHERE s.user_id = @user_id AND s.tenant_id = @tenant_id AND s.source_type = i.source_type AND s.source_id = i.source_id
+    RETURNING s.tenant_id, s.user_id, s.event_ids, s.states
+)
+UPDATE belfry.notification n SET state = r.state, code = '', xact = pg_current_xact_id(), written_at = belfry.now()
+FROM (SELECT tenant_id, user_id, unnest(event_ids) AS event_id, unnest(states) AS state FROM regained) r
+WHERE n.tenant_id = r.tenant_id AND n.event_id = r.event_id AND n.user_id = r.user_id AND n.code = 'HIDDEN';
+
+-- name: PurgeHiddenSources :exec
+DELETE FROM belfry.hidden_source s
+WHERE NOT EXISTS (
+    SELECT FROM (SELECT unnest(s.event_ids) AS id) i
+    CROSS JOIN LATERAL (SELECT FROM belfry.notification n WHERE n.tenant_id = s.tenant_id AND n.event_id = i.id AND n.user_id = s.user_id OFFSET 0) n);
