@@ -9,6 +9,9 @@ import (
 // is open only to an application whose rules are a table that the worker may read.
 const riverJoined = "river, joined"
 
+// belfryReaders is Belfry with Readers, which answers a whole batch in one query.
+const belfryReaders = "belfry, Readers"
+
 func drainCase(ctx context.Context, b *bench) error {
 	db, err := newDatabase(ctx, seedFollowers("", everyday), seedReaders)
 	if err != nil {
@@ -20,8 +23,11 @@ func drainCase(ctx context.Context, b *bench) error {
 	drain := func(checkAccess bool) func(string) (figures, error) {
 		return func(variant string) (figures, error) {
 			with := setup{checkAccess: checkAccess, river: b.river.or(riverForDrain)}
-			if variant == riverJoined {
+			switch variant {
+			case riverJoined:
 				variant, with.joinAccess = riverVariant, true
+			case belfryReaders:
+				variant, with.batchAccess = belfryVariant, true
 			}
 			return db.trial(ctx, variant, with, func(s *site) (figures, error) { return drainBacklog(ctx, s, n, n) })
 		}
@@ -39,6 +45,9 @@ func drainCase(ctx context.Context, b *bench) error {
 	if b.wants(riverVariant) {
 		variants = append(variants, riverJoined)
 	}
+	if b.wants(belfryVariant) {
+		variants = append(variants, belfryReaders)
+	}
 	checked, err := b.interleave("access is a query", variants, drain(true))
 	if err != nil {
 		return err
@@ -48,6 +57,11 @@ func drainCase(ctx context.Context, b *bench) error {
 	if b.wants(riverVariant) {
 		rates[riverVariant] = rates[riverJoined]
 		b.report("the same, if River joins the check into its insert", perSecond, rates)
+	}
+	if b.wants(belfryVariant) {
+		rates[belfryVariant] = rates[belfryReaders]
+		b.report("events drained, when Readers is one query and River joins the check", perSecond, rates,
+			atLeast(2.5).times(riverVariant), atLeast(4).times(riverVariant))
 	}
 	return nil
 }

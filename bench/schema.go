@@ -15,6 +15,7 @@ const createHostTables = `
 	-- The business write. Its commit is also the commit of the event that it names.
 	CREATE TABLE app.change (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, event_id text NOT NULL);
 	CREATE TABLE app.reader (source_id text COLLATE "C", user_id text COLLATE "C", PRIMARY KEY (source_id, user_id));
+	CREATE TABLE app.member (group_id text COLLATE "C", user_id text COLLATE "C", PRIMARY KEY (group_id, user_id));
 	CREATE TABLE app.contact (user_id text COLLATE "C" PRIMARY KEY, name text NOT NULL, email text NOT NULL)`
 
 const truncateRuns = `
@@ -56,6 +57,9 @@ const (
 		FROM (SELECT $2::text AS source_id, unnest($3::text[]) AS user_id) s`
 	fanOutAll = insertInbox + `SELECT '', e.id, s.user_id` + inboxColumns + `
 		FROM belfry.event e JOIN belfry.subscription s USING (tenant_id, source_type, source_id) WHERE ` + followers
+	// fanOutToGroup takes a group's id.
+	fanOutToGroup = insertInbox + `SELECT '', s.id, m.user_id` + inboxColumns + `
+		FROM belfry.event s, app.member m WHERE m.group_id = $1`
 	selectFollowers = `
 		SELECT ARRAY(SELECT user_id FROM belfry.subscription s WHERE ` + followers + ` AND s.source_id = $1 AND s.user_id <> $2)`
 	selectRecipient = `
@@ -113,6 +117,11 @@ const (
 			) n
 			WHERE n.arrived IS NOT NULL ORDER BY c.id)`
 
+	// countMembersTold counts the inbox rows of members. The table's key allows one for each event.
+	countMembersTold = countInbox + ` AND user_id IN (SELECT user_id FROM app.member)`
+	// countItemsOf takes a user.
+	countItemsOf = countInbox + ` AND user_id = $1`
+
 	// wrongInboxRows counts the rows that are missing or should not be there. It takes
 	// a query of events for %s, and whether app.reader applies.
 	wrongInboxRows = `
@@ -136,6 +145,10 @@ func seedFollowers(tenant string, a audience) statement {
 
 // seedReaders lets all followers read, but for one user in a hundred.
 var seedReaders = sql(`INSERT INTO app.reader SELECT source_id, user_id FROM belfry.subscription WHERE user_id NOT LIKE '%99'`)
+
+func seedMembers(groupID string, users int) statement {
+	return sql(`INSERT INTO app.member SELECT $1, ('user-' || n) COLLATE "C" FROM generate_series(0, $2 - 1) n ORDER BY 2`, groupID, users)
+}
 
 func seedContacts(users int) statement {
 	return sql(`
@@ -178,6 +191,18 @@ func seedDispatched(tenant, eventType string, events, sources int) statement {
 		tenant, events, sources, string(newEvent(inboxEvent, 0).payload()), nil, eventType)
 }
 
+// seedEventsOn adds dispatched events that take turns among sources from firstSource on.
+func seedEventsOn(events, firstSource, sources int) statement {
+	return sql(`
+		WITH e AS (
+			INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent)
+			SELECT '', '`+inboxEvent+`', 'task', ($2 + n % $3)::text, sha256(int4send(n)), $4, '', '', '' FROM generate_series(1, $1) n
+			RETURNING id
+		)
+		INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts) SELECT '', id, `+content+` FROM e`,
+		events, firstSource, sources, string(newEvent(inboxEvent, 0).payload()))
+}
+
 // seedInboxes files the events first to last, of so many in all. The heavy user gets each,
 // the light user one in lightEvery, and so many others share in it. The oldest 80% are read.
 func seedInboxes(first, last, events, lightEvery, others int) statement {
@@ -204,6 +229,26 @@ var seedDigests = sql(`
 
 // sourceKey is the source_key that Belfry gives the items of an event e.
 const sourceKey = `('x' || encode(substr(sha256('task'::bytea || '\x00'::bytea || convert_to(e.source_id, 'UTF8')), 1, 8), 'hex'))::bit(64)::bigint | 1`
+
+// seedItemsOf gives a user an unread item for each of the events up to last, a minute apart.
+func seedItemsOf(user string, last int) statement {
+	return sql(insertInbox+`
+		SELECT '', e.id, $1, now() - ($2 - e.id) * interval '1 minute', `+sourceKey+`, 0, 'tasks', 'following', ''
+		FROM belfry.event e WHERE e.id <= $2`, user, last)
+}
+
+// seedReadersOfItems lets each user read the sources of their items, and others read every source.
+func seedReadersOfItems(others int) statement {
+	return sql(`
+		INSERT INTO app.reader
+		SELECT e.source_id, n.user_id FROM belfry.notification n JOIN belfry.event e ON e.tenant_id = n.tenant_id AND e.id = n.event_id
+		UNION SELECT source_id, 'user-' || k FROM belfry.event, generate_series(1, $1) k`, others)
+}
+
+// revokeAfter takes from a user the sources of the events after this one.
+func revokeAfter(user string, event int) statement {
+	return sql(`DELETE FROM app.reader WHERE user_id = $1 AND source_id IN (SELECT source_id FROM belfry.event WHERE id > $2)`, user, event)
+}
 
 // seedItems makes events that take turns among a's sources, which must have their followers already.
 // Each follower has an inbox item, and an email that is due in an hour. project is the events' parent, or "".

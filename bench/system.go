@@ -43,8 +43,9 @@ type system interface {
 
 // setup is what a case asks of a system. The zero value fills inboxes, and lets everyone read.
 type setup struct {
-	// checkAccess asks [readers]. With joinAccess, River joins their table instead.
-	checkAccess, joinAccess bool
+	// checkAccess asks [readers]. Instead, with joinAccess River joins their
+	// table, and with batchAccess Belfry asks [readersOfBatch].
+	checkAccess, joinAccess, batchAccess bool
 	// adapter adds an email channel.
 	adapter channel.Adapter
 	// tap sees what the system sends to the server.
@@ -61,6 +62,8 @@ type setup struct {
 	river riverTuning
 	// notify makes bare SQL send NOTIFY with each event.
 	notify bool
+	// group makes bare SQL write its backlog to this group's members, and not to followers.
+	group string
 }
 
 func newSystem(variant string, pool *pgxpool.Pool, s setup) (system, error) {

@@ -50,11 +50,14 @@ func (s *bareSystem) run(ctx context.Context) error {
 	if s.setup.notify {
 		return s.listen(ctx)
 	}
-	text := fanOutAll
-	if s.setup.checkAccess {
-		text += mayRead
+	backlog := sql(fanOutAll)
+	switch {
+	case s.setup.group != "":
+		backlog = sql(fanOutToGroup, s.setup.group)
+	case s.setup.checkAccess:
+		backlog.text += mayRead
 	}
-	if err := s.write(ctx, text); err != nil {
+	if err := s.write(ctx, backlog.text, backlog.args...); err != nil {
 		return err
 	}
 	<-ctx.Done()

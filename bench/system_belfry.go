@@ -38,6 +38,17 @@ func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
 			return readers(ctx, pool, source.ID, userIDs)
 		}
 	}
+	sources := map[string]catalog.SourceType{groupType: {
+		Members: func(ctx context.Context, groupID, cursor string) ([]string, string, error) {
+			return members(ctx, pool, groupID, cursor)
+		},
+	}}
+	if s.batchAccess {
+		sources[sourceType] = catalog.SourceType{Readers: func(ctx context.Context, sourceIDs, userIDs []string) ([]catalog.Reader, error) {
+			return readersOfBatch(ctx, pool, sourceIDs, userIDs)
+		}}
+	}
+	config.Parts = []catalog.Part{{Sources: sources}}
 	if s.accessTakes > 0 {
 		config.Access = func(ctx context.Context, _ contract.Source, userIDs []string) ([]string, error) {
 			return userIDs, sleep(ctx, s.accessTakes)

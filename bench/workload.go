@@ -14,12 +14,13 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )
 
-const sourceType = "task"
+const sourceType, groupType = "task", "role"
 
 // The event types, which differ in where they go.
 const (
@@ -114,6 +115,25 @@ func readers(ctx context.Context, pool *pgxpool.Pool, sourceID string, userIDs [
 	err = pool.QueryRow(ctx, `SELECT ARRAY(SELECT user_id FROM app.reader WHERE source_id = $1 AND user_id = ANY ($2))`,
 		sourceID, userIDs).Scan(&allowed)
 	return allowed, err
+}
+
+// readersOfBatch is the same check for many sources at once, written as docs/audience.md shows it.
+func readersOfBatch(ctx context.Context, pool *pgxpool.Pool, sourceIDs, userIDs []string) ([]catalog.Reader, error) {
+	rows, _ := pool.Query(ctx, `
+		SELECT q.source_id, q.user_id FROM unnest($1::text[], $2::text[]) q (source_id, user_id)
+		JOIN app.reader r USING (source_id, user_id)`, sourceIDs, userIDs)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[catalog.Reader])
+}
+
+// members is the application's page of a group.
+func members(ctx context.Context, pool *pgxpool.Pool, groupID, cursor string) (userIDs []string, next string, err error) {
+	const pageSize = 5000
+	err = pool.QueryRow(ctx, `SELECT ARRAY(SELECT user_id FROM app.member WHERE group_id = $1 AND user_id > $2 ORDER BY user_id LIMIT $3)`,
+		groupID, cursor, pageSize).Scan(&userIDs)
+	if len(userIDs) == pageSize {
+		next = userIDs[pageSize-1]
+	}
+	return userIDs, next, err
 }
 
 // contacts is the application's directory.
