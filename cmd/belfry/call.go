@@ -23,6 +23,9 @@ type callCommand struct {
 	tenantFlag
 }
 
+// checksAccess holds the commands that show only what their user may read.
+var checksAccess = []string{"listNotifications", "listNotificationGroups", "listNotificationSubscriptions", "exportNotificationUser"}
+
 func (callCommand) Help() string {
 	return `It prints the result as JSON. "belfry call COMMAND --help" shows a command's input.
 
@@ -43,7 +46,7 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 		return usagef("give the input as an argument or with --file, not both")
 	}
 	erases := c.Command == "eraseNotificationUser"
-	o, err := s.operate(ctx, c.tenantFlag, needs{directory: erases})
+	o, err := s.operate(ctx, c.tenantFlag, needs{directory: erases, records: slices.Contains(checksAccess, c.Command)})
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,8 @@ type operator struct {
 
 // needs is what a command uses beside the database.
 type needs struct {
-	directory bool
+	// directory and records are what it asks the application about.
+	directory, records bool
 	// channel is taken on trust to be one of the host's, if there is no file.
 	channel string
 }
@@ -96,8 +97,8 @@ func (s *session) module(o *operator, n needs) (*belfry.Module, error) {
 	if o.file != nil {
 		var built *config.Host
 		var err error
-		if n.directory {
-			built, err = o.file.BuildWithDirectory(o.pool, s.getenv, s.logger())
+		if n.directory && o.file.Directory != "" || n.records && o.file.AsksAboutRecords() {
+			built, err = o.file.BuildToAsk(o.pool, s.getenv, s.logger())
 		} else {
 			built, err = o.file.Build(o.pool, nil, s.logger())
 		}

@@ -62,5 +62,6 @@ func TestCall(t *testing.T) {
 	contains(t, sh.pipe(followers).ok("call", "addNotificationSubscriptions", "--file", "-"), `"created": 1`)
 	contains(t, sh.ok("call", "getNotificationSubscription", `{"sourceType":"task","sourceId":"1"}`, "--user", "zoë", "--json"), `"subscribed":true`)
 	contains(t, sh.ok("call", "getNotificationCatalog", "--json"), `"channel":"slack","optIn":true,"delaySeconds":300,"windowSeconds":5400,"unlessRead":true`)
+	sh.env["BELFRY_CALLBACK_SECRET"] = callbackSecret
 	sh.fails(exitRefused, "limt: is not a known field", "call", "listNotifications", `{"limt":1}`, "--user", "zoë")
 }

@@ -56,7 +56,7 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	if file.Access == config.Everyone {
-		log.Warn("access is everyone: any user may follow any record and be told of it")
+		log.Warn("access is everyone: any user may follow any record and be told of it, unless its type has readers")
 	}
 	log.Info("listening", "address", listener.Addr().String(), "version", version())
 

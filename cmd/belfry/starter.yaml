@@ -12,6 +12,14 @@ auth:
 # such as https://app.example.com/belfry/access, and set BELFRY_CALLBACK_SECRET.
 access: everyone
 
+# Or answer by type of record, about many records in one call. members lists a group, such as a role.
+#sources:
+#  task:
+#    readers: https://app.example.com/belfry/tasks/readers
+#    describe: https://app.example.com/belfry/tasks/describe
+#  role:
+#    members: https://app.example.com/belfry/roles/members
+
 # Your sites whose pages show <belfry-inbox>.
 #trustedOrigins: [https://app.example.com]
 

@@ -10,6 +10,9 @@ auth:
   issuer: tracker
   audience: belfry
 access: https://backend.example.com/access
+sources:
+  invoice: {readers: https://backend.example.com/readers, describe: https://backend.example.com/describe}
+  role: {members: https://backend.example.com/members}
 directory: https://backend.example.com/directory
 
 channels:

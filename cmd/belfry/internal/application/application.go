@@ -1,6 +1,6 @@
 // Package application asks a team's own application what a Go host would answer
-// in code: who may read a record, and how to reach a user. Each question is a
-// POST, signed as Standard Webhooks says.
+// in code: who may read a record, what it is called, who is in a group, and how
+// to reach a user. Each question is a POST, signed as Standard Webhooks says.
 package application
 
 import (
@@ -60,8 +60,15 @@ type question struct {
 	TenantID   string   `json:"tenantId"`
 	SourceType string   `json:"sourceType,omitzero"`
 	SourceID   string   `json:"sourceId,omitzero"`
-	UserIDs    []string `json:"userIds"`
+	UserIDs    []string `json:"userIds,omitzero"`
+	SourceIDs  []string `json:"sourceIds,omitzero"`
+	Pairs      []pair   `json:"pairs,omitzero"`
+	// Cursor is sent for a group's first page too, where it is empty.
+	Cursor *string `json:"cursor,omitzero"`
 }
+
+// noList refuses a reply that lacks its list. To take that for "nobody" would drop an event without a trace of the fault.
+func noList(name string) error { return fmt.Errorf("the application's reply has no list %q", name) }
 
 // Access asks endpoint which users may read a source.
 func (c *Client) Access(endpoint string) belfry.Access {
@@ -73,9 +80,8 @@ func (c *Client) Access(endpoint string) belfry.Access {
 			if err := c.ask(ctx, endpoint, question{Type: "access", SourceType: source.Type, SourceID: source.ID, UserIDs: some}, &reply); err != nil {
 				return nil, err
 			}
-			// To take an empty reply for "nobody" would drop the event without a trace of the fault.
 			if reply.Allowed == nil {
-				return nil, errors.New(`the application's reply has no list "allowed"`)
+				return nil, noList("allowed")
 			}
 			allowed = append(allowed, reply.Allowed...)
 		}
@@ -100,7 +106,7 @@ func (c *Client) Directory(endpoint string) belfry.Directory {
 				return nil, err
 			}
 			if reply.Users == nil {
-				return nil, errors.New(`the application's reply has no list "users"`)
+				return nil, noList("users")
 			}
 			for i, user := range reply.Users {
 				if user.ID == "" {

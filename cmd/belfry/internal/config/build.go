@@ -22,7 +22,7 @@ import (
 	"github.com/belfry/belfry/cmd/belfry/internal/auth"
 )
 
-// Everyone is the value of access that says that no record is private.
+// Everyone is the value of access, or of readers, that says that no record is private.
 const Everyone = "everyone"
 
 // Host is what a file describes.
@@ -48,12 +48,9 @@ func (f *File) Build(pool *pgxpool.Pool, getenv func(string) string, log *slog.L
 	return (&builder{file: f, getenv: getenv}).build(pool, log)
 }
 
-// BuildWithDirectory is for a command that asks the directory. It reads only the
-// secret that signs the question, so the module must not be run.
-func (f *File) BuildWithDirectory(pool *pgxpool.Pool, getenv func(string) string, log *slog.Logger) (*Host, error) {
-	if f.Directory == "" {
-		return f.Build(pool, nil, log)
-	}
+// BuildToAsk is for a command that asks the application. It reads only the
+// secret that signs the questions, so the module must not be run.
+func (f *File) BuildToAsk(pool *pgxpool.Pool, getenv func(string) string, log *slog.Logger) (*Host, error) {
 	return (&builder{file: f, getenv: getenv, only: envCallbackSecret}).build(pool, log)
 }
 
@@ -107,7 +104,7 @@ func (b *builder) when(wrong bool, format string, args ...any) {
 var fileTerms = strings.NewReplacer(
 	"Config.Channels", "channels", "Config.Addr", "addr", "Config.From", "from", "Config.InboxURL", "inboxUrl",
 	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl",
-	"Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
+	"Parts:", "sources:", "Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
 	"Secret and each of OldSecrets", string(envLinkSecret+" and each of "+envOldLinkSecrets),
 )
 
@@ -148,20 +145,14 @@ func (b *builder) authority() *auth.Authority {
 
 func (b *builder) addCallbacks(config *belfry.Config) {
 	f := b.file
-	asksAccess := webScheme(f.Access) != ""
-	b.when(!asksAccess && f.Access != Everyone,
-		"access is %q; it must be the URL at which your application says who may read a record, or %q if no record is private", f.Access, Everyone)
-	b.when(f.Directory != "" && webScheme(f.Directory) == "", "directory must be an http or https URL")
-	config.Access = belfry.EveryoneMayRead
-	if !asksAccess && f.Directory == "" {
-		return
+	var client *application.Client
+	if f.asksApplication() {
+		client = application.New(b.signingSecrets("", envCallbackSecret))
+		b.host.closers = append(b.host.closers, client)
 	}
-
-	client := application.New(b.signingSecrets("", envCallbackSecret))
-	b.host.closers = append(b.host.closers, client)
-	if asksAccess {
-		config.Access = client.Access(f.Access)
-	}
+	b.addAccess(config, client)
+	b.addSources(config, client)
+	b.when(f.Directory != "" && !isURL(f.Directory), "directory must be an http or https URL")
 	if f.Directory != "" {
 		config.Directory, config.Secret = client.Directory(f.Directory), []byte(b.secret("", envLinkSecret))
 		if b.reads(envOldLinkSecrets) {

@@ -111,6 +111,12 @@ func TestMistakes(t *testing.T) {
 		"channels: {a: {type: email, strings: {french!: {}}}}" + valid:                                     {`strings: translation "french!" is not a language tag`},
 		"multiTenant: true\nchannels: {a: {type: teams, endpoints: [{address: x, urlEnv: HOOK}]}}" + valid: {"must have a tenant"},
 
+		"sources: {task: {reader: x}}":                                              {`:1: unknown key "reader"`},
+		"sources: {task: , '': {readers: everyone}}" + valid:                        {"sources.task: it needs readers, describe or members", `sources: "" cannot name a source type`},
+		"sources: {a: {readers: hunter2, describe: everyone, members: /m}}" + valid: {"sources.a: readers must be", "sources.a: describe must be", "sources.a: members must be"},
+		"sources: {role: {members: https://example.com}}":                           {`access is ""`, "BELFRY_CALLBACK_SECRET is not set"},
+		"sources: {a: {readers: everyone}, b: {describe: https://example.com}}":     {"sources.b: describe needs readers"},
+
 		"auth: {algorithm: none}\naccess: yes":                             {`auth.algorithm is "none"`, `access is "yes"`},
 		"auth: {algorithm: RS256}\naccess: https://example.com":            {"BELFRY_JWT_KEY is no key for RS256", "BELFRY_CALLBACK_SECRET is not set"},
 		"directory: https://example.com" + valid:                           {"BELFRY_LINK_SECRET is not set", "baseUrl is required with directory"},

@@ -30,6 +30,7 @@ type File struct {
 	} `yaml:"auth"`
 	MultiTenant bool                    `yaml:"multiTenant"`
 	Access      string                  `yaml:"access"`
+	Sources     map[string]sourceType   `yaml:"sources"`
 	Directory   string                  `yaml:"directory"`
 	Retention   duration                `yaml:"retention"`
 	Language    string                  `yaml:"language"`
