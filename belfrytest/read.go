@@ -44,8 +44,26 @@ func (h *Harness) Inbox(userID string) []contract.Notification {
 	h.Drain()
 	return allPages(h, func(page contract.Page) ([]contract.Notification, string, error) {
 		list, err := h.Module.ListNotifications(h.As(userID), h.pool, contract.ListNotificationsInput{Page: page})
+		if list.Incomplete { // or a broken check would pass for a refusal
+			h.t.Fatalf("the inbox of %s is incomplete, because Readers or Access failed", userID)
+		}
 		return list.Items, list.NextCursor, err
 	})
+}
+
+// Following drains, and returns the records that a user follows. Those that they may
+// read have the name and link that their part's Describe gives.
+func (h *Harness) Following(userID string) []contract.Subscription {
+	h.t.Helper()
+	h.Drain()
+	all := allPages(h, func(page contract.Page) ([]contract.Subscription, string, error) {
+		list, err := h.Module.ListNotificationSubscriptions(h.As(userID), h.pool, contract.ListSubscriptionsInput{Page: page})
+		if list.Incomplete {
+			h.t.Fatalf("what %s follows is incomplete, because Readers, Access or Describe failed", userID)
+		}
+		return list.Items, list.NextCursor, err
+	})
+	return slices.DeleteFunc(all, func(s contract.Subscription) bool { return s.SubscribedAt.IsZero() })
 }
 
 // Sent drains, and returns the messages that a user has been sent, on any channel.

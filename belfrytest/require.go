@@ -1,6 +1,7 @@
 package belfrytest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,6 +35,20 @@ func (h *Harness) RequireInbox(userID string, titles ...string) {
 	if !slices.Equal(got, titles) {
 		h.logWhyNot(userID, notInInbox)
 		h.fail("the inbox of %s has %q, want %q", userID, got, titles)
+	}
+}
+
+// RequireFollowing ends the test unless a user is [Harness.Following] exactly the records of
+// these names, in any order. One that has no name is given by type and id, as in "task 42".
+func (h *Harness) RequireFollowing(userID string, names ...string) {
+	h.t.Helper()
+	var got []string
+	for _, s := range h.Following(userID) {
+		got = append(got, cmp.Or(s.Name, s.SourceType+" "+s.SourceID))
+	}
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(names))) {
+		h.t.Fatalf("%s follows %q, want %q", userID, got, names)
 	}
 }
 

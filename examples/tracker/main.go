@@ -24,6 +24,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/examples/tracker/ui"
@@ -32,9 +33,10 @@ import (
 
 // settings is what differs from one run to another.
 type settings struct {
-	URL          string
-	Secret       []byte
-	DigestWindow time.Duration
+	URL           string
+	Secret        []byte
+	DigestWindow  projects.DigestWindow
+	EscalateAfter invoices.EscalateAfter
 }
 
 // tracker is the whole application, as Wire builds it.
@@ -43,13 +45,14 @@ type tracker struct {
 	pool          *pgxpool.Pool
 	app           *host.App
 	projects      *projects.Module
+	invoices      *invoices.Module
 	notifications *belfry.Module
 	outbox        *outbox.Outbox
 	site          *ui.Site
 }
 
 func main() {
-	demo := flag.Bool("demo", false, "play a short story first, and gather digests for seconds instead of minutes")
+	demo := flag.Bool("demo", false, "play a short story first, and shorten the waits for digests and escalations")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Stdout, os.Getenv("DATABASE_URL"), cmp.Or(os.Getenv("PORT"), "8080"), *demo)
@@ -78,11 +81,12 @@ func run(ctx context.Context, out io.Writer, databaseURL, port string, demo bool
 	s := settings{
 		URL: "http://" + listener.Addr().String(),
 		// Real mail outlives the process. Load a lasting secret, or its unsubscribe links will break.
-		Secret:       []byte(rand.Text()),
-		DigestWindow: 5 * time.Minute,
+		Secret:        []byte(rand.Text()),
+		DigestWindow:  projects.DigestWindow(5 * time.Minute),
+		EscalateAfter: invoices.EscalateAfter(48 * time.Hour),
 	}
 	if demo {
-		s.DigestWindow = 3 * time.Second
+		s.DigestWindow, s.EscalateAfter = projects.DigestWindow(3*time.Second), invoices.EscalateAfter(time.Minute)
 	}
 	t, err := newTracker(pool, s)
 	if err != nil {

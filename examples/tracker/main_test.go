@@ -104,6 +104,16 @@ func TestPages(t *testing.T) {
 		request(http.StatusSeeOther, "POST", "/as/bob/tasks/1/"+action, "assignee=cleo&body=hello")
 	}
 	request(http.StatusNotFound, "GET", "/as/bob/tasks/1", "")
+
+	request(http.StatusBadRequest, "POST", "/as/ada/invoices", "supplier=Acme&euros=many")
+	request(http.StatusSeeOther, "POST", "/as/ada/invoices", "euros=120&supplier="+url.QueryEscape("<b>"))
+	requireText(t, request(http.StatusOK, "GET", "/as/bob/invoices/1", "").Body.String(), "€120 to &lt;b&gt;", "Approve")
+	request(http.StatusSeeOther, "POST", "/as/bob/invoices/1/approve", "")
+	requireText(t, request(http.StatusBadRequest, "POST", "/as/cleo/invoices/1/reject", "").Body.String(), "decided already")
+	requireText(t, request(http.StatusOK, "GET", "/as/ada/invoices", "").Body.String(), "approved")
+
+	request(http.StatusSeeOther, "POST", "/as/ada/projects/website/remove", "user=bob")
+	requireText(t, request(http.StatusOK, "GET", "/as/ada/projects/website", "").Body.String(), "Add Bob", "Remove Cleo")
 }
 
 func TestServesUntilStopped(t *testing.T) {

@@ -9,21 +9,30 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/examples/tracker/check"
+	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 const (
-	assigned  = "Ada assigned “Fix login” to Bob"
-	commented = "Bob commented on “Fix login”"
-	completed = "Bob completed “Fix login”"
-	isDue     = "“Fix login” is due"
+	assigned    = "Ada assigned “Fix login” to Bob"
+	assignedYou = "Ada assigned you “Fix login”"
+	commented   = "Bob commented on “Fix login”"
+	completed   = "Bob completed “Fix login”"
+	isDue       = "“Fix login” is due"
 )
 
-var testSettings = settings{URL: "http://tracker.example.com", Secret: []byte(rand.Text()), DigestWindow: 5 * time.Minute}
+const digestWindow, escalateAfter = 5 * time.Minute, 48 * time.Hour
+
+var testSettings = settings{
+	URL: "http://tracker.example.com", Secret: []byte(rand.Text()),
+	DigestWindow: projects.DigestWindow(digestWindow), EscalateAfter: invoices.EscalateAfter(escalateAfter),
+}
 
 // newPool returns a database of the test's own.
 func newPool(t *testing.T) *pgxpool.Pool {
@@ -31,14 +40,25 @@ func newPool(t *testing.T) *pgxpool.Pool {
 	return testdb.Pool(t, testdb.New(t).AdminURL)
 }
 
-// start returns the tracker's module on a harness, once Ada has assigned Bob a
+// newHarness builds the modules as the application does: the ingest, then those who emit, then Belfry from their parts.
+func newHarness(t *testing.T) (*belfrytest.Harness, *projects.Module, *invoices.Module) {
+	t.Helper()
+	pool := newPool(t)
+	ingest, err := belfry.NewIngest(belfry.IngestConfig{})
+	must(t, err)
+	people := projects.People{Pool: pool}
+	tasks := projects.New(pool, ingest, testSettings.DigestWindow)
+	billing := invoices.New(pool, ingest, people, testSettings.EscalateAfter)
+	must(t, tasks.Migrate(t.Context()))
+	must(t, billing.Migrate(t.Context()))
+	return belfrytest.New(t, pool, notificationConfig(testSettings, tasks, billing, people, new(outbox.Outbox))), tasks, billing
+}
+
+// start returns the projects module on a harness, once Ada has assigned Bob a
 // task that is due in a day. Cleo is in its project too; Dan is not.
 func start(t *testing.T) (*belfrytest.Harness, *projects.Module, projects.Task) {
 	t.Helper()
-	pool := newPool(t)
-	h := belfrytest.New(t, pool, notificationConfig(testSettings, projects.People{Pool: pool}, new(outbox.Outbox)))
-	tasks := projects.New(pool, h.Module)
-	must(t, tasks.Migrate(t.Context()))
+	h, tasks, _ := newHarness(t)
 	task, err := tasks.CreateTask(h.As("ada"),
 		projects.NewTask{ProjectID: "website", Title: "Fix login", AssigneeID: "bob", Due: new(h.Now().Add(24 * time.Hour))})
 	must(t, err)
@@ -56,18 +76,18 @@ func must(t *testing.T, err error) {
 func TestAssigningTellsTheAssigneeAndTheTeam(t *testing.T) {
 	t.Parallel()
 	h, tasks, task := start(t)
-	h.RequireInbox("bob", assigned)
-	h.RequireSent("bob", []string{assigned})
+	h.RequireInbox("bob", assignedYou)
+	h.RequireSent("bob", []string{assignedYou})
 	h.RequireInbox("ada")
 
 	must(t, tasks.Assign(h.As("ada"), task.ID, "bob")) // no change, so no news
 	must(t, tasks.Assign(h.As("bob"), task.ID, "cleo"))
 	const handedOn = "Bob assigned “Fix login” to Cleo"
-	h.RequireSent("cleo", []string{handedOn})
+	h.RequireSent("cleo", []string{"Bob assigned you “Fix login”"})
 
 	_, err := tasks.CreateTask(h.As("ada"), projects.NewTask{ProjectID: "payroll", Title: "Pay", AssigneeID: "dan"})
 	must(t, err)
-	h.RequireInbox("dan", "Ada assigned “Pay” to Dan")
+	h.RequireInbox("dan", "Ada assigned you “Pay”")
 	h.RequirePosted(contract.Destination{Channel: projects.Chat, Address: "#website"}, assigned, handedOn)
 }
 
@@ -84,7 +104,7 @@ func TestMentionsReachOnlyMembers(t *testing.T) {
 	t.Parallel()
 	h, tasks, task := start(t)
 	must(t, tasks.Comment(h.As("bob"), task.ID, "@Cleo, @dan: write to me@ada.example"))
-	h.RequireSent("cleo", []string{commented})
+	h.RequireSent("cleo", []string{"Bob mentioned you in “Fix login”"})
 	h.RequireSent("ada") // she only follows, so hers waits for the digest
 
 	event := h.RequireEmitted(projects.TaskCommented, "task", task.Source().ID)
@@ -102,7 +122,7 @@ func TestActivityIsOneDigestUnlessRead(t *testing.T) {
 	h.MarkRead("ada")
 	h.RequireSent("cleo")
 
-	h.Advance(testSettings.DigestWindow)
+	h.Advance(digestWindow)
 	h.RequireSent("cleo", []string{commented, completed})
 	h.RequireInbox("ada", completed, commented)
 	h.RequireSent("ada")
@@ -112,9 +132,9 @@ func TestReminderComesWhenTheTaskIsDue(t *testing.T) {
 	t.Parallel()
 	h, _, _ := start(t)
 	h.Advance(23 * time.Hour)
-	h.RequireInbox("bob", assigned)
+	h.RequireInbox("bob", assignedYou)
 	h.Advance(time.Hour)
-	h.RequireSent("bob", []string{assigned}, []string{isDue})
+	h.RequireSent("bob", []string{assignedYou}, []string{isDue})
 	h.RequireInbox("ada", isDue)
 }
 
@@ -124,7 +144,7 @@ func TestCompletingCancelsTheReminder(t *testing.T) {
 	must(t, tasks.Complete(h.As("bob"), task.ID))
 	must(t, tasks.Complete(h.As("bob"), task.ID)) // a double click
 	h.Advance(48 * time.Hour)
-	h.RequireInbox("bob", assigned)
+	h.RequireInbox("bob", assignedYou)
 	h.RequireInbox("ada", completed)
 }
 
@@ -141,6 +161,33 @@ func TestDeletingRetracts(t *testing.T) {
 	h.RequireSent("ada")
 }
 
+func TestRemovingAMemberEmptiesTheirBell(t *testing.T) {
+	t.Parallel()
+	h, tasks, task := start(t)
+	must(t, tasks.Comment(h.As("ada"), task.ID, "Any news?"))
+	h.Follow("bob", "project", "website")
+	h.Follow("bob", "task", "no number")
+	h.RequireInbox("bob", "Ada commented on “Fix login”", assignedYou)
+	h.RequireFollowing("bob", "Fix login", "Website", "task no number")
+
+	must(t, tasks.RemoveMember(h.As("ada"), "website", "bob"))
+	h.RequireInbox("bob")
+	h.RequireFollowing("bob", "project website", "task 1", "task no number")
+	h.Advance(25 * time.Hour)
+	h.RequireSent("bob", []string{assignedYou}) // neither the digest that was waiting, nor the reminder
+
+	must(t, tasks.AddMember(h.As("ada"), "website", "bob"))
+	h.RequireInbox("bob", "Ada commented on “Fix login”", assignedYou)
+}
+
+func TestAssigningBackIsNews(t *testing.T) {
+	t.Parallel()
+	h, tasks, task := start(t)
+	must(t, tasks.Assign(h.As("ada"), task.ID, "cleo"))
+	must(t, tasks.Assign(h.As("ada"), task.ID, "bob"))
+	h.RequireInbox("bob", assignedYou, "Ada assigned “Fix login” to Cleo", assignedYou)
+}
+
 func TestRefusalsEmitNothing(t *testing.T) {
 	t.Parallel()
 	h, tasks, task := start(t)
@@ -150,13 +197,16 @@ func TestRefusalsEmitNothing(t *testing.T) {
 		return err
 	}
 	for name, c := range map[string]struct{ got, want error }{
-		"an outsider creates":  {create("dan", projects.NewTask{ProjectID: "website", Title: "x", AssigneeID: "bob"}), projects.ErrNotFound},
-		"an outsider comments": {tasks.Comment(h.As("dan"), task.ID, "hello"), projects.ErrNotFound},
-		"an outsider deletes":  {tasks.Delete(h.As("dan"), task.ID), projects.ErrNotFound},
-		"to an outsider":       {tasks.Assign(h.As("ada"), task.ID, "dan"), projects.ErrInvalid},
-		"a blank title":        {create("ada", projects.NewTask{ProjectID: "website", Title: " ", AssigneeID: "bob"}), projects.ErrInvalid},
-		"a long comment":       {tasks.Comment(h.As("ada"), task.ID, strings.Repeat("a", 2001)), projects.ErrInvalid},
-		"a NUL":                {tasks.Comment(h.As("ada"), task.ID, "a\x00"), projects.ErrInvalid},
+		"an outsider creates":  {create("dan", projects.NewTask{ProjectID: "website", Title: "x", AssigneeID: "bob"}), check.ErrNotFound},
+		"an outsider comments": {tasks.Comment(h.As("dan"), task.ID, "hello"), check.ErrNotFound},
+		"an outsider deletes":  {tasks.Delete(h.As("dan"), task.ID), check.ErrNotFound},
+		"to an outsider":       {tasks.Assign(h.As("ada"), task.ID, "dan"), check.ErrInvalid},
+		"a blank title":        {create("ada", projects.NewTask{ProjectID: "website", Title: " ", AssigneeID: "bob"}), check.ErrInvalid},
+		"a long comment":       {tasks.Comment(h.As("ada"), task.ID, strings.Repeat("a", 2001)), check.ErrInvalid},
+		"a member removes":     {tasks.RemoveMember(h.As("bob"), "website", "cleo"), check.ErrNotFound},
+		"the admin leaves":     {tasks.RemoveMember(h.As("ada"), "website", "ada"), check.ErrInvalid},
+		"nobody is added":      {tasks.AddMember(h.As("ada"), "website", "eve"), check.ErrNotFound},
+		"a NUL":                {tasks.Comment(h.As("ada"), task.ID, "a\x00"), check.ErrInvalid},
 	} {
 		if !errors.Is(c.got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, c.got, c.want)

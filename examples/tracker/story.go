@@ -28,7 +28,8 @@ type step struct {
 // playStory acts as three users, lets the digest window pass, and prints what Belfry made of it.
 func (t *tracker) playStory(ctx context.Context, out io.Writer, wait func(time.Duration)) error {
 	var login, notes, mistake projects.Task
-	due := time.Now().Add(t.settings.DigestWindow)
+	window := time.Duration(t.settings.DigestWindow)
+	due := time.Now().Add(window)
 	create := func(task *projects.Task, title, assignee string, due *time.Time) func(context.Context) error {
 		return func(ctx context.Context) (err error) {
 			*task, err = t.projects.CreateTask(ctx, projects.NewTask{ProjectID: "website", Title: title, AssigneeID: assignee, Due: due})
@@ -49,7 +50,7 @@ func (t *tracker) playStory(ctx context.Context, out io.Writer, wait func(time.D
 		{"bob", "Bob deletes it, which takes back the notifications about it.", func(ctx context.Context) error { return t.projects.Delete(ctx, mistake.ID) }},
 	}
 
-	fmt.Fprintf(out, setting, t.settings.DigestWindow)
+	fmt.Fprintf(out, setting, window)
 	for i, s := range steps {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, s.does)
 		if err := s.do(host.WithPrincipal(ctx, host.Principal{ActorID: s.user, Scopes: contract.UserScopes()})); err != nil {
@@ -60,8 +61,8 @@ func (t *tracker) playStory(ctx context.Context, out io.Writer, wait func(time.D
 			return err
 		}
 	}
-	fmt.Fprintf(out, "  %d. After %s, the digests leave and the remaining reminder falls due.\n", len(steps)+1, t.settings.DigestWindow)
-	wait(t.settings.DigestWindow)
+	fmt.Fprintf(out, "  %d. After %s, the digests leave and the remaining reminder falls due.\n", len(steps)+1, window)
+	wait(window)
 	if err := t.notifications.Drain(ctx); err != nil {
 		return err
 	}

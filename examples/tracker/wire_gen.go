@@ -9,6 +9,7 @@ package main
 import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/examples/tracker/ui"
@@ -19,27 +20,36 @@ import (
 
 // newTracker builds the application. It does no I/O.
 func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
+	ingestConfig := _wireIngestConfigValue
+	ingest, err := belfry.NewIngest(ingestConfig)
+	if err != nil {
+		return nil, err
+	}
+	digestWindow := s.DigestWindow
+	module := projects.New(pool, ingest, digestWindow)
 	people := projects.People{
 		Pool: pool,
 	}
+	escalateAfter := s.EscalateAfter
+	invoicesModule := invoices.New(pool, ingest, people, escalateAfter)
 	outboxOutbox, err := outbox.New()
 	if err != nil {
 		return nil, err
 	}
-	config := notificationConfig(s, people, outboxOutbox)
-	module, err := belfry.New(pool, config)
+	config := notificationConfig(s, module, invoicesModule, people, outboxOutbox)
+	belfryModule, err := belfry.New(pool, config)
 	if err != nil {
 		return nil, err
 	}
-	projectsModule := projects.New(pool, module)
-	v := modules(projectsModule, module)
+	v := modules(module, invoicesModule, belfryModule)
 	app, err := host.New(v...)
 	if err != nil {
 		return nil, err
 	}
 	site := &ui.Site{
 		App:      app,
-		Projects: projectsModule,
+		Projects: module,
+		Invoices: invoicesModule,
 		People:   people,
 		Outbox:   outboxOutbox,
 	}
@@ -47,16 +57,21 @@ func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
 		settings:      s,
 		pool:          pool,
 		app:           app,
-		projects:      projectsModule,
-		notifications: module,
+		projects:      module,
+		invoices:      invoicesModule,
+		notifications: belfryModule,
 		outbox:        outboxOutbox,
 		site:          site,
 	}
 	return mainTracker, nil
 }
 
+var (
+	_wireIngestConfigValue = belfry.IngestConfig{}
+)
+
 // wire.go:
 
-func modules(p *projects.Module, notifications *belfry.Module) []host.Module {
-	return []host.Module{p, notifications}
+func modules(p *projects.Module, i *invoices.Module, notifications *belfry.Module) []host.Module {
+	return []host.Module{p, i, notifications}
 }

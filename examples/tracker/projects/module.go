@@ -1,20 +1,17 @@
-// Package projects is the tracker's own module: projects with members, tasks and
+// Package projects is the tracker's first module: projects with members, tasks and
 // comments, in the PostgreSQL schema "tracker".
 //
-// It says what happened, in the transaction in which it happens. The wording,
-// the channels and the timing are the catalog's business, so of Belfry it
-// imports only emitter, contract and host.
+// It says what happened, in the transaction in which it happens, and gives Belfry
+// a part with the wording and with who may read its records.
 package projects
 
 import (
 	"context"
 	_ "embed" // for the schema
-	"errors"
-	"fmt"
 	"net/http"
-	"strings"
-	"unicode/utf8"
+	"time"
 
+	"github.com/google/wire"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/emitter"
@@ -24,22 +21,22 @@ import (
 //go:embed schema.sql
 var schema string
 
-var (
-	// ErrNotFound is a record that is gone, or is in a project that the caller is not.
-	ErrNotFound = errors.New("not found")
-	// ErrInvalid is wrapped by errors that a user can be shown and can put right.
-	ErrInvalid = errors.New("invalid input")
-)
+// Set provides the [Module] and [People] to Wire.
+var Set = wire.NewSet(New, wire.Struct(new(People), "*"))
+
+// DigestWindow is how long activity is gathered for one email.
+type DigestWindow time.Duration
 
 // Module acts for the user whom the context's [host.Principal] names.
 type Module struct {
-	pool   *pgxpool.Pool
-	notify *emitter.Emitter
+	pool         *pgxpool.Pool
+	notify       *emitter.Emitter
+	digestWindow time.Duration
 }
 
-// New returns the module. In the application, notifications is a *belfry.Module.
-func New(pool *pgxpool.Pool, notifications emitter.Commands) *Module {
-	return &Module{pool: pool, notify: emitter.New(notifications, emitter.Config{Route: teamChannel})}
+// New returns the module. In the application, ingest is a *belfry.Ingest.
+func New(pool *pgxpool.Pool, ingest emitter.Commands, window DigestWindow) *Module {
+	return &Module{pool, emitter.New(ingest, emitter.Config{Route: teamChannel}), time.Duration(window)}
 }
 
 // Name is "projects".
@@ -63,14 +60,4 @@ func (*Module) Handler() http.Handler { return nil }
 func callerID(ctx context.Context) string {
 	principal, _ := host.PrincipalFrom(ctx)
 	return principal.ActorID
-}
-
-func checkText(field, text string, limit int) error {
-	switch {
-	case strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > limit:
-		return fmt.Errorf("%w: the %s must have 1 to %d characters", ErrInvalid, field, limit)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return fmt.Errorf("%w: the %s must be UTF-8 text", ErrInvalid, field)
-	}
-	return nil
 }

@@ -1,12 +1,13 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/examples/tracker/check"
 )
 
 // User is somebody with an account.
@@ -15,21 +16,21 @@ type User struct {
 	IsAdmin         bool
 }
 
-// People answers Belfry's two questions: who may read a record, and how to reach
-// a user. It stands apart from [Module] because Belfry is built from it, and
-// Module from Belfry.
+// People reads the accounts, which the whole application shares.
 type People struct{ Pool *pgxpool.Pool }
 
-// Readers is Belfry's Access: those of userIDs who are members of the project
-// that source is, or is in. A task that is gone has no readers.
-func (p People) Readers(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
-	rows, _ := p.Pool.Query(ctx, `
-		SELECT user_id FROM tracker.members
-		WHERE user_id = ANY($3) AND project_id = CASE $1
-			WHEN 'project' THEN $2
-			WHEN 'task' THEN (SELECT project_id FROM tracker.tasks WHERE id = $4)
-		END`, source.Type, source.ID, userIDs, ParseTaskID(source.ID))
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+// Name returns what a user is called.
+func (p People) Name(ctx context.Context, userID string) (string, error) {
+	user, err := p.user(ctx, userID)
+	return user.Name, err
+}
+
+func (p People) user(ctx context.Context, id string) (User, error) {
+	users, err := p.Find(ctx, []string{id})
+	if len(users) == 0 {
+		return User{}, cmp.Or(err, check.ErrNotFound)
+	}
+	return users[0], nil
 }
 
 // Find returns those of userIDs who have an account.

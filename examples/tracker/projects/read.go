@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/belfry/belfry/examples/tracker/check"
 	"github.com/belfry/belfry/host"
 )
 
@@ -86,7 +87,7 @@ func readTask(ctx context.Context, db host.DB, id int64) (Task, Project, error) 
 	rows, _ := db.Query(ctx, selectTasks+` AND t.id = $2`, callerID(ctx), id)
 	task, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Task])
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = ErrNotFound
+		err = check.ErrNotFound
 	}
 	if err != nil {
 		return Task{}, Project{}, err
@@ -111,7 +112,13 @@ func readProject(ctx context.Context, db host.DB, id string) (Project, error) {
 	if i := slices.IndexFunc(projects, func(p Project) bool { return p.ID == id }); i >= 0 {
 		return projects[i], nil
 	}
-	return Project{}, ErrNotFound
+	return Project{}, check.ErrNotFound
+}
+
+// Has says whether a user is a member.
+func (p Project) Has(userID string) bool {
+	_, ok := p.member(userID)
+	return ok
 }
 
 func (p Project) member(id string) (Member, bool) {

@@ -10,9 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/examples/tracker/check"
 )
 
-var errAssignee = fmt.Errorf("%w: the assignee must be a member of the project", ErrInvalid)
+var errAssignee = fmt.Errorf("%w: the assignee must be a member of the project", check.ErrInvalid)
 
 // NewTask is a task to create. Due is optional.
 type NewTask struct {
@@ -22,7 +23,7 @@ type NewTask struct {
 
 // CreateTask creates a task, assigns it, and sets a reminder for when it is due.
 func (m *Module) CreateTask(ctx context.Context, in NewTask) (Task, error) {
-	if err := checkText("title", in.Title, 200); err != nil {
+	if err := check.Text("title", in.Title, 200); err != nil {
 		return Task{}, err
 	}
 	project, err := readProject(ctx, m.pool, in.ProjectID)
@@ -90,7 +91,7 @@ var mention = regexp.MustCompile(`\B@(\w{1,40})\b`)
 
 // Comment adds a comment, and has its author follow the task. "@bob" mentions Bob.
 func (m *Module) Comment(ctx context.Context, id int64, body string) error {
-	if err := checkText("comment", body, 2000); err != nil {
+	if err := check.Text("comment", body, 2000); err != nil {
 		return err
 	}
 	return m.change(ctx, id, func(tx pgx.Tx, task Task, project Project) error {
@@ -103,7 +104,7 @@ func (m *Module) Comment(ctx context.Context, id int64, body string) error {
 		}
 		event := newEvent(ctx, TaskCommented, task, project)
 		event.Payload.Data["comment"] = body
-		// Anybody can be named here: Belfry asks [People.Readers] before it tells them.
+		// Anybody can be named here: Belfry asks the part's Readers before it tells them.
 		for _, match := range mention.FindAllStringSubmatch(strings.ToLower(body), -1) {
 			event.Payload.Recipients = append(event.Payload.Recipients, contract.Recipient{UserID: match[1], Reason: ReasonMentioned})
 		}

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/belfry/belfry/examples/tracker/check"
 	"github.com/belfry/belfry/examples/tracker/outbox"
-	"github.com/belfry/belfry/examples/tracker/projects"
 )
 
 // emailPolicy allows the inline styles that mail is made of, and nothing else.
@@ -27,7 +27,7 @@ func (s *Site) showEmail(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		}
 	}
-	return projects.ErrNotFound
+	return check.ErrNotFound
 }
 
 func (s *Site) mailbox(r *http.Request) []outbox.Message {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/examples/tracker/check"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/host"
 )
@@ -37,7 +38,7 @@ func (s *Site) signIn(next http.Handler) http.Handler {
 		}
 		i := slices.IndexFunc(everyone, func(u projects.User) bool { return u.ID == r.PathValue("user") })
 		if i < 0 {
-			return projects.ErrNotFound
+			return check.ErrNotFound
 		}
 		me, root := everyone[i], "/as/"+everyone[i].ID
 

@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/belfry/belfry/examples/tracker/check"
+	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 	"github.com/belfry/belfry/host"
@@ -27,6 +29,7 @@ const contentPolicy = "default-src 'self'; base-uri 'none'; object-src 'none'; f
 type Site struct {
 	App      *host.App
 	Projects *projects.Module
+	Invoices *invoices.Module
 	People   projects.People
 	Outbox   *outbox.Outbox
 }
@@ -44,6 +47,12 @@ func (s *Site) Handler() http.Handler {
 	signedIn.Handle("GET /mail/{id}", page(s.showEmail))
 	signedIn.Handle("POST /tasks", page(s.createTask))
 	signedIn.Handle("POST /tasks/{id}/{action}", page(s.changeTask))
+	signedIn.Handle("GET /projects/{id}", page(s.showProjects))
+	signedIn.Handle("POST /projects/{id}/{action}", page(s.changeMembers))
+	signedIn.Handle("GET /invoices", page(s.showInvoices))
+	signedIn.Handle("GET /invoices/{id}", page(s.showInvoice))
+	signedIn.Handle("POST /invoices", page(s.submitInvoice))
+	signedIn.Handle("POST /invoices/{id}/{action}", page(s.decideInvoice))
 
 	mux := http.NewServeMux()
 	mux.Handle("/as/{user}/", s.signIn(http.NewCrossOriginProtection().Handler(signedIn)))
@@ -51,7 +60,9 @@ func (s *Site) Handler() http.Handler {
 	mux.Handle("/notifications/", modules)
 	mux.Handle("GET /notifications/console/{$}", http.RedirectHandler("/as/ada/notifications/console/", http.StatusFound))
 	mux.Handle("GET /{$}", page(s.showSideBySide))
-	mux.Handle("GET /tasks/{id}", page(s.askWho))
+	for _, records := range []string{"tasks", "projects", "invoices"} {
+		mux.Handle("GET /"+records+"/{id}", page(s.askWho))
+	}
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	return mux
 }
@@ -65,9 +76,9 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err == nil, r.Context().Err() != nil:
 		return
-	case errors.Is(err, projects.ErrInvalid):
+	case errors.Is(err, check.ErrInvalid):
 		status, message = http.StatusBadRequest, err.Error()
-	case errors.Is(err, projects.ErrNotFound):
+	case errors.Is(err, check.ErrNotFound):
 		status, message = http.StatusNotFound, "It has been deleted, or it is not yours to see."
 	default:
 		slog.ErrorContext(r.Context(), "page failed", "route", r.Pattern, "error", err)
@@ -75,6 +86,14 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := render(w, r, status, "error.html", http.StatusText(status), message); err != nil {
 		http.Error(w, message, status)
 	}
+}
+
+// seeOther ends a form's request: with its error, or else on the user's page at path.
+func seeOther(w http.ResponseWriter, r *http.Request, path string, err error) error {
+	if err == nil {
+		http.Redirect(w, r, sessionOf(r).Root+path, http.StatusSeeOther)
+	}
+	return err
 }
 
 // render executes a template with the session, the page's Title, and its Data.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/belfry/belfry/examples/tracker/check"
 	"github.com/belfry/belfry/examples/tracker/projects"
 )
 
@@ -37,15 +38,12 @@ func (s *Site) createTask(w http.ResponseWriter, r *http.Request) error {
 	if text := r.PostFormValue("due"); text != "" {
 		wait, err := time.ParseDuration(text)
 		if err != nil {
-			return fmt.Errorf("%w: due must be a span of time, such as 24h", projects.ErrInvalid)
+			return fmt.Errorf("%w: due must be a span of time, such as 24h", check.ErrInvalid)
 		}
 		in.Due = new(time.Now().Add(wait))
 	}
-	if _, err := s.Projects.CreateTask(r.Context(), in); err != nil {
-		return err
-	}
-	http.Redirect(w, r, sessionOf(r).Root+"/", http.StatusSeeOther)
-	return nil
+	_, err := s.Projects.CreateTask(r.Context(), in)
+	return seeOther(w, r, "/", err)
 }
 
 func (s *Site) changeTask(w http.ResponseWriter, r *http.Request) (err error) {
@@ -61,12 +59,9 @@ func (s *Site) changeTask(w http.ResponseWriter, r *http.Request) (err error) {
 	case "delete":
 		next, err = "/", s.Projects.Delete(ctx, id)
 	default:
-		err = projects.ErrNotFound
+		err = check.ErrNotFound
 	}
-	if err == nil {
-		http.Redirect(w, r, sessionOf(r).Root+next, http.StatusSeeOther)
-	}
-	return err
+	return seeOther(w, r, next, err)
 }
 
 // describeDue says how far off a due date is, which needs no time zone.

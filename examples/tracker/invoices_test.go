@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"go/build"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/belfry/belfry/belfrytest"
+	"github.com/belfry/belfry/examples/tracker/check"
+	"github.com/belfry/belfry/examples/tracker/invoices"
+)
+
+const (
+	asked     = "Ada asks you to approve €120 to Acme"
+	escalated = "Nobody has decided on €120 to Acme"
+)
+
+// submit returns the invoices module on a harness, once Ada has submitted an
+// invoice. Bob and Cleo are the approvers, and Dan is the controller.
+func submit(t *testing.T) (*belfrytest.Harness, *invoices.Module, invoices.Invoice) {
+	t.Helper()
+	h, _, billing := newHarness(t)
+	invoice, err := billing.Submit(h.As("ada"), "Acme", 120)
+	must(t, err)
+	h.Drain()
+	return h, billing, invoice
+}
+
+func TestOneDecisionClearsEveryApproversInbox(t *testing.T) {
+	t.Parallel()
+	h, billing, invoice := submit(t)
+	h.RequireInbox("bob", asked)
+	h.RequireInbox("cleo", asked)
+	h.RequireInbox("dan")
+	if actions := h.Inbox("bob")[0].Actions; len(actions) != 2 || actions[0].Key != "approve" {
+		t.Errorf("the request has the actions %+v", actions)
+	}
+
+	must(t, billing.Approve(h.As("bob"), invoice.ID))
+	h.RequireInbox("bob")
+	h.RequireInbox("cleo")
+	h.RequireInbox("ada", "Bob approved €120 to Acme")
+	h.Advance(2 * escalateAfter)
+	h.RequireInbox("dan")
+	h.RequireSent("dan")
+}
+
+func TestAnUndecidedInvoiceEscalates(t *testing.T) {
+	t.Parallel()
+	h, billing, invoice := submit(t)
+	h.Advance(escalateAfter - time.Hour)
+	h.RequireInbox("dan")
+	h.Advance(time.Hour)
+	h.RequireInbox("dan", escalated)
+	h.RequireSent("dan", []string{escalated})
+	h.RequireInbox("bob", asked)
+
+	must(t, billing.Reject(h.As("dan"), invoice.ID))
+	h.RequireInbox("dan")
+	h.RequireInbox("bob")
+	h.RequireInbox("ada", "Dan rejected €120 to Acme")
+}
+
+func TestOfTwoDecisionsAtOnceOneCounts(t *testing.T) {
+	t.Parallel()
+	h, billing, invoice := submit(t)
+	results := make(chan error)
+	go func() { results <- billing.Approve(h.As("bob"), invoice.ID) }()
+	go func() { results <- billing.Reject(h.As("cleo"), invoice.ID) }()
+	if a, b := <-results, <-results; (a == nil) == (b == nil) || !errors.Is(errors.Join(a, b), check.ErrInvalid) {
+		t.Errorf("the two got %v and %v", a, b)
+	}
+	if inbox := h.Inbox("ada"); len(inbox) != 1 {
+		t.Errorf("ada was told %+v", inbox)
+	}
+}
+
+func TestOnlyAnotherWithARoleDecides(t *testing.T) {
+	t.Parallel()
+	h, _, billing := newHarness(t)
+	invoice, err := billing.Submit(h.As("bob"), "Acme", 120)
+	must(t, err)
+	h.Follow("ada", "invoice", invoice.Source().ID)
+	h.RequireInbox("ada")
+	h.RequireInbox("bob")
+	for user, want := range map[string]error{"ada": check.ErrNotFound, "bob": check.ErrInvalid} {
+		if err := billing.Approve(h.As(user), invoice.ID); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", user, err, want)
+		}
+	}
+	h.RequireInbox("cleo", "Bob asks you to approve €120 to Acme")
+}
+
+func TestNeitherModuleImportsTheOther(t *testing.T) {
+	t.Parallel()
+	for module, other := range map[string]string{"projects": "invoices", "invoices": "projects"} {
+		p, err := build.ImportDir(module, 0)
+		must(t, err)
+		if slices.Contains(p.Imports, "github.com/belfry/belfry/examples/tracker/"+other) {
+			t.Errorf("%s imports %s", module, other)
+		}
+	}
+}
