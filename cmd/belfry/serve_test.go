@@ -137,6 +137,12 @@ func TestFromInitToFirstNotification(t *testing.T) {
 		}
 	}
 
+	for authorization, want := range map[string]string{"": "Bearer", "Basic YTpi": "Bearer", "Bearer stale": `Bearer error="invalid_token"`, "Bearer " + bob: ""} {
+		if got := s.send(http.MethodPost, "/v1/countNotifications", "", "Authorization", authorization).header.Get("WWW-Authenticate"); got != want {
+			t.Errorf("with %q the challenge is %q, want %q", authorization, got, want)
+		}
+	}
+
 	if code := s.stop(); code != exitDone {
 		t.Errorf("exit code %d after an interrupt", code)
 	}

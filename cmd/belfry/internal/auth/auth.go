@@ -3,9 +3,11 @@ package auth
 
 import (
 	"context"
+	"crypto/elliptic"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +19,8 @@ import (
 )
 
 const (
-	// minSecretBytes is what RFC 7518 asks of a key for HS256.
-	minSecretBytes = 32
+	// These are what RFC 7518 asks of a key for HS256, and for RS256.
+	minSecretBytes, minRSABits = 32, 2048
 	// leeway allows for the clock of the machine that signed a token.
 	leeway = 30 * time.Second
 )
@@ -28,14 +30,15 @@ type Rules struct {
 	// Algorithm is the only one accepted, whatever a token's header says.
 	Algorithm string
 	// Issuer and Audience, if set, must match the claims iss and aud.
+	// With no Audience, a token that names one is meant for another service.
 	Issuer, Audience string
 }
 
 // keyParsers holds the algorithms on offer.
 var keyParsers = map[string]func([]byte) (any, error){
 	"HS256": parseSecret,
-	"RS256": func(pem []byte) (any, error) { return jwt.ParseRSAPublicKeyFromPEM(pem) },
-	"ES256": func(pem []byte) (any, error) { return jwt.ParseECPublicKeyFromPEM(pem) },
+	"RS256": parseRSA,
+	"ES256": parseP256,
 	"EdDSA": func(pem []byte) (any, error) { return jwt.ParseEdPublicKeyFromPEM(pem) },
 }
 
@@ -47,6 +50,22 @@ func parseSecret(secret []byte) (any, error) {
 		return nil, errors.New("it is a PEM key, and whoever has read that could sign tokens")
 	}
 	return secret, nil
+}
+
+func parseRSA(pem []byte) (any, error) {
+	key, err := jwt.ParseRSAPublicKeyFromPEM(pem)
+	if err == nil && key.N.BitLen() < minRSABits {
+		return nil, fmt.Errorf("it has %d bits, and needs at least %d", key.N.BitLen(), minRSABits)
+	}
+	return key, err
+}
+
+func parseP256(pem []byte) (any, error) {
+	key, err := jwt.ParseECPublicKeyFromPEM(pem)
+	if err == nil && key.Curve != elliptic.P256() {
+		return nil, fmt.Errorf("its curve is %s, and must be P-256", key.Params().Name)
+	}
+	return key, err
 }
 
 // Check reports an algorithm that is not on offer.
@@ -103,18 +122,27 @@ func (a *Authority) Sign(p host.Principal, expires time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.GetSigningMethod(a.rules.Algorithm), c).SignedString(a.key)
 }
 
+func (a *Authority) verify(token string) (c claims, err error) {
+	_, err = a.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return a.key, nil })
+	if err == nil && a.rules.Audience == "" && slices.ContainsFunc(c.Audience, func(name string) bool { return name != "" }) {
+		err = errors.New("token has an aud claim, and this server has no auth.audience to match it")
+	}
+	return c, err
+}
+
 // Middleware gives a request the principal of its bearer token, and refuses a
 // bad token. A request with none passes with no principal: unsubscribe links and
 // static files need none, and every command refuses it by itself.
 func (a *Authority) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w = challenger{w}
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
 			next.ServeHTTP(w, r)
 			return
 		}
-		var c claims
-		if _, err := a.parser.ParseWithClaims(strings.TrimSpace(token), &c, func(*jwt.Token) (any, error) { return a.key, nil }); err != nil {
+		c, err := a.verify(strings.TrimSpace(token))
+		if err != nil {
 			refuse(w, err)
 			return
 		}
@@ -129,6 +157,19 @@ func (a *Authority) Middleware(next http.Handler) http.Handler {
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
+
+// challenger adds to a 401 the header that RFC 9110 requires. The module cannot, since it does not know how its host authenticates.
+type challenger struct{ http.ResponseWriter }
+
+func (c challenger) WriteHeader(status int) {
+	if status == http.StatusUnauthorized && c.Header().Get("WWW-Authenticate") == "" {
+		c.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	c.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets the stream flush, and set its deadlines.
+func (c challenger) Unwrap() http.ResponseWriter { return c.ResponseWriter }
 
 func refuse(w http.ResponseWriter, reason error) {
 	const status = http.StatusUnauthorized

@@ -85,6 +85,41 @@ func TestMiddleware(t *testing.T) {
 	}
 }
 
+func TestWithNoAudienceATokenMayNameNone(t *testing.T) {
+	t.Parallel()
+	a := must(auth.New(auth.Rules{Algorithm: "HS256"}, secret))
+	for _, audience := range []any{nil, "", []string{}} {
+		if got := ask(a, bearer(jwt.SigningMethodHS256, []byte(secret), "aud", audience)); got != accepted {
+			t.Errorf("aud %#v: %s", audience, got)
+		}
+	}
+	for _, audience := range []any{"billing", []string{"", "billing"}} {
+		if got := ask(a, bearer(jwt.SigningMethodHS256, []byte(secret), "aud", audience)); !strings.HasPrefix(got, "401") || !strings.Contains(got, "auth.audience") {
+			t.Errorf("aud %#v: %s, want a refusal that names the setting", audience, got)
+		}
+	}
+}
+
+func publicPEM(key crypto.Signer) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(key.Public()))})
+}
+
+func TestAKeyMustSuitItsAlgorithm(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		algorithm string
+		key       crypto.Signer
+		want      string
+	}{
+		{"RS256", must(rsa.GenerateKey(nil, 1024)), "it has 1024 bits, and needs at least 2048"},
+		{"ES256", must(ecdsa.GenerateKey(elliptic.P384(), nil)), "its curve is P-384, and must be P-256"},
+	} {
+		if _, err := auth.New(auth.Rules{Algorithm: c.algorithm}, string(publicPEM(c.key))); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.algorithm, err, c.want)
+		}
+	}
+}
+
 func TestKeys(t *testing.T) {
 	t.Parallel()
 	for algorithm, key := range map[string]crypto.Signer{
@@ -92,8 +127,8 @@ func TestKeys(t *testing.T) {
 		"ES256": must(ecdsa.GenerateKey(elliptic.P256(), nil)),
 		"EdDSA": ed25519.NewKeyFromSeed([]byte(secret)),
 	} {
-		public := pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(key.Public()))})
-		a := must(auth.New(auth.Rules{Algorithm: algorithm}, string(public)))
+		public := publicPEM(key)
+		a := must(auth.New(auth.Rules{Algorithm: algorithm, Audience: "belfry"}, string(public)))
 		if got := ask(a, bearer(jwt.GetSigningMethod(algorithm), key, "", nil)); got != accepted {
 			t.Errorf("%s: %s", algorithm, got)
 		}
