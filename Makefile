@@ -4,6 +4,8 @@ tool = $$(go -C tools tool -n $(1))
 # What hosts should not inherit, such as River, GORM and chromedp, is in modules of its own.
 MODULES := . bench chaos interop web/browsertest
 TEST := PG_SETTINGS=fsync=off scripts/with-postgres go
+# Except on macOS the race detector needs cgo, which Go turns off where it finds no C compiler.
+RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race,$(warning cgo is off, so the tests run without the race detector))
 
 .PHONY: demo test test-browser test-faults test-interop chaos bench generate verify lint
 
@@ -14,9 +16,9 @@ demo:
 	@go build -o bin/tracker ./examples/tracker
 	@trap : INT; scripts/with-postgres bin/tracker -demo || [ $$? = 130 ]
 
-## test: run the tests with the race detector
+## test: run the tests, with the race detector if there is a C compiler
 test:
-	$(TEST) test -race -parallel 8 ./...
+	$(TEST) test $(RACE) -parallel 8 ./...
 
 ## bench: measure Belfry beside River and bare SQL (BENCH="-case drain" runs one case)
 bench:
