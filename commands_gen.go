@@ -218,7 +218,7 @@ func (m *Module) ExportNotificationUser(ctx context.Context, db host.DB, in cont
 	return commands.Call[contract.ExportUserInput, contract.UserExport](ctx, m.handlers, "exportNotificationUser", db, in)
 }
 
-// EraseNotificationUser removes a user's id, name and addresses from every row of the tenant.
+// EraseNotificationUser deletes a user's rows, and takes a user or a guest out of the tenant's events.
 // It needs the scope "operate".
 func (m *Module) EraseNotificationUser(ctx context.Context, db host.DB, in contract.EraseUserInput) (contract.EraseUserResult, error) {
 	return commands.Call[contract.EraseUserInput, contract.EraseUserResult](ctx, m.handlers, "eraseNotificationUser", db, in)

@@ -14,6 +14,7 @@ sql:
         rename:
           ids: IDs
           actor_ids: ActorIDs
+          decision_ids: DecisionIDs
           event_ids: EventIDs
           message_ids: MessageIDs
           parent_ids: ParentIDs

@@ -46,6 +46,7 @@ var cases = []benchCase{
 	{"fairness", "one tenant's event beside another's backlog of a million", false, fairnessCase},
 	{"urgent", "a required message, and a small tenant's, behind backlogs of mail", false, urgentCase},
 	{"retract", "cancelling and retracting 500,000 items in the caller's transaction", false, retractCase},
+	{"erase", "erasing users in a tenant of a million events", false, eraseCase},
 	{"outage", "3,000 messages through a three-hour outage", false, outageCase},
 	{"upgrade", "migrating 10 million inbox rows while release 1 emits", false, upgradeCase},
 	{"storage", "the bytes kept for each recipient", false, storageCase},

@@ -36,22 +36,25 @@ type ExportedEvent struct {
 	Recipient *RecipientTrace `json:"recipient,omitzero"`
 }
 
-// EraseUserInput names a user to erase.
+// EraseUserInput names a user or a guest to erase.
 type EraseUserInput struct {
-	UserID string `json:"userId"`
-	// Names and addresses to erase beside those that the directory and the user's own events give.
+	// Leave it out to erase a guest, who is known by aliases alone.
+	UserID string `json:"userId,omitzero"`
+	// Addresses, and other text, to take out of every event, even one that is not about this person.
 	Aliases []string `json:"aliases,omitzero" jsonschema:"maxItems=100"`
-	// The source types whose ids are made from user ids, such as "profile". It is ["user"] unless set.
+	// The source types whose ids are user ids, such as "profile". It is ["user"] unless set.
 	SourceTypes []string `json:"sourceTypes,omitzero" jsonschema:"maxItems=100"`
+	// Counts, and changes nothing.
+	DryRun bool `json:"dryRun,omitzero"`
 }
 
-// EraseUserResult counts what an erasure touched.
+// EraseUserResult counts what an erasure touches.
 type EraseUserResult struct {
 	// Deleted.
 	Notifications int `json:"notifications"`
 	// Deleted.
 	Subscriptions int `json:"subscriptions"`
-	// The dispatched events that the user caused. Others that name them are rewritten too.
+	// Rewritten.
 	Events int `json:"events"`
 	// Set when the counts are only lower bounds. The erasure itself is always complete.
 	Partial bool `json:"partial,omitzero"`

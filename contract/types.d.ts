@@ -58,7 +58,7 @@ export interface Commands {
   previewNotification: { input: PreviewInput; output: Preview };
   /** Returns what is stored about a user. Scope: operate. */
   exportNotificationUser: { input: ExportUserInput; output: UserExport };
-  /** Removes a user's id, name and addresses from every row of the tenant. Scope: operate. */
+  /** Deletes a user's rows, and takes a user or a guest out of the tenant's events. Scope: operate. */
   eraseNotificationUser: { input: EraseUserInput; output: EraseUserResult };
 }
 
@@ -287,22 +287,25 @@ export interface Envelope {
   expiresAt?: string;
 }
 
-/** EraseUserInput names a user to erase. */
+/** EraseUserInput names a user or a guest to erase. */
 export interface EraseUserInput {
-  userId: string;
-  /** Names and addresses to erase beside those that the directory and the user's own events give. */
+  /** Leave it out to erase a guest, who is known by aliases alone. */
+  userId?: string;
+  /** Addresses, and other text, to take out of every event, even one that is not about this person. */
   aliases?: string[];
-  /** The source types whose ids are made from user ids, such as "profile". It is ["user"] unless set. */
+  /** The source types whose ids are user ids, such as "profile". It is ["user"] unless set. */
   sourceTypes?: string[];
+  /** Counts, and changes nothing. */
+  dryRun?: boolean;
 }
 
-/** EraseUserResult counts what an erasure touched. */
+/** EraseUserResult counts what an erasure touches. */
 export interface EraseUserResult {
   /** Deleted. */
   notifications: number;
   /** Deleted. */
   subscriptions: number;
-  /** The dispatched events that the user caused. Others that name them are rewritten too. */
+  /** Rewritten. */
   events: number;
   /** Set when the counts are only lower bounds. The erasure itself is always complete. */
   partial?: boolean;

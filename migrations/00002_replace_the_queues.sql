@@ -171,7 +171,12 @@ CREATE INDEX message_ready ON belfry.message (belfry.line(channel, lane, tenant_
 CREATE INDEX message_recipient ON belfry.message (user_id, address, tenant_id, channel) WHERE user_id = '' OR waits_for <> '';
 CREATE INDEX message_failed ON belfry.message (tenant_id, ended_at) WHERE status = 'FAILED';
 
+-- An erasure reads the errors, which may quote an address.
+CREATE INDEX message_error ON belfry.message (tenant_id, id) WHERE error_message <> '';
+CREATE INDEX delivery_error ON belfry.delivery (tenant_id, event_id, user_id, channel, address) WHERE error_message <> '';
+
 -- What a caller has decided, for as long as the rows that it covers are not all changed yet.
+-- The erasure of a guest has no user. Its source_type is 'guest' and its source_id '', which matches no source.
 CREATE TABLE belfry.decision (
     id            bigint NOT NULL DEFAULT nextval('belfry.event_id'),
     ready_at      timestamptz NOT NULL DEFAULT belfry.now(),
@@ -283,6 +288,15 @@ CREATE TABLE belfry.hidden_source (
 );
 
 CREATE INDEX hidden_source_due ON belfry.hidden_source (user_id, tenant_id, asked_at) WHERE asked_at IS NOT NULL;
+CREATE INDEX hidden_source_source ON belfry.hidden_source (source_id, source_type, tenant_id) WHERE source_id <> '';
+
+-- The events that an erasure has still to rewrite.
+CREATE TABLE belfry.event_to_erase (
+    event_id    bigint NOT NULL,
+    decision_id bigint NOT NULL,
+    tenant_id   text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, event_id, decision_id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
 -- A tenant's channel on which sends have failed since the latest success.
 CREATE TABLE belfry.channel_failure (
@@ -395,6 +409,20 @@ END
 $$;
 -- +goose StatementEnd
 
+-- Has a row while an event from before a decision is new, due or with a dispatcher. Until it has none,
+-- a dispatcher that has not seen the decision could still write rows that it covers.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.events_ahead(for_tenant text, of_decision bigint, decided_at timestamptz) RETURNS TABLE (event_id bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT e.event_id FROM (SELECT unnest(ARRAY['new', 'chunk', 'retry', 'timed']) AS lane) l
+    CROSS JOIN LATERAL (
+        SELECT q.event_id FROM belfry.event_queue q
+        WHERE belfry.line('', q.lane, q.tenant_id) = belfry.line('', l.lane, for_tenant) AND q.status = 'PENDING'
+          AND q.ready_at <= CASE l.lane WHEN 'new' THEN decided_at ELSE belfry.now() END AND q.event_id + 0 < of_decision
+        LIMIT 1) e
+$$;
+-- +goose StatementEnd
+
 -- The decisions that cover an event for one user, or for everybody if the user is ''. A retraction also
 -- reaches an event through the parents that it had then. This is a function of its own so that its plan
 -- is made once, and does not raise the estimates of its callers to where they would be JIT-compiled.
@@ -491,6 +519,8 @@ LANGUAGE sql STABLE ROWS 1 AS $$
                           WHERE m.parent_id = d.source_id AND m.parent_type = d.source_type AND m.tenant_id = for_tenant AND m.parent_id <> '' OFFSET 0)))), false),
            coalesce(array_agg(d.source_key) FILTER (WHERE d.removes), '{}')
     FROM (SELECT o.*, o.kind IN ('RETRACT', 'ERASE') AND o.user_id IN ('', for_user) AS removes
-          FROM belfry.decision o WHERE o.tenant_id = for_tenant LIMIT 100) d
+          FROM ((SELECT a.* FROM belfry.decision a WHERE a.tenant_id = for_tenant AND a.source_id = '' AND a.source_type = '' AND a.user_id = for_user)
+                UNION ALL -- other users' erasures may be many, and remove nothing
+                (SELECT b.* FROM belfry.decision b WHERE b.tenant_id = for_tenant AND b.source_id > '')) o LIMIT 100) d
 $$;
 -- +goose StatementEnd

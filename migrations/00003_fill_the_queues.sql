@@ -59,6 +59,9 @@ GROUP BY 1, 2, 3;
 -- Finds the events that a user caused.
 CREATE INDEX event_content_actor ON belfry.event_content (actor_id, tenant_id, event_id) WHERE actor_id <> '';
 
+-- Finds the sources whose ids may be email addresses. New follows wait while it is built, so it comes last.
+CREATE INDEX subscription_address ON belfry.subscription (tenant_id, source_id, source_type) WHERE strpos(source_id, '@') > 0;
+
 DROP TABLE belfry.old_event_queue, belfry.old_delivery, belfry.old_message;
 
 CREATE OR REPLACE FUNCTION belfry.schema_version() RETURNS integer LANGUAGE sql STABLE RETURN 3;

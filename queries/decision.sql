@@ -18,10 +18,6 @@ FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint
 CROSS JOIN LATERAL belfry.decisions_on_event(i.tenant_id, i.event_id, i.user_id) d
 WHERE EXISTS (SELECT FROM belfry.decision a WHERE a.tenant_id = ANY (@tenant_ids::text[]));
 
--- name: ListErasures :many
-SELECT id, user_id, details FROM belfry.decision
-WHERE tenant_id = @tenant_id AND source_id = '' AND source_type = '' AND kind = 'ERASE' ORDER BY id;
-
 -- The counts that a caller is given. Each reads up to max_rows, and leaves out what an earlier decision covers.
 
 -- name: ListSomeEventsAbout :many
@@ -114,8 +110,6 @@ SELECT (SELECT count(*) FROM (
             LIMIT @max_rows::integer) c) AS subscriptions;
 
 -- name: ClaimDecisions :many
--- A decision is cleaned up only once no event from before it is new, due or with a dispatcher.
--- Until then a dispatcher that has not seen the decision could still write rows that it covers.
 WITH due AS MATERIALIZED (
     SELECT s.tenant_id, s.source_id, s.source_type, s.user_id, s.id
     FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@lanes::text[]) AS lane) i
@@ -124,13 +118,7 @@ WITH due AS MATERIALIZED (
         WHERE belfry.line('', o.lane, o.tenant_id) = belfry.line('', i.lane, i.tenant_id) AND belfry.is_due(o.status, o.ready_at, o.lease_until)
         ORDER BY o.ready_at LIMIT 1 FOR UPDATE SKIP LOCKED
     ) s
-    WHERE NOT EXISTS (
-        SELECT FROM (SELECT unnest(ARRAY['new', 'chunk', 'retry', 'timed']) AS lane) l
-        CROSS JOIN LATERAL (
-            SELECT FROM belfry.event_queue q
-            WHERE belfry.line('', q.lane, q.tenant_id) = belfry.line('', l.lane, s.tenant_id) AND q.status = 'PENDING'
-              AND q.ready_at <= CASE l.lane WHEN 'new' THEN s.due_since ELSE belfry.now() END AND q.event_id + 0 < s.id
-            LIMIT 1) e)
+    WHERE NOT EXISTS (SELECT FROM belfry.events_ahead(s.tenant_id, s.id, s.due_since))
 )
 UPDATE belfry.decision d
 SET lease = @lease::bigint, lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), attempts = d.attempts + 1
@@ -138,9 +126,10 @@ FROM due
 WHERE d.tenant_id = due.tenant_id AND d.source_id = due.source_id AND d.source_type = due.source_type AND d.user_id = due.user_id AND d.id = due.id
 RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.tag, d.details, d.attempts;
 
--- name: RenewDecision :execrows
-UPDATE belfry.decision SET lease_until = belfry.now() + make_interval(secs => @lease_seconds::float), details = @details
-WHERE tenant_id = @tenant_id AND source_id = @source_id AND source_type = @source_type AND user_id = @user_id AND id = @id AND lease = @lease::bigint;
+-- name: RenewDecisions :execrows
+-- Erasures that are cleaned up together share a lease.
+UPDATE belfry.decision SET lease_until = belfry.now() + make_interval(secs => @lease_seconds::float)
+WHERE tenant_id = @tenant_id AND source_id = @source_id AND lease = @lease::bigint;
 
 -- name: ReleaseDecision :exec
 UPDATE belfry.decision
@@ -151,6 +140,3 @@ WHERE tenant_id = @tenant_id AND source_id = @source_id AND source_type = @sourc
 -- name: DeleteDecision :exec
 DELETE FROM belfry.decision
 WHERE tenant_id = @tenant_id AND source_id = @source_id AND source_type = @source_type AND user_id = @user_id AND id = @id;
-
--- name: HasErasure :one
-SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = @tenant_id AND source_id = '' AND source_type = '' AND user_id = @user_id AND kind = 'ERASE');

@@ -45,16 +45,6 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 	case c.Input != "" && c.File != "":
 		return usagef("give the input as an argument or with --file, not both")
 	}
-	erases := c.Command == "eraseNotificationUser"
-	o, err := s.operate(ctx, c.tenantFlag, needs{directory: erases, records: slices.Contains(checksAccess, c.Command)})
-	if err != nil {
-		return err
-	}
-	defer o.pool.Close()
-	if o.file == nil {
-		s.note("There is no %s, so this command sees no catalog and no channels.", defaultConfig)
-	}
-
 	body := []byte(c.Input)
 	if c.File != "" {
 		if err := s.readInput(c.File, func(text io.Reader) (err error) {
@@ -64,11 +54,24 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	if erases && o.file == nil {
-		if err := requireAliases(body); err != nil {
+	var erase contract.EraseUserInput
+	if c.Command == "eraseNotificationUser" {
+		if err := input.DecodeJSON(body, &erase); err != nil {
 			return err
 		}
 	}
+	o, err := s.operate(ctx, c.tenantFlag, needs{directory: erase.UserID != "", records: slices.Contains(checksAccess, c.Command)})
+	if err != nil {
+		return err
+	}
+	defer o.pool.Close()
+	if o.file == nil {
+		s.note("There is no %s, so this command sees no catalog and no channels.", defaultConfig)
+		if erase.UserID != "" && erase.Aliases == nil {
+			return errNoAliases
+		}
+	}
+
 	all := o.Commands()
 	command := all[slices.IndexFunc(all, func(command host.Command) bool { return command.Name == c.Command })]
 	output, err := command.Call(o.as(ctx, command.Scope, c.User), o.pool, body)
@@ -78,16 +81,10 @@ func (c callCommand) Run(ctx context.Context, s *session) error {
 	return s.print(jsontext.Value(output), indent(output))
 }
 
-// requireAliases keeps an erasure that has no directory to ask from seeming complete.
-func requireAliases(body []byte) error {
-	var in contract.EraseUserInput
-	if err := input.DecodeJSON(body, &in); err != nil || in.Aliases != nil {
-		return err
-	}
-	return &contract.Error{
-		Code: contract.CodeMissingRequiredField, Field: "aliases",
-		Message: "is required with no " + defaultConfig + ", since no directory can be asked: list the user's names and addresses, or give [] if there are none",
-	}
+// errNoAliases keeps the erasure of a user from seeming complete when there is no directory to ask.
+var errNoAliases = &contract.Error{
+	Code: contract.CodeMissingRequiredField, Field: "aliases",
+	Message: "is required with no " + defaultConfig + ", since no directory can be asked: list the user's email addresses, or give [] if there are none",
 }
 
 func findCommand(name string) (commands.Command, bool) {

@@ -37,6 +37,7 @@ func TestEraseAsksTheDirectoryWithTheCallbackSecret(t *testing.T) {
 	stored := mentionBob(sh)
 
 	sh.fails(exitConfig, "BELFRY_CALLBACK_SECRET is not set", "call", erase, `{"userId": "bob"}`)
+	sh.ok("call", erase, `{"aliases": ["kim@example.com"]}`) // no directory knows a guest
 	sh.env["BELFRY_CALLBACK_SECRET"] = callbackSecret
 	if sh.ok("call", erase, `{"userId": "bob"}`); stored() {
 		t.Error("the directory's address was left behind")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,7 +22,7 @@ func TestEraseNotificationUser(t *testing.T) {
 	const bob, name, oldName, address = "u-bob", "Bob Müller", "Robert \"Rob\" M", "Bob.M@corp.example"
 	withBob := func(c *belfry.Config) {
 		c.Catalog[0].Events = append(c.Catalog[0].Events, catalog.EventType{
-			Key: "task.said", Title: "{{.Actor.Name}}: {{.Data.title}}", URL: "/s?q={{urlquery .Data.title}}",
+			Key: "task.said", Title: "{{.Actor.Name}}: {{.Data.title}}", URL: "/tasks/{{.SourceID}}{{with index .Data \"q\"}}?q={{urlquery .}}{{end}}",
 			Translations: map[string]catalog.Text{"de": {Title: "{{.Actor.Name}} sagt {{.Data.title}}"}},
 		})
 		c.Directory = func(_ context.Context, ids []string) (map[string]channel.Contact, error) {
@@ -46,7 +47,8 @@ func TestEraseNotificationUser(t *testing.T) {
 	requireGone := func(h *testhost.Host) {
 		h.T.Helper()
 		for _, row := range h.Rows() {
-			for _, term := range []string{bob, "Müller", "M%C3%BCller", "Rob", "corp.example", "Bobby"} {
+			row = strings.ReplaceAll(row, "/tasks/"+bob, "") // a link is never rewritten
+			for _, term := range []string{bob, "Müller", "Rob", "corp.example", "Bobby"} {
 				if strings.Contains(strings.Replace(row, h.TenantID, "", 1), term) {
 					h.T.Fatalf("%q is still in %s", term, row)
 				}
@@ -60,8 +62,8 @@ func TestEraseNotificationUser(t *testing.T) {
 		h.Follow("profile", bob, "cy")
 		testhost.Call(h, h.As(bob), h.SetNotificationPreferences, contract.SetPreferencesInput{TimeZone: "Europe/Zurich"})
 		h.Log(said(contract.Actor{ID: bob, Name: oldName}, "hello"))
-		h.Log(said(ada, "ask "+name+" or Bobby, at "+strings.ToLower(address), contract.Recipient{UserID: "di", Reason: "friend of " + bob}))
-		profile := testhost.Raw(`{"data":{"title":"x","votes":{"u-bob":1,"cy":2.50}},"note":["u-bob"],"parents":[{"sourceType":"user","sourceId":"u-bob"}]}`)
+		h.Log(said(ada, "ask "+name+" or Bobby, at "+strings.ToLower(address), contract.Recipient{UserID: bob}, contract.Recipient{UserID: "di", Reason: "friend of " + address}))
+		profile := testhost.Raw(`{"data":{"title":"x","votes":{"bob.m@corp.example":1,"cy":2.50}},"note":["u-bob"],"parents":[{"sourceType":"user","sourceId":"u-bob"}]}`)
 		profile.SourceType, profile.SourceID = "profile", bob
 		profile.Destinations = []contract.Destination{{Channel: "email", Address: address}, {Channel: "chat", Address: "team"}}
 		id := h.Log(profile)
@@ -69,7 +71,7 @@ func TestEraseNotificationUser(t *testing.T) {
 		h.Advance(2 * time.Hour)
 		h.Drain()
 
-		testhost.Equal(t, erase(h, bob, "Bobby"), contract.EraseUserResult{Notifications: 2, Subscriptions: 1, Events: 1})
+		testhost.Equal(t, erase(h, bob, "Bobby"), contract.EraseUserResult{Notifications: 2, Subscriptions: 1, Events: 3})
 		h.Drain()
 		requireGone(h)
 		h.RequireInbox("cy", "x", "Ada: ask erased-user or erased-user, at erased-user", "erased-user: hello")
@@ -115,7 +117,7 @@ func TestEraseNotificationUser(t *testing.T) {
 	t.Run("fences out a dispatcher that has already read the user", func(t *testing.T) {
 		h := shared.For(t)
 		h.Follow("task", "42", bob)
-		h.Log(said(ada, "for "+name))
+		h.Log(said(ada, "for "+name, contract.Recipient{UserID: bob}))
 		var once sync.Once
 		var err error
 		h.Process(4, testhost.MultiTenant, withBob, func(c *belfry.Config) {
@@ -175,6 +177,159 @@ func TestEraseNotificationUser(t *testing.T) {
 		}
 	})
 
+	t.Run("changes nothing of anybody else's when the id is a common word", func(t *testing.T) {
+		for _, id := range []string{"title", "admin", "tasks", "data", "user"} {
+			h := shared.For(t)
+			others := said(ada, "the admin has tasks with a title", contract.Recipient{UserID: "di", Reason: "admin"})
+			others.Destinations = []contract.Destination{{Channel: "chat", Address: "admin-alerts"}, {Channel: "chat", Address: "admin"}}
+			h.Log(others)
+			h.Drain()
+			before := h.Rows()
+			erase(h, id)
+			h.Drain()
+			testhost.Equal(t, h.Rows(), before)
+
+			// In the user's own events, keys, links and destinations stay too.
+			own := said(ada, "see /tasks/1 or https://admin/title", contract.Recipient{UserID: id})
+			own.Destinations = others.Destinations
+			h.Log(own)
+			h.Drain()
+			own.SourceID, own.NotBefore = "43", h.Now().Add(time.Minute)
+			h.Log(own)
+			erase(h, id)
+			h.Drain()
+			h.Advance(2 * time.Minute)
+			h.Drain()
+			var got []string
+			for _, item := range h.Inbox("cy")[:2] {
+				got = append(got, item.Title+" at "+item.URL)
+			}
+			testhost.Equal(t, got, []string{"Ada: see /tasks/1 or https://admin/title at /tasks/43", "Ada: see /tasks/1 or https://admin/title at /tasks/42"})
+			testhost.Equal(t, slices.Sorted(slices.Values(h.Sent())), []string{"admin", "admin", "admin", "admin-alerts", "admin-alerts", "admin-alerts"})
+		}
+	})
+
+	t.Run("rewrites names only in the user's own events", func(t *testing.T) {
+		h := shared.For(t)
+		about := said(ada, "about "+name)
+		about.SourceType, about.SourceID = "user", bob
+		h.Follow("task", "42", bob)
+		for _, event := range []contract.Envelope{
+			said(contract.Actor{ID: bob, Name: oldName}, "by "+name), said(ada, "for "+oldName, contract.Recipient{UserID: bob}), about, said(ada, "another "+name),
+		} {
+			h.Log(event)
+		}
+		h.Drain()
+		erase(h, bob)
+		fromTheCommit(t, h, func(h *testhost.Host) {
+			h.RequireInbox("cy", "Ada: another "+name, "Ada: about erased-user", "Ada: for erased-user", "erased-user: by erased-user")
+		})
+	})
+
+	t.Run("takes email addresses and aliases out of every event", func(t *testing.T) {
+		h := shared.For(t)
+		h.Follow("invitation", address, "cy")
+		invitation := testhost.Raw(`{"actor":{"id":"ada"},"recipients":[{"userId":"cy"}],"data":{"title":"Bobby is BOB.M@corp.example, not jim.bob.m@other.example","q":"Bob.M@corp.example"}}`)
+		invitation.EventType, invitation.SourceType, invitation.SourceID = "task.said", "invitation", address
+		h.Log(invitation)
+		h.Drain()
+		erase(h, bob, "Bobby")
+		fromTheCommit(t, h, func(h *testhost.Host) {
+			item := h.Inbox("cy")[0]
+			testhost.Equal(h.T, []string{item.Title, item.URL, item.SourceID}, []string{"ada: erased-user is erased-user, not jim.bob.m@other.example", "", "erased-user"})
+		})
+		requireGone(h)
+	})
+
+	t.Run("finds a user who has no address without a scan", func(t *testing.T) {
+		h := shared.For(t).Process(4, testhost.MultiTenant, withBob, func(c *belfry.Config) { c.Directory, c.Retention = nil, 24*time.Hour })
+		hint := contract.Recipient{UserID: bob}
+		h.Log(said(ada, "snoozed by cy", hint))
+		h.Drain()
+		testhost.Call(h, h.As("cy"), h.SnoozeNotification, contract.SnoozeInput{ID: h.Inbox("cy")[0].ID, Until: h.Now().Add(72 * time.Hour)})
+		h.Advance(48 * time.Hour)
+		h.Drain()
+		h.RequireInbox(bob) // purged, so nothing of his leads to that event
+
+		about, child, reminder, unknown := said(ada, "about "+oldName), testhost.Raw(`{"data":{"title":"x"},"parents":[{"sourceType":"user","sourceId":"u-bob"}]}`), said(ada, "due", hint), said(ada, "failed", hint)
+		about.SourceType, about.SourceID, reminder.NotBefore, unknown.EventType = "profile", bob, h.Now().Add(time.Hour), "unknown"
+		for _, event := range []contract.Envelope{said(contract.Actor{ID: bob, Name: name}, "caused"), said(ada, "hinted", hint), about, child, reminder, unknown} {
+			h.Log(event)
+		}
+		h.Drain()
+		h.Log(said(contract.Actor{ID: bob, Name: oldName}, "dispatched after the erasure"))
+		h.Log(said(ada, "also after", hint))
+		erase(h, bob)
+		h.Drain()
+		requireGone(h)
+	})
+
+	t.Run("erases a guest by aliases alone", func(t *testing.T) {
+		h := shared.For(t)
+		h.Follow("task", "42", "di")
+		h.Mute("task", "7", "di")
+		h.Log(said(ada, "dispatched for "+address))
+		h.Drain()
+		h.Log(said(ada, "new"))
+		testhost.Equal(t, erase(h, "", address), contract.EraseUserResult{Events: 1})
+		fromTheCommit(t, h, func(h *testhost.Host) {
+			titles := h.Titles("di")
+			testhost.Equal(h.T, []any{titles[len(titles)-1], len(h.Subscriptions("di"))}, []any{"Ada: dispatched for erased-user", 2})
+		})
+		h.RequireInbox("di", "Ada: new", "Ada: dispatched for erased-user")
+		requireGone(h)
+	})
+
+	t.Run("clears the errors that quote an address", func(t *testing.T) {
+		var mended atomic.Bool
+		h := testhost.New(t, withBob, func(c *belfry.Config) {
+			c.Channels["chat"] = channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
+				switch {
+				case m.Address == "gone":
+					return channel.Gone(errors.New("ask " + address))
+				case m.Address == "other":
+					return channel.Permanent(errors.New("no such room"))
+				case mended.Load():
+					return nil
+				}
+				return errors.New("the token of " + address + " has expired")
+			})
+		})
+		post := func(title string, rooms ...string) string {
+			event := said(ada, title)
+			for _, room := range rooms {
+				event.Destinations = append(event.Destinations, contract.Destination{Channel: "chat", Address: room})
+			}
+			defer h.Drain()
+			return h.Log(event)
+		}
+		post("sent at the second attempt", "team")
+		mended.Store(true)
+		h.Advance(time.Hour)
+		h.Drain()
+		mended.Store(false)
+		post("failed", "other")
+		post("waiting", "gone", "team")
+		erase(h, bob)
+		h.Drain()
+		requireGone(h)
+		testhost.Equal(t, strings.Contains(strings.Join(h.Rows(), ""), "no such room"), true)
+	})
+
+	t.Run("counts and changes nothing in a dry run", func(t *testing.T) {
+		h := shared.For(t)
+		h.Follow("task", "42", bob)
+		h.Log(said(contract.Actor{ID: bob}, "caused"))
+		h.Log(said(ada, "write to "+address))
+		h.Log(said(ada, "followed"))
+		h.Drain()
+		before, want := h.Rows(), contract.EraseUserResult{Notifications: 3, Subscriptions: 1, Events: 2}
+		testhost.Equal(t, testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: bob, DryRun: true}), want)
+		h.Drain()
+		testhost.Equal(t, h.Rows(), before)
+		testhost.Equal(t, erase(h, bob), want)
+	})
+
 	t.Run("holds no connection while it asks the directory", func(t *testing.T) {
 		h := shared.For(t)
 		h.Notify(bob, "gone")
@@ -203,6 +358,7 @@ func TestEraseNotificationUser(t *testing.T) {
 	t.Run("refuses bad input", func(t *testing.T) {
 		h := shared.For(t)
 		testhost.Refuses(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{}, contract.CodeMissingRequiredField, "userId")
+		testhost.Refuses(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: " ", Aliases: []string{address}}, contract.CodeMissingRequiredField, "userId")
 		testhost.Refuses(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: bob, Aliases: []string{" "}}, contract.CodeMissingRequiredField, "aliases[0]")
 		testhost.Refuses(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: bob, Aliases: testhost.Numbered("a", 101)}, contract.CodeLimitExceeded, "aliases")
 	})

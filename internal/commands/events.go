@@ -39,7 +39,10 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 	erased, err := load.EventsOf(c.tenant, ids...).AfterErasures(ctx, c.Queries)
 	for id, event := range events {
 		if after, ok := erased[id]; ok {
-			if event.SourceID, event.Destinations = after.Source.ID, after.Destinations; withPayload {
+			if event.SourceID, event.Destinations = after.Source.ID, after.Destinations; event.ErrorMessage != "" {
+				event.ErrorMessage = after.Error
+			}
+			if withPayload {
 				event.Payload = after.Payload
 			}
 			events[id] = event

@@ -32,7 +32,7 @@ func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contra
 	}
 	var erasedAddresses []string
 	if event := contents[id]; event != nil {
-		out.Title, erasedAddresses = event.Texts.For(h.defaultReader(), "").Title, event.ErasedAddresses
+		out.Title, erasedAddresses = event.Texts.For(h.defaultReader(), "").Title, slices.Concat(event.ErasedAddresses, event.ErasedGuests)
 	}
 
 	first, last := queue.Range(in.UserID)

@@ -66,5 +66,5 @@ var Table = []Command{
 	row("exportNotificationUser", contract.ScopeOperate, direct, (*Handlers).exportNotificationUser,
 		"returns what is stored about a user"),
 	row("eraseNotificationUser", contract.ScopeOperate, direct, (*Handlers).eraseNotificationUser,
-		"removes a user's id, name and addresses from every row of the tenant"),
+		"deletes a user's rows, and takes a user or a guest out of the tenant's events"),
 }

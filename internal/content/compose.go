@@ -27,6 +27,9 @@ type Event struct {
 	TraceParent string
 	// ErasedAddresses are destinations that name an erased user, and must not get it.
 	ErasedAddresses []string
+	// ErasedGuests are guests who have been erased. Their unsent messages still go, and are made from ForErasedGuests.
+	ErasedGuests    []string
+	ForErasedGuests *Event
 	// Err says why its stored form cannot be decoded.
 	Err error
 }

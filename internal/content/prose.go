@@ -9,16 +9,16 @@ import (
 )
 
 // MapProse returns a copy of the texts in which rewrite has had all that a person reads, and each string of the
-// exposed data. It is given no link and no key. A link stays whole, unless dropsLink says that it must go.
+// exposed data. It is given no link and no key. Those stay whole, unless drops says that one must go.
 // Markdown that came from the payload counts as prose, with any link that is written in it.
-func (t Texts) MapProse(rewrite func(string) string, dropsLink func(string) bool) Texts {
+func (t Texts) MapProse(rewrite func(string) string, drops func(string) bool) Texts {
 	keptLink := func(link string) string {
-		if dropsLink(link) {
+		if drops(link) {
 			return ""
 		}
 		return link
 	}
-	out := Texts{Data: mapStrings(t.Data, rewrite)}
+	out := Texts{Data: mapStrings(t.Data, rewrite, drops)}
 	for _, value := range t.Shared {
 		out.Shared = append(out.Shared, rewrite(value))
 	}
@@ -38,8 +38,8 @@ func (t Texts) MapProse(rewrite func(string) string, dropsLink func(string) bool
 	return out
 }
 
-// mapStrings rewrites the strings of valid JSON, other than its names.
-func mapStrings(value jsontext.Value, rewrite func(string) string) jsontext.Value {
+// mapStrings rewrites the strings of valid JSON, other than its names, and leaves out the members whose names it drops.
+func mapStrings(value jsontext.Value, rewrite func(string) string, drops func(string) bool) jsontext.Value {
 	if value == nil {
 		return nil
 	}
@@ -52,6 +52,9 @@ func mapStrings(value jsontext.Value, rewrite func(string) string) jsontext.Valu
 		}
 		if within, count := dec.StackIndex(dec.StackDepth()); token.Kind() == '"' && (within != '{' || count%2 == 0) {
 			token = jsontext.String(rewrite(token.String()))
+		} else if token.Kind() == '"' && drops(token.String()) {
+			_ = dec.SkipValue() // the JSON is valid
+			continue
 		}
 		_ = enc.WriteToken(token) // a buffer takes everything
 	}

@@ -18,13 +18,7 @@ WITH due AS MATERIALIZED (
         WHERE belfry.line('', o.lane, o.tenant_id) = belfry.line('', i.lane, i.tenant_id) AND belfry.is_due(o.status, o.ready_at, o.lease_until)
         ORDER BY o.ready_at LIMIT 1 FOR UPDATE SKIP LOCKED
     ) s
-    WHERE NOT EXISTS (
-        SELECT FROM (SELECT unnest(ARRAY['new', 'chunk', 'retry', 'timed']) AS lane) l
-        CROSS JOIN LATERAL (
-            SELECT FROM belfry.event_queue q
-            WHERE belfry.line('', q.lane, q.tenant_id) = belfry.line('', l.lane, s.tenant_id) AND q.status = 'PENDING'
-              AND q.ready_at <= CASE l.lane WHEN 'new' THEN s.due_since ELSE belfry.now() END AND q.event_id + 0 < s.id
-            LIMIT 1) e)
+    WHERE NOT EXISTS (SELECT FROM belfry.events_ahead(s.tenant_id, s.id, s.due_since))
 )
 UPDATE belfry.decision d
 SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = d.attempts + 1
@@ -53,8 +47,6 @@ type ClaimDecisionsRow struct {
 	Attempts   int32
 }
 
-// A decision is cleaned up only once no event from before it is new, due or with a dispatcher.
-// Until then a dispatcher that has not seen the decision could still write rows that it covers.
 func (q *Queries) ClaimDecisions(ctx context.Context, arg ClaimDecisionsParams) ([]ClaimDecisionsRow, error) {
 	rows, err := q.db.Query(ctx, claimDecisions,
 		arg.Lease,
@@ -348,22 +340,6 @@ func (q *Queries) GetDecisionsOnEvents(ctx context.Context, arg GetDecisionsOnEv
 	return items, nil
 }
 
-const hasErasure = `-- name: HasErasure :one
-SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = $1 AND source_id = '' AND source_type = '' AND user_id = $2 AND kind = 'ERASE')
-`
-
-type HasErasureParams struct {
-	TenantID string
-	UserID   string
-}
-
-func (q *Queries) HasErasure(ctx context.Context, arg HasErasureParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasErasure, arg.TenantID, arg.UserID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const insertDecision = `-- name: InsertDecision :exec
 INSERT INTO belfry.decision (tenant_id, kind, source_type, source_id, event_type, tag, user_id, details, source_key)
 SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE belfry.wake($10::integer)
@@ -432,37 +408,6 @@ func (q *Queries) IsReadCommitted(ctx context.Context) (bool, error) {
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const listErasures = `-- name: ListErasures :many
-SELECT id, user_id, details FROM belfry.decision
-WHERE tenant_id = $1 AND source_id = '' AND source_type = '' AND kind = 'ERASE' ORDER BY id
-`
-
-type ListErasuresRow struct {
-	ID      int64
-	UserID  string
-	Details string
-}
-
-func (q *Queries) ListErasures(ctx context.Context, tenantID string) ([]ListErasuresRow, error) {
-	rows, err := q.db.Query(ctx, listErasures, tenantID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListErasuresRow
-	for rows.Next() {
-		var i ListErasuresRow
-		if err := rows.Scan(&i.ID, &i.UserID, &i.Details); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const listSomeEventsAbout = `-- name: ListSomeEventsAbout :many
@@ -572,31 +517,24 @@ func (q *Queries) ReleaseDecision(ctx context.Context, arg ReleaseDecisionParams
 	return err
 }
 
-const renewDecision = `-- name: RenewDecision :execrows
-UPDATE belfry.decision SET lease_until = belfry.now() + make_interval(secs => $1::float), details = $2
-WHERE tenant_id = $3 AND source_id = $4 AND source_type = $5 AND user_id = $6 AND id = $7 AND lease = $8::bigint
+const renewDecisions = `-- name: RenewDecisions :execrows
+UPDATE belfry.decision SET lease_until = belfry.now() + make_interval(secs => $1::float)
+WHERE tenant_id = $2 AND source_id = $3 AND lease = $4::bigint
 `
 
-type RenewDecisionParams struct {
+type RenewDecisionsParams struct {
 	LeaseSeconds float64
-	Details      string
 	TenantID     string
 	SourceID     string
-	SourceType   string
-	UserID       string
-	ID           int64
 	Lease        int64
 }
 
-func (q *Queries) RenewDecision(ctx context.Context, arg RenewDecisionParams) (int64, error) {
-	result, err := q.db.Exec(ctx, renewDecision,
+// Erasures that are cleaned up together share a lease.
+func (q *Queries) RenewDecisions(ctx context.Context, arg RenewDecisionsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, renewDecisions,
 		arg.LeaseSeconds,
-		arg.Details,
 		arg.TenantID,
 		arg.SourceID,
-		arg.SourceType,
-		arg.UserID,
-		arg.ID,
 		arg.Lease,
 	)
 	if err != nil {

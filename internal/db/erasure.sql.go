@@ -7,9 +7,163 @@ package db
 
 import (
 	"context"
+	"time"
 )
 
+const addEventsToErase = `-- name: AddEventsToErase :exec
+INSERT INTO belfry.event_to_erase (tenant_id, event_id, decision_id)
+SELECT $1, i.event_id, i.decision_id FROM (SELECT unnest($2::bigint[]) AS event_id, unnest($3::bigint[]) AS decision_id) i
+WHERE i.event_id < i.decision_id ORDER BY 2, 3 -- in one order, so that a dispatcher and a clean-up cannot deadlock
+ON CONFLICT DO NOTHING
+`
+
+type AddEventsToEraseParams struct {
+	TenantID    string
+	EventIDs    []int64
+	DecisionIDs []int64
+}
+
+func (q *Queries) AddEventsToErase(ctx context.Context, arg AddEventsToEraseParams) error {
+	_, err := q.db.Exec(ctx, addEventsToErase, arg.TenantID, arg.EventIDs, arg.DecisionIDs)
+	return err
+}
+
+const claimErasures = `-- name: ClaimErasures :many
+WITH due AS MATERIALIZED (
+    SELECT o.tenant_id, o.source_id, o.source_type, o.user_id, o.id FROM belfry.decision o
+    WHERE o.tenant_id = $3 AND o.source_id = '' AND o.kind = 'ERASE' AND belfry.is_due(o.status, o.ready_at, o.lease_until) IS TRUE
+      AND NOT EXISTS (SELECT FROM belfry.events_ahead(o.tenant_id, o.id, o.due_since) OFFSET 0)
+    LIMIT $4::integer FOR UPDATE SKIP LOCKED
+)
+UPDATE belfry.decision d
+SET lease = $1::bigint, lease_until = belfry.now() + make_interval(secs => $2::float), attempts = d.attempts + 1
+FROM due
+WHERE d.tenant_id = due.tenant_id AND d.source_id = due.source_id AND d.source_type = due.source_type AND d.user_id = due.user_id AND d.id = due.id
+RETURNING d.tenant_id, d.source_id, d.source_type, d.user_id, d.id, d.kind, d.event_type, d.tag, d.details, d.attempts
+`
+
+type ClaimErasuresParams struct {
+	Lease        int64
+	LeaseSeconds float64
+	TenantID     string
+	MaxRows      int32
+}
+
+type ClaimErasuresRow struct {
+	TenantID   string
+	SourceID   string
+	SourceType string
+	UserID     string
+	ID         int64
+	Kind       string
+	EventType  string
+	Tag        string
+	Details    string
+	Attempts   int32
+}
+
+// Takes a tenant's other erasures that are due under the lease of one, so that they share its search.
+func (q *Queries) ClaimErasures(ctx context.Context, arg ClaimErasuresParams) ([]ClaimErasuresRow, error) {
+	rows, err := q.db.Query(ctx, claimErasures,
+		arg.Lease,
+		arg.LeaseSeconds,
+		arg.TenantID,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClaimErasuresRow
+	for rows.Next() {
+		var i ClaimErasuresRow
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.SourceID,
+			&i.SourceType,
+			&i.UserID,
+			&i.ID,
+			&i.Kind,
+			&i.EventType,
+			&i.Tag,
+			&i.Details,
+			&i.Attempts,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleteDeliveriesToAddresses = `-- name: DeleteDeliveriesToAddresses :exec
+DELETE FROM belfry.delivery d WHERE d.tenant_id = $1 AND d.event_id = $2 AND d.user_id = '' AND d.address = ANY ($3::text[])
+`
+
+type DeleteDeliveriesToAddressesParams struct {
+	TenantID  string
+	EventID   int64
+	Addresses []string
+}
+
+func (q *Queries) DeleteDeliveriesToAddresses(ctx context.Context, arg DeleteDeliveriesToAddressesParams) error {
+	_, err := q.db.Exec(ctx, deleteDeliveriesToAddresses, arg.TenantID, arg.EventID, arg.Addresses)
+	return err
+}
+
+const deleteEventsToErase = `-- name: DeleteEventsToErase :exec
+WITH input AS MATERIALIZED (
+    SELECT $1::text AS tenant_id, unnest($2::bigint[]) AS event_id, unnest($3::bigint[]) AS decision_id
+)
+DELETE FROM belfry.event_to_erase x USING input i WHERE x.tenant_id = i.tenant_id AND x.event_id = i.event_id AND x.decision_id = i.decision_id
+`
+
+type DeleteEventsToEraseParams struct {
+	TenantID    string
+	EventIDs    []int64
+	DecisionIDs []int64
+}
+
+func (q *Queries) DeleteEventsToErase(ctx context.Context, arg DeleteEventsToEraseParams) error {
+	_, err := q.db.Exec(ctx, deleteEventsToErase, arg.TenantID, arg.EventIDs, arg.DecisionIDs)
+	return err
+}
+
+const deleteHiddenSourcesOfUser = `-- name: DeleteHiddenSourcesOfUser :execrows
+WITH old AS MATERIALIZED (
+    SELECT o.user_id, o.tenant_id, o.source_type, o.source_id FROM belfry.hidden_source o
+    WHERE o.user_id = $1 AND o.tenant_id = $2 AND $3::bigint > ALL (o.event_ids) LIMIT $4::integer
+)
+DELETE FROM belfry.hidden_source s USING old o
+WHERE s.user_id = o.user_id AND s.tenant_id = o.tenant_id AND s.source_type = o.source_type AND s.source_id = o.source_id
+`
+
+type DeleteHiddenSourcesOfUserParams struct {
+	UserID   string
+	TenantID string
+	BeforeID int64
+	MaxRows  int32
+}
+
+// One that also hides a later event stays, so that its item can return.
+func (q *Queries) DeleteHiddenSourcesOfUser(ctx context.Context, arg DeleteHiddenSourcesOfUserParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteHiddenSourcesOfUser,
+		arg.UserID,
+		arg.TenantID,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const deleteNotificationsOfUser = `-- name: DeleteNotificationsOfUser :exec
+
 WITH input AS MATERIALIZED (
     SELECT $1::text AS tenant_id, $2::text AS user_id, unnest($3::bigint[]) AS event_id
 ), deliveries AS (
@@ -24,10 +178,60 @@ type DeleteNotificationsOfUserParams struct {
 	EventIDs []int64
 }
 
+// The rows that are a user's own.
 // Every delivery to a user has a notification, by which it is found.
 func (q *Queries) DeleteNotificationsOfUser(ctx context.Context, arg DeleteNotificationsOfUserParams) error {
 	_, err := q.db.Exec(ctx, deleteNotificationsOfUser, arg.TenantID, arg.UserID, arg.EventIDs)
 	return err
+}
+
+const deleteReplacements = `-- name: DeleteReplacements :one
+WITH found AS MATERIALIZED (
+    SELECT o.source_id, o.source_type, o.tenant_id, o.tag FROM belfry.replacement o
+    WHERE o.source_id = $1::text AND o.source_type = $2::text AND o.tenant_id = $3::text
+      AND o.tag BETWEEN $4::text AND $5::text AND o.event_id < $6::bigint
+    LIMIT $7::integer
+), locked AS MATERIALIZED (
+    SELECT l.source_id, l.source_type, l.tenant_id, l.tag FROM found f CROSS JOIN LATERAL (
+        SELECT o.source_id, o.source_type, o.tenant_id, o.tag FROM belfry.replacement o
+        WHERE o.source_id = f.source_id AND o.source_type = f.source_type AND o.tenant_id = f.tenant_id AND o.tag = f.tag AND o.event_id < $6::bigint
+        FOR UPDATE SKIP LOCKED) l
+), deleted AS (
+    DELETE FROM belfry.replacement r USING locked l
+    WHERE r.source_id = l.source_id AND r.source_type = l.source_type AND r.tenant_id = l.tenant_id AND r.tag = l.tag
+)
+SELECT count(*)::integer AS deleted, ((SELECT count(*) FROM found) - count(*))::integer AS skipped FROM locked
+`
+
+type DeleteReplacementsParams struct {
+	SourceID   string
+	SourceType string
+	TenantID   string
+	FirstTag   string
+	LastTag    string
+	BeforeID   int64
+	MaxRows    int32
+}
+
+type DeleteReplacementsRow struct {
+	Deleted int32
+	Skipped int32
+}
+
+// Deletes the next of a source's, within a range of tags. It skips one that a caller has locked.
+func (q *Queries) DeleteReplacements(ctx context.Context, arg DeleteReplacementsParams) (DeleteReplacementsRow, error) {
+	row := q.db.QueryRow(ctx, deleteReplacements,
+		arg.SourceID,
+		arg.SourceType,
+		arg.TenantID,
+		arg.FirstTag,
+		arg.LastTag,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
+	var i DeleteReplacementsRow
+	err := row.Scan(&i.Deleted, &i.Skipped)
+	return i, err
 }
 
 const deleteSettingsOfUser = `-- name: DeleteSettingsOfUser :exec
@@ -48,167 +252,73 @@ func (q *Queries) DeleteSettingsOfUser(ctx context.Context, arg DeleteSettingsOf
 	return err
 }
 
-const eraseErrorsOfDeliveries = `-- name: EraseErrorsOfDeliveries :exec
-UPDATE belfry.delivery d SET error_message = ''
-FROM (SELECT e.tenant_id, e.id FROM belfry.event e WHERE e.tenant_id = $2 AND e.id > $3 AND e.id <= $4 OFFSET 0) i
-WHERE d.tenant_id = i.tenant_id AND d.event_id = i.id AND d.error_message <> '' AND d.error_message LIKE ANY ($1::text[])
+const eraseFromQueue = `-- name: EraseFromQueue :exec
+WITH input AS MATERIALIZED (SELECT $3::text AS tenant_id, unnest($4::bigint[]) AS event_id)
+UPDATE belfry.event_queue q
+SET retracted_from = array_remove(q.retracted_from, $1::text), lease = NULL, lease_until = NULL,
+    group_cursor = CASE WHEN q.group_cursor = convert_to($1::text, 'UTF8') THEN '' ELSE q.group_cursor END,
+    resume_after = CASE WHEN q.resume_after <> $1::text THEN q.resume_after ELSE coalesce((
+        SELECT max(n.user_id) FROM belfry.notification n WHERE n.tenant_id = q.tenant_id AND n.event_id = q.event_id AND n.user_id < $1::text
+    ), E'\x01') END
+FROM input i
+WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.event_id + 0 < $2::bigint
+  AND (q.resume_after = $1::text OR $1::text = ANY (q.retracted_from) OR q.group_cursor = convert_to($1::text, 'UTF8'))
 `
 
-type EraseErrorsOfDeliveriesParams struct {
-	Patterns []string
-	TenantID string
-	AfterID  int64
-	LastID   int64
-}
-
-func (q *Queries) EraseErrorsOfDeliveries(ctx context.Context, arg EraseErrorsOfDeliveriesParams) error {
-	_, err := q.db.Exec(ctx, eraseErrorsOfDeliveries,
-		arg.Patterns,
-		arg.TenantID,
-		arg.AfterID,
-		arg.LastID,
-	)
-	return err
-}
-
-const eraseFromEventRows = `-- name: EraseFromEventRows :exec
-WITH addresses AS (
-    DELETE FROM belfry.delivery d
-    WHERE d.tenant_id = $1 AND d.event_id = $2 AND d.user_id = '' AND d.address = ANY ($4::text[])
-), deliveries AS (
-    UPDATE belfry.delivery d SET reason = 'direct'
-    WHERE d.tenant_id = $1 AND d.event_id = $2 AND d.user_id <> '' AND d.reason = ANY ($3::text[])
-)
-UPDATE belfry.notification n SET reason = 'direct'
-WHERE n.tenant_id = $1 AND n.event_id = $2 AND n.reason = ANY ($3::text[])
-`
-
-type EraseFromEventRowsParams struct {
-	TenantID  string
-	EventID   int64
-	Reasons   []string
-	Addresses []string
-}
-
-// Drops the deliveries to addresses that name the user, and reasons that do.
-func (q *Queries) EraseFromEventRows(ctx context.Context, arg EraseFromEventRowsParams) error {
-	_, err := q.db.Exec(ctx, eraseFromEventRows,
-		arg.TenantID,
-		arg.EventID,
-		arg.Reasons,
-		arg.Addresses,
-	)
-	return err
-}
-
-const eraseFromQueues = `-- name: EraseFromQueues :exec
-WITH events AS (
-    UPDATE belfry.event_queue q
-    SET retracted_from = array_remove(q.retracted_from, $3::text), lease = NULL, lease_until = NULL,
-        error_message = CASE WHEN q.error_message LIKE ANY ($2::text[]) THEN '' ELSE q.error_message END,
-        resume_after = CASE WHEN q.resume_after <> $3::text THEN q.resume_after ELSE coalesce((
-            SELECT max(n.user_id) FROM belfry.notification n WHERE n.tenant_id = q.tenant_id AND n.event_id = q.event_id
-        ), E'\x01') END
-    WHERE q.tenant_id = $1 AND q.event_id < $4
-      AND (q.resume_after = $3::text OR $3::text = ANY (q.retracted_from) OR q.error_message LIKE ANY ($2::text[]))
-), messages AS (
-    UPDATE belfry.message m SET error_message = '' WHERE m.tenant_id = $1 AND m.error_message LIKE ANY ($2::text[])
-), channels AS (
-    UPDATE belfry.channel_failure f SET error_message = '' WHERE f.tenant_id = $1 AND f.error_message LIKE ANY ($2::text[])
-)
-UPDATE belfry.address_hold h SET error_message = '' WHERE h.tenant_id = $1 AND h.error_message LIKE ANY ($2::text[])
-`
-
-type EraseFromQueuesParams struct {
-	TenantID string
-	Patterns []string
+type EraseFromQueueParams struct {
 	UserID   string
 	BeforeID int64
+	TenantID string
+	EventIDs []int64
 }
 
-// An event that was to resume after the user resumes after the one before them.
-func (q *Queries) EraseFromQueues(ctx context.Context, arg EraseFromQueuesParams) error {
-	_, err := q.db.Exec(ctx, eraseFromQueues,
-		arg.TenantID,
-		arg.Patterns,
+// An event that was to resume after the user resumes after the one before them, or reads their group again.
+func (q *Queries) EraseFromQueue(ctx context.Context, arg EraseFromQueueParams) error {
+	_, err := q.db.Exec(ctx, eraseFromQueue,
 		arg.UserID,
 		arg.BeforeID,
+		arg.TenantID,
+		arg.EventIDs,
 	)
 	return err
 }
 
-const findEventsContaining = `-- name: FindEventsContaining :one
-SELECT coalesce(max(e.id), 0)::bigint AS last_id, coalesce(array_agg(e.id) FILTER (WHERE e.matches), '{}')::bigint[] AS ids
-FROM (SELECT o.id, o.payload LIKE ANY ($1::text[]) OR o.source_id LIKE ANY ($1::text[]) OR o.destinations LIKE ANY ($1::text[]) AS matches
-      FROM belfry.event o WHERE o.tenant_id = $2 AND o.id > $3 AND o.id < $4 ORDER BY o.id LIMIT $5::integer) e
+const eraseReasons = `-- name: EraseReasons :exec
+WITH input AS MATERIALIZED (
+    SELECT $2::text AS tenant_id, $3::bigint AS event_id, unnest($4::text[]) AS user_id
+), deliveries AS (
+    UPDATE belfry.delivery d SET reason = 'direct' FROM input i
+    WHERE d.event_id = i.event_id AND d.user_id = i.user_id AND d.tenant_id = i.tenant_id AND d.reason = ANY ($1::text[])
+)
+UPDATE belfry.notification n SET reason = 'direct' FROM input i
+WHERE n.event_id = i.event_id AND n.user_id = i.user_id AND n.tenant_id = i.tenant_id AND n.reason = ANY ($1::text[])
 `
 
-type FindEventsContainingParams struct {
-	Patterns []string
+type EraseReasonsParams struct {
+	Reasons  []string
 	TenantID string
-	AfterID  int64
-	BeforeID int64
-	MaxRows  int32
+	EventID  int64
+	UserIDs  []string
 }
 
-type FindEventsContainingRow struct {
-	LastID int64
-	IDs    []int64
-}
-
-// Reads the tenant's next events. It only narrows the search: Go decides what is a mention.
-func (q *Queries) FindEventsContaining(ctx context.Context, arg FindEventsContainingParams) (FindEventsContainingRow, error) {
-	row := q.db.QueryRow(ctx, findEventsContaining,
-		arg.Patterns,
+func (q *Queries) EraseReasons(ctx context.Context, arg EraseReasonsParams) error {
+	_, err := q.db.Exec(ctx, eraseReasons,
+		arg.Reasons,
 		arg.TenantID,
-		arg.AfterID,
-		arg.BeforeID,
-		arg.MaxRows,
+		arg.EventID,
+		arg.UserIDs,
 	)
-	var i FindEventsContainingRow
-	err := row.Scan(&i.LastID, &i.IDs)
-	return i, err
-}
-
-const findSourcesContaining = `-- name: FindSourcesContaining :many
-SELECT DISTINCT source_type, source_id FROM belfry.subscription WHERE tenant_id = $1 AND source_id LIKE ANY ($2::text[])
-`
-
-type FindSourcesContainingParams struct {
-	TenantID string
-	Patterns []string
-}
-
-type FindSourcesContainingRow struct {
-	SourceType string
-	SourceID   string
-}
-
-func (q *Queries) FindSourcesContaining(ctx context.Context, arg FindSourcesContainingParams) ([]FindSourcesContainingRow, error) {
-	rows, err := q.db.Query(ctx, findSourcesContaining, arg.TenantID, arg.Patterns)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []FindSourcesContainingRow
-	for rows.Next() {
-		var i FindSourcesContainingRow
-		if err := rows.Scan(&i.SourceType, &i.SourceID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return err
 }
 
 const getEventsToErase = `-- name: GetEventsToErase :many
-SELECT e.id, e.source_type, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations,
-       coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts
+
+SELECT e.id, e.source_type, e.source_id, e.payload_hash, e.payload, e.parents, e.destinations, e.version, p.parents::text AS current_parents,
+       coalesce((SELECT c.texts FROM belfry.event_content c WHERE c.tenant_id = e.tenant_id AND c.event_id = e.id), '')::text AS texts,
+       coalesce((SELECT q.error_message FROM belfry.event_queue q WHERE q.tenant_id = e.tenant_id AND q.event_id = e.id), '')::text AS error_message
 FROM (SELECT unnest($1::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
+CROSS JOIN LATERAL belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id, e.id, e.parents, 9223372036854775807) p
 `
 
 type GetEventsToEraseParams struct {
@@ -217,16 +327,20 @@ type GetEventsToEraseParams struct {
 }
 
 type GetEventsToEraseRow struct {
-	ID           int64
-	SourceType   string
-	SourceID     string
-	PayloadHash  []byte
-	Payload      string
-	Parents      string
-	Destinations string
-	Texts        string
+	ID             int64
+	SourceType     string
+	SourceID       string
+	PayloadHash    []byte
+	Payload        string
+	Parents        string
+	Destinations   string
+	Version        int16
+	CurrentParents string
+	Texts          string
+	ErrorMessage   string
 }
 
+// Rewriting them.
 func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToEraseParams) ([]GetEventsToEraseRow, error) {
 	rows, err := q.db.Query(ctx, getEventsToErase, arg.IDs, arg.TenantID)
 	if err != nil {
@@ -244,7 +358,10 @@ func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToErasePara
 			&i.Payload,
 			&i.Parents,
 			&i.Destinations,
+			&i.Version,
+			&i.CurrentParents,
 			&i.Texts,
+			&i.ErrorMessage,
 		); err != nil {
 			return nil, err
 		}
@@ -256,26 +373,115 @@ func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToErasePara
 	return items, nil
 }
 
-const hasDecisionOnSources = `-- name: HasDecisionOnSources :one
-SELECT EXISTS (
-    SELECT FROM (SELECT unnest($1::text[]) AS source_type, unnest($2::text[]) AS source_id) i
-    CROSS JOIN LATERAL (SELECT FROM belfry.decision d WHERE d.tenant_id = $3 AND d.source_id = i.source_id AND d.source_type = i.source_type LIMIT 1) d)
+const hasDecisionOnSource = `-- name: HasDecisionOnSource :one
+SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = $1 AND source_id = $2 AND source_type = $3)
 `
 
-type HasDecisionOnSourcesParams struct {
-	SourceTypes []string
-	SourceIDs   []string
-	TenantID    string
+type HasDecisionOnSourceParams struct {
+	TenantID   string
+	SourceID   string
+	SourceType string
 }
 
-func (q *Queries) HasDecisionOnSources(ctx context.Context, arg HasDecisionOnSourcesParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasDecisionOnSources, arg.SourceTypes, arg.SourceIDs, arg.TenantID)
+func (q *Queries) HasDecisionOnSource(ctx context.Context, arg HasDecisionOnSourceParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasDecisionOnSource, arg.TenantID, arg.SourceID, arg.SourceType)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
 }
 
+const hasErasure = `-- name: HasErasure :one
+SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = $1 AND source_id = '' AND source_type = '' AND user_id = $2 AND kind = 'ERASE')
+`
+
+type HasErasureParams struct {
+	TenantID string
+	UserID   string
+}
+
+func (q *Queries) HasErasure(ctx context.Context, arg HasErasureParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasErasure, arg.TenantID, arg.UserID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const listAddressSources = `-- name: ListAddressSources :many
+SELECT source_type, source_id FROM belfry.subscription
+WHERE tenant_id = $1 AND strpos(source_id, '@') > 0 AND (source_id, source_type) > ($2::text, $3::text)
+ORDER BY source_id, source_type LIMIT $4::integer
+`
+
+type ListAddressSourcesParams struct {
+	TenantID  string
+	AfterID   string
+	AfterType string
+	MaxRows   int32
+}
+
+type ListAddressSourcesRow struct {
+	SourceType string
+	SourceID   string
+}
+
+// Pages through subscription_address. A source is repeated for each of its followers.
+func (q *Queries) ListAddressSources(ctx context.Context, arg ListAddressSourcesParams) ([]ListAddressSourcesRow, error) {
+	rows, err := q.db.Query(ctx, listAddressSources,
+		arg.TenantID,
+		arg.AfterID,
+		arg.AfterType,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListAddressSourcesRow
+	for rows.Next() {
+		var i ListAddressSourcesRow
+		if err := rows.Scan(&i.SourceType, &i.SourceID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listErasures = `-- name: ListErasures :many
+SELECT id, user_id, details FROM belfry.decision WHERE tenant_id = $1 AND source_id = '' AND kind = 'ERASE'
+`
+
+type ListErasuresRow struct {
+	ID      int64
+	UserID  string
+	Details string
+}
+
+func (q *Queries) ListErasures(ctx context.Context, tenantID string) ([]ListErasuresRow, error) {
+	rows, err := q.db.Query(ctx, listErasures, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListErasuresRow
+	for rows.Next() {
+		var i ListErasuresRow
+		if err := rows.Scan(&i.ID, &i.UserID, &i.Details); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listEventIDsByActor = `-- name: ListEventIDsByActor :many
+
 SELECT event_id, actor_name FROM belfry.event_content
 WHERE tenant_id = $1 AND actor_id = $2 AND actor_id <> '' AND event_id < $3
 ORDER BY event_id DESC LIMIT $4::integer
@@ -293,6 +499,7 @@ type ListEventIDsByActorRow struct {
 	ActorName string
 }
 
+// Finding the events. Package erasure decides what is a mention, so no statement here matches text.
 func (q *Queries) ListEventIDsByActor(ctx context.Context, arg ListEventIDsByActorParams) ([]ListEventIDsByActorRow, error) {
 	rows, err := q.db.Query(ctx, listEventIDsByActor,
 		arg.TenantID,
@@ -319,45 +526,193 @@ func (q *Queries) ListEventIDsByActor(ctx context.Context, arg ListEventIDsByAct
 }
 
 const listEventIDsOfUser = `-- name: ListEventIDsOfUser :many
-SELECT u.event_id::bigint AS event_id FROM (
-    SELECT n.event_id FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND n.tenant_id = $1::text AND n.user_id = $2::text
+SELECT u.event_id::bigint AS event_id, u.state::smallint AS state, u.arrived_at::timestamptz AS arrived_at FROM (
+    (SELECT n.event_id, n.state, n.arrived_at FROM belfry.notification n
+     WHERE belfry.in_inbox(n.state) AND n.tenant_id = $1::text AND n.user_id = $2::text
+       AND (n.state, n.arrived_at, n.event_id) > ($3::smallint, $4::timestamptz, $5::bigint)
+     ORDER BY n.state, n.arrived_at, n.event_id LIMIT $6::integer)
     UNION ALL
-    SELECT w.event_id FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND w.tenant_id = $1::text AND w.user_id = $2::text
-    OFFSET 0
-) u
-WHERE u.event_id < $3::bigint LIMIT $4::integer
+    (SELECT w.event_id, w.state, w.arrived_at FROM belfry.notification w
+     WHERE belfry.is_withheld(w.state) AND w.tenant_id = $1::text AND w.user_id = $2::text
+       AND w.event_id > CASE WHEN belfry.is_withheld($3::smallint) THEN $5::bigint ELSE 0 END
+     ORDER BY w.event_id LIMIT $6::integer)
+) u LIMIT $6::integer
 `
 
 type ListEventIDsOfUserParams struct {
-	TenantID string
-	UserID   string
-	BeforeID int64
-	MaxRows  int32
+	TenantID     string
+	UserID       string
+	AfterState   int16
+	AfterArrival time.Time
+	AfterID      int64
+	MaxRows      int32
 }
 
-func (q *Queries) ListEventIDsOfUser(ctx context.Context, arg ListEventIDsOfUserParams) ([]int64, error) {
+type ListEventIDsOfUserRow struct {
+	EventID   int64
+	State     int16
+	ArrivedAt time.Time
+}
+
+// Pages through notification_inbox, and then notification_withheld. Each half has a cursor of its own.
+func (q *Queries) ListEventIDsOfUser(ctx context.Context, arg ListEventIDsOfUserParams) ([]ListEventIDsOfUserRow, error) {
 	rows, err := q.db.Query(ctx, listEventIDsOfUser,
 		arg.TenantID,
 		arg.UserID,
-		arg.BeforeID,
+		arg.AfterState,
+		arg.AfterArrival,
+		arg.AfterID,
 		arg.MaxRows,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []ListEventIDsOfUserRow
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var i ListEventIDsOfUserRow
+		if err := rows.Scan(&i.EventID, &i.State, &i.ArrivedAt); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}
 	return items, nil
+}
+
+const listEventsToErase = `-- name: ListEventsToErase :many
+SELECT event_id, decision_id FROM belfry.event_to_erase
+WHERE tenant_id = $1 AND (event_id, decision_id) > ($2::bigint, $3::bigint)
+ORDER BY event_id, decision_id LIMIT $4::integer
+`
+
+type ListEventsToEraseParams struct {
+	TenantID      string
+	AfterEvent    int64
+	AfterDecision int64
+	MaxRows       int32
+}
+
+type ListEventsToEraseRow struct {
+	EventID    int64
+	DecisionID int64
+}
+
+func (q *Queries) ListEventsToErase(ctx context.Context, arg ListEventsToEraseParams) ([]ListEventsToEraseRow, error) {
+	rows, err := q.db.Query(ctx, listEventsToErase,
+		arg.TenantID,
+		arg.AfterEvent,
+		arg.AfterDecision,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListEventsToEraseRow
+	for rows.Next() {
+		var i ListEventsToEraseRow
+		if err := rows.Scan(&i.EventID, &i.DecisionID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUnsentGuests = `-- name: ListUnsentGuests :many
+SELECT g.address::text FROM (SELECT unnest($1::text[]) AS address) g
+WHERE EXISTS (SELECT FROM belfry.event_queue q
+              WHERE q.tenant_id = $2 AND q.event_id = $3 AND q.ended_at IS NULL OFFSET 0)
+   OR (lower(g.address) IN (
+        SELECT lower(d.address COLLATE "default") FROM belfry.delivery d
+        WHERE d.tenant_id = $2 AND d.event_id = $3 AND d.user_id = '' AND d.category <> '' AND d.ended_at IS NULL
+          AND NOT EXISTS (SELECT FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.ended_at IS NOT NULL OFFSET 0))) IS TRUE
+`
+
+type ListUnsentGuestsParams struct {
+	Addresses []string
+	TenantID  string
+	EventID   int64
+}
+
+// Those of an event's guests whose message may still go. A guest's delivery has a category, and a destination's has none.
+func (q *Queries) ListUnsentGuests(ctx context.Context, arg ListUnsentGuestsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listUnsentGuests, arg.Addresses, arg.TenantID, arg.EventID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var g_address string
+		if err := rows.Scan(&g_address); err != nil {
+			return nil, err
+		}
+		items = append(items, g_address)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const renameSource = `-- name: RenameSource :one
+WITH own_moves AS MATERIALIZED (
+    SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
+    WHERE o.source_id = $1::text AND o.source_type = $2::text AND o.tenant_id = $3::text AND o.event_id < $4::bigint LIMIT $5::integer
+), deleted AS (
+    DELETE FROM belfry.move m USING own_moves o
+    WHERE m.source_id = o.source_id AND m.source_type = o.source_type AND m.tenant_id = o.tenant_id AND m.event_id = o.event_id AND m.position = o.position
+), moves_into AS MATERIALIZED (
+    SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
+    WHERE o.parent_id = $1::text AND o.parent_type = $2::text AND o.tenant_id = $3::text AND o.event_id < $4::bigint AND o.parent_id <> ''
+    LIMIT $5::integer
+), renamed AS (
+    UPDATE belfry.move m SET parent_id = $6::text FROM moves_into o
+    WHERE m.source_id = o.source_id AND m.source_type = o.source_type AND m.tenant_id = o.tenant_id AND m.event_id = o.event_id AND m.position = o.position
+), hidden AS (
+    DELETE FROM belfry.hidden_source s USING (
+        SELECT o.user_id, o.tenant_id, o.source_type, o.source_id FROM belfry.hidden_source o
+        WHERE o.source_id = $1::text AND o.source_type = $2::text AND o.tenant_id = $3::text AND o.source_id <> ''
+        LIMIT $5::integer) h
+    WHERE s.user_id = h.user_id AND s.tenant_id = h.tenant_id AND s.source_type = h.source_type AND s.source_id = h.source_id
+    RETURNING s.asked_at, s.tenant_id, s.user_id, s.source_type, s.source_id, s.event_ids, s.states
+), merged AS (
+    INSERT INTO belfry.hidden_source AS s (tenant_id, user_id, source_type, source_id, asked_at, event_ids, states)
+    SELECT tenant_id, user_id, source_type, $6::text, asked_at, event_ids, states FROM hidden
+    ON CONFLICT (user_id, tenant_id, source_type, source_id) DO UPDATE SET event_ids = s.event_ids || excluded.event_ids, states = s.states || excluded.states
+)
+SELECT greatest((SELECT count(*) FROM own_moves), (SELECT count(*) FROM moves_into), (SELECT count(*) FROM hidden))::integer AS changed
+`
+
+type RenameSourceParams struct {
+	SourceID   string
+	SourceType string
+	TenantID   string
+	BeforeID   int64
+	MaxRows    int32
+	NewID      string
+}
+
+// Changes the next rows that name a source apart from its events. Its own moves go, since under the new id they would apply to other sources' events.
+func (q *Queries) RenameSource(ctx context.Context, arg RenameSourceParams) (int32, error) {
+	row := q.db.QueryRow(ctx, renameSource,
+		arg.SourceID,
+		arg.SourceType,
+		arg.TenantID,
+		arg.BeforeID,
+		arg.MaxRows,
+		arg.NewID,
+	)
+	var changed int32
+	err := row.Scan(&changed)
+	return changed, err
 }
 
 const rewriteEvent = `-- name: RewriteEvent :execrows
@@ -368,10 +723,16 @@ WITH rewritten AS (
     RETURNING e.tenant_id, e.id
 ), content AS (
     UPDATE belfry.event_content c SET texts = $11, actor_id = $12, actor_name = $13
-    FROM rewritten r WHERE c.tenant_id = r.tenant_id AND c.event_id = r.id AND $11 <> '{}'
+    FROM rewritten r WHERE c.tenant_id = r.tenant_id AND c.event_id = r.id AND $14::boolean
+), tags AS (
+    UPDATE belfry.event_tag t SET source_id = $1, tag = $15
+    FROM rewritten r WHERE t.tenant_id = r.tenant_id AND t.event_id = r.id AND (t.source_id <> $1 OR t.tag <> $15)
+), errors AS (
+    UPDATE belfry.event_queue q SET error_message = $16
+    FROM rewritten r WHERE q.tenant_id = r.tenant_id AND q.event_id = r.id AND q.error_message = $17 AND $17 <> ''
 ), parents AS (
     DELETE FROM belfry.event_parent p
-    USING (SELECT r.tenant_id, r.id, unnest($14::text[]) AS source_type, unnest($15::text[]) AS source_id FROM rewritten r) i
+    USING (SELECT r.tenant_id, r.id, unnest($18::text[]) AS source_type, unnest($19::text[]) AS source_id FROM rewritten r) i
     WHERE p.tenant_id = i.tenant_id AND p.source_type = i.source_type AND p.source_id = i.source_id AND p.event_id = i.id
 )
 SELECT FROM rewritten
@@ -391,6 +752,10 @@ type RewriteEventParams struct {
 	Texts           string
 	ActorID         string
 	ActorName       string
+	WithContent     bool
+	Tag             string
+	ErrorMessage    string
+	OldError        string
 	ParentTypes     []string
 	ParentIDs       []string
 }
@@ -411,8 +776,291 @@ func (q *Queries) RewriteEvent(ctx context.Context, arg RewriteEventParams) (int
 		arg.Texts,
 		arg.ActorID,
 		arg.ActorName,
+		arg.WithContent,
+		arg.Tag,
+		arg.ErrorMessage,
+		arg.OldError,
 		arg.ParentTypes,
 		arg.ParentIDs,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const scanChannelErrors = `-- name: ScanChannelErrors :one
+WITH chunk AS MATERIALIZED (
+    SELECT o.tenant_id, o.channel, o.error_message FROM belfry.channel_failure o
+    WHERE o.tenant_id = $1 AND o.error_message <> ''
+      AND (o.channel) > (coalesce(($2::text[])[1], ''))
+    ORDER BY o.channel LIMIT $3::integer
+), cleared AS (
+    UPDATE belfry.channel_failure t SET error_message = '' FROM chunk c
+    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel
+      AND c.error_message = ANY ($4::text[])
+)
+SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
+       (SELECT ARRAY[channel::text] FROM chunk ORDER BY chunk.channel DESC LIMIT 1)::text[] AS last
+`
+
+type ScanChannelErrorsParams struct {
+	TenantID string
+	After    []string
+	MaxRows  int32
+	Clear    []string
+}
+
+type ScanChannelErrorsRow struct {
+	Messages []string
+	Last     []string
+}
+
+func (q *Queries) ScanChannelErrors(ctx context.Context, arg ScanChannelErrorsParams) (ScanChannelErrorsRow, error) {
+	row := q.db.QueryRow(ctx, scanChannelErrors,
+		arg.TenantID,
+		arg.After,
+		arg.MaxRows,
+		arg.Clear,
+	)
+	var i ScanChannelErrorsRow
+	err := row.Scan(&i.Messages, &i.Last)
+	return i, err
+}
+
+const scanDeliveryErrors = `-- name: ScanDeliveryErrors :one
+WITH chunk AS MATERIALIZED (
+    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address, o.error_message FROM belfry.delivery o
+    WHERE o.tenant_id = $1 AND o.error_message <> ''
+      AND (o.event_id, o.user_id, o.channel, o.address) > (coalesce(($2::text[])[1], '0')::bigint, ($2::text[])[2], ($2::text[])[3], ($2::text[])[4])
+    ORDER BY o.event_id, o.user_id, o.channel, o.address LIMIT $3::integer
+), cleared AS (
+    UPDATE belfry.delivery t SET error_message = '' FROM chunk c
+    WHERE t.tenant_id = c.tenant_id AND t.event_id = c.event_id AND t.user_id = c.user_id AND t.channel = c.channel AND t.address = c.address
+      AND c.error_message = ANY ($4::text[])
+)
+SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
+       (SELECT ARRAY[event_id::text, user_id::text, channel::text, address::text] FROM chunk ORDER BY chunk.event_id DESC, chunk.user_id DESC, chunk.channel DESC, chunk.address DESC LIMIT 1)::text[] AS last
+`
+
+type ScanDeliveryErrorsParams struct {
+	TenantID string
+	After    []string
+	MaxRows  int32
+	Clear    []string
+}
+
+type ScanDeliveryErrorsRow struct {
+	Messages []string
+	Last     []string
+}
+
+func (q *Queries) ScanDeliveryErrors(ctx context.Context, arg ScanDeliveryErrorsParams) (ScanDeliveryErrorsRow, error) {
+	row := q.db.QueryRow(ctx, scanDeliveryErrors,
+		arg.TenantID,
+		arg.After,
+		arg.MaxRows,
+		arg.Clear,
+	)
+	var i ScanDeliveryErrorsRow
+	err := row.Scan(&i.Messages, &i.Last)
+	return i, err
+}
+
+const scanEvents = `-- name: ScanEvents :many
+SELECT e.id, e.source_id, e.payload, e.destinations FROM (
+    SELECT l.id, l.source_id, l.payload, l.destinations, sum(octet_length(l.payload)) OVER (ROWS UNBOUNDED PRECEDING) - octet_length(l.payload) AS bytes_ahead
+    FROM (SELECT o.id, o.source_id, o.payload, o.destinations FROM belfry.event o
+          WHERE o.tenant_id = $1 AND o.id < $2 ORDER BY o.id DESC LIMIT $3::integer) l
+) e WHERE e.bytes_ahead < $4::integer
+`
+
+type ScanEventsParams struct {
+	TenantID string
+	BeforeID int64
+	MaxRows  int32
+	MaxBytes int32
+}
+
+type ScanEventsRow struct {
+	ID           int64
+	SourceID     string
+	Payload      string
+	Destinations string
+}
+
+// The tenant's next events, newest first, up to so many rows and bytes.
+func (q *Queries) ScanEvents(ctx context.Context, arg ScanEventsParams) ([]ScanEventsRow, error) {
+	rows, err := q.db.Query(ctx, scanEvents,
+		arg.TenantID,
+		arg.BeforeID,
+		arg.MaxRows,
+		arg.MaxBytes,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScanEventsRow
+	for rows.Next() {
+		var i ScanEventsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.SourceID,
+			&i.Payload,
+			&i.Destinations,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const scanHoldErrors = `-- name: ScanHoldErrors :one
+WITH chunk AS MATERIALIZED (
+    SELECT o.tenant_id, o.channel, o.address_key, o.error_message FROM belfry.address_hold o
+    WHERE o.tenant_id = $1 AND o.error_message <> ''
+      AND (o.channel, o.address_key) > (coalesce(($2::text[])[1], ''), ($2::text[])[2]::bigint)
+    ORDER BY o.channel, o.address_key LIMIT $3::integer
+), cleared AS (
+    UPDATE belfry.address_hold t SET error_message = '' FROM chunk c
+    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel AND t.address_key = c.address_key
+      AND c.error_message = ANY ($4::text[])
+)
+SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
+       (SELECT ARRAY[channel::text, address_key::text] FROM chunk ORDER BY chunk.channel DESC, chunk.address_key DESC LIMIT 1)::text[] AS last
+`
+
+type ScanHoldErrorsParams struct {
+	TenantID string
+	After    []string
+	MaxRows  int32
+	Clear    []string
+}
+
+type ScanHoldErrorsRow struct {
+	Messages []string
+	Last     []string
+}
+
+func (q *Queries) ScanHoldErrors(ctx context.Context, arg ScanHoldErrorsParams) (ScanHoldErrorsRow, error) {
+	row := q.db.QueryRow(ctx, scanHoldErrors,
+		arg.TenantID,
+		arg.After,
+		arg.MaxRows,
+		arg.Clear,
+	)
+	var i ScanHoldErrorsRow
+	err := row.Scan(&i.Messages, &i.Last)
+	return i, err
+}
+
+const scanMessageErrors = `-- name: ScanMessageErrors :one
+
+WITH chunk AS MATERIALIZED (
+    SELECT o.tenant_id, o.id, o.error_message FROM belfry.message o
+    WHERE o.tenant_id = $1 AND o.error_message <> ''
+      AND (o.id) > (coalesce(($2::text[])[1], '00000000-0000-0000-0000-000000000000')::uuid)
+    ORDER BY o.id LIMIT $3::integer
+), cleared AS (
+    UPDATE belfry.message t SET error_message = '' FROM chunk c
+    WHERE t.tenant_id = c.tenant_id AND t.id = c.id
+      AND c.error_message = ANY ($4::text[])
+)
+SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
+       (SELECT ARRAY[id::text] FROM chunk ORDER BY chunk.id DESC LIMIT 1)::text[] AS last
+`
+
+type ScanMessageErrorsParams struct {
+	TenantID string
+	After    []string
+	MaxRows  int32
+	Clear    []string
+}
+
+type ScanMessageErrorsRow struct {
+	Messages []string
+	Last     []string
+}
+
+// Errors may quote an address. Each of these reads the next errors of one table, after a key
+// that is given as text, and clears those that are listed. last is null when there are no more.
+func (q *Queries) ScanMessageErrors(ctx context.Context, arg ScanMessageErrorsParams) (ScanMessageErrorsRow, error) {
+	row := q.db.QueryRow(ctx, scanMessageErrors,
+		arg.TenantID,
+		arg.After,
+		arg.MaxRows,
+		arg.Clear,
+	)
+	var i ScanMessageErrorsRow
+	err := row.Scan(&i.Messages, &i.Last)
+	return i, err
+}
+
+const scanQueue = `-- name: ScanQueue :one
+SELECT coalesce(max(q.event_id), 0)::bigint AS last_id,
+       coalesce(array_agg(q.event_id) FILTER (WHERE q.tenant_id = $1::text), '{}')::bigint[] AS ids,
+       coalesce(array_agg(q.event_id) FILTER (WHERE q.tenant_id = $1::text AND (
+           q.resume_after = ANY ($2::text[]) OR q.retracted_from && $2::text[]
+           OR q.group_cursor <> '' AND q.group_cursor IN (SELECT convert_to(unnest($2::text[]), 'UTF8')))), '{}')::bigint[] AS naming_users
+FROM (SELECT o.tenant_id, o.event_id, o.resume_after, o.group_cursor, o.retracted_from FROM belfry.event_queue o
+      WHERE o.event_id > $3 AND o.event_id < $4 ORDER BY o.event_id LIMIT $5::integer) q
+`
+
+type ScanQueueParams struct {
+	TenantID string
+	UserIDs  []string
+	AfterID  int64
+	BeforeID int64
+	MaxRows  int32
+}
+
+type ScanQueueRow struct {
+	LastID      int64
+	IDs         []int64
+	NamingUsers []int64
+}
+
+// The next events that are not dispatched, and the users that their rows name. The key starts with the event, so it steps over other tenants'.
+func (q *Queries) ScanQueue(ctx context.Context, arg ScanQueueParams) (ScanQueueRow, error) {
+	row := q.db.QueryRow(ctx, scanQueue,
+		arg.TenantID,
+		arg.UserIDs,
+		arg.AfterID,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
+	var i ScanQueueRow
+	err := row.Scan(&i.LastID, &i.IDs, &i.NamingUsers)
+	return i, err
+}
+
+const storeErasure = `-- name: StoreErasure :execrows
+UPDATE belfry.decision SET details = $1
+WHERE tenant_id = $2 AND source_id = '' AND source_type = $3 AND user_id = $4 AND id = $5 AND lease = $6::bigint
+`
+
+type StoreErasureParams struct {
+	Details    string
+	TenantID   string
+	SourceType string
+	UserID     string
+	ID         int64
+	Lease      int64
+}
+
+func (q *Queries) StoreErasure(ctx context.Context, arg StoreErasureParams) (int64, error) {
+	result, err := q.db.Exec(ctx, storeErasure,
+		arg.Details,
+		arg.TenantID,
+		arg.SourceType,
+		arg.UserID,
+		arg.ID,
+		arg.Lease,
 	)
 	if err != nil {
 		return 0, err

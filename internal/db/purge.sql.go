@@ -178,6 +178,8 @@ WITH old AS MATERIALIZED (
     DELETE FROM belfry.event_queue q USING old o WHERE q.tenant_id = o.tenant_id AND q.event_id = o.id
 ), tags AS (
     DELETE FROM belfry.event_tag t USING old o WHERE t.tenant_id = o.tenant_id AND t.event_id = o.id
+), erasures AS (
+    DELETE FROM belfry.event_to_erase x USING old o WHERE x.tenant_id = o.tenant_id AND x.event_id = o.id
 ), contents AS (
     DELETE FROM belfry.event_content c USING old o WHERE c.tenant_id = o.tenant_id AND c.event_id = o.id
 ), parents AS (

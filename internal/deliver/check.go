@@ -60,6 +60,9 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 	for _, row := range rows {
 		m, id := owners[row.Position-1], read.EventIDs[row.Position-1]
 		event := cmp.Or(b.events[id], &content.Event{ID: id, Err: errNoContent})
+		if !m.toUser() && row.Category != "" && slices.Contains(event.ErasedGuests, m.Address) {
+			event = event.ForErasedGuests
+		}
 		i := &item{Item: content.Item{Event: event, Category: row.Category, Reason: row.Reason}, hinted: row.Hinted}
 		// What dispatch stored holds, and so does a category that has since become required.
 		i.locked = !m.toUser() || row.Locked || policy.Locked(w.Catalog.Category(row.Category), w.name)
@@ -68,7 +71,7 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 			i.withheld = contract.CodeOptedOut
 		case row.AlreadyRead:
 			i.withheld = contract.CodeAlreadyRead
-		case slices.Contains(event.ErasedAddresses, m.Address):
+		case row.Category == "" && slices.Contains(event.ErasedAddresses, m.Address):
 			i.withheld = contract.CodeRetracted
 		}
 		m.items = append(m.items, i)

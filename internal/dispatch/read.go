@@ -40,11 +40,11 @@ func (b *batch) applyDecisions(ctx context.Context, q *db.Queries) error {
 	if err != nil || !b.events[0].HasErasures {
 		return err
 	}
-	erased, err := events.AfterErasures(ctx, q)
+	erased, err := events.ToDispatch(ctx, q)
 	for _, e := range b.events {
 		if after, ok := erased[e.ID]; ok {
 			e.SourceID, e.Payload = after.Source.ID, string(after.Payload)
-			e.Parents, e.Destinations = input.EncodeList(after.Parents), input.EncodeList(after.Destinations)
+			e.Parents, e.Destinations = input.EncodeList(after.CurrentParents), input.EncodeList(after.Destinations)
 		}
 	}
 	return err

@@ -2,13 +2,14 @@ package erasure
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
 )
 
@@ -20,148 +21,101 @@ type Event struct {
 	Destinations []contract.Destination
 	Texts        content.Texts
 	Actor        contract.Actor
+	// CurrentParents are Parents after the source's later moves.
+	CurrentParents []contract.Source
+	// Version is 1 if the payload's members groups, guests and tag mean nothing.
+	Version int16
+	Tag     string
+	// Error says why its dispatch has failed.
+	Error string
 
-	// What erasures have dropped from it. These have copies in other tables.
-	DroppedParents                   []contract.Source
-	DroppedAddresses, DroppedReasons []string
+	// What [Erase] has changed that has copies in other tables.
+	Renamed                                         []Renamed
+	DroppedAddresses, DroppedGuests, DroppedReasons []string
 }
 
-// event returns e without the person. Its payload is still canonical and valid,
-// so that an event that is waiting can be dispatched to everybody else.
-func (p Person) event(e Event) (out Event, err error) {
-	out.Actor, out.DroppedAddresses = e.Actor, slices.Clone(e.DroppedAddresses)
-	if out.Actor.ID == p.id {
-		out.Actor = contract.Actor{ID: Erased, Name: Erased}
-	} else {
-		p = p.besides(out.Actor.Name)
+// Renamed is a source whose id named a person.
+type Renamed struct {
+	contract.Source
+	NewID string
+}
+
+// DecodeEvent reads a stored event.
+func DecodeEvent(row db.GetEventsToEraseRow) (Event, error) {
+	parents, parentsErr := input.DecodeList[contract.Source](row.Parents)
+	current, currentErr := input.DecodeList[contract.Source](row.CurrentParents)
+	destinations, destinationsErr := input.DecodeList[contract.Destination](row.Destinations)
+	texts, textsErr := content.DecodeTexts(cmp.Or(row.Texts, "{}"))
+	var payload struct {
+		Actor contract.Actor `json:"actor"`
+		Tag   *value         `json:"tag"`
 	}
-	out.Source = p.Source(e.Source)
-	for _, parent := range e.Parents {
-		if p.Source(parent) != parent {
-			out.DroppedParents = append(out.DroppedParents, parent)
-		}
-		if parent = p.Source(parent); !slices.Contains(out.Parents, parent) {
-			out.Parents = append(out.Parents, parent)
+	if err := cmp.Or(parentsErr, currentErr, destinationsErr, textsErr, json.Unmarshal([]byte(row.Payload), &payload)); err != nil {
+		return Event{}, fmt.Errorf("read event %d: %w", row.ID, err)
+	}
+	return Event{
+		Source: contract.Source{Type: row.SourceType, ID: row.SourceID}, Payload: []byte(row.Payload), Actor: payload.Actor,
+		Parents: parents, CurrentParents: current, Destinations: destinations, Texts: texts, Error: row.ErrorMessage,
+		Version: row.Version, Tag: as[string](payload.Tag),
+	}, nil
+}
+
+// StoredActor is the actor as event_content holds them.
+func (e Event) StoredActor() contract.Actor {
+	return contract.Actor{ID: e.Actor.ID, Name: content.Clip(e.Actor.Name, contract.MaxIDBytes)}
+}
+
+// Erase returns e without some people, and whether it named any of them. Its payload is still
+// canonical and valid, so that an event that is waiting can be dispatched to everybody else.
+func Erase(e Event, people ...*Person) (_ Event, changed bool, _ error) {
+	if len(people) == 0 {
+		return e, false, nil
+	}
+	x := eraser{people: people, out: e}
+	if err := json.Unmarshal(e.Payload, &x.payload); err != nil {
+		return e, false, err
+	}
+	x.removePeople()
+	x.rewriteRest()
+
+	out := &x.out
+	out.Source, out.Parents, out.CurrentParents = x.source(e.Source), x.sources(e.Parents), x.sources(e.CurrentParents)
+	out.Tag, out.Destinations, out.Error = x.payload.text("tag"), nil, x.words.prose(e.Error)
+	for _, source := range append([]contract.Source{e.Source}, e.Parents...) {
+		if newID := x.source(source).ID; newID != source.ID {
+			out.Renamed = append(out.Renamed, Renamed{source, newID})
 		}
 	}
 	for _, d := range e.Destinations {
-		if p.Mentions(d.Address) {
+		if x.words.emails.occurIn(d.Address) {
 			out.DroppedAddresses = append(out.DroppedAddresses, d.Address)
 		} else {
 			out.Destinations = append(out.Destinations, d)
 		}
 	}
-	out.Texts = e.Texts.MapProse(p.Text, p.Mentions)
-	out.Payload, err = p.payload(e.Payload, &out)
-	return out, err
-}
-
-// payload leaves other users' ids as they are, even "bob.smith" when "bob" is erased.
-func (p Person) payload(payload []byte, out *Event) ([]byte, error) {
-	var known struct {
-		Actor *struct {
-			contract.Actor
-			Rest map[string]value `json:",embed"`
-		} `json:"actor,omitzero"`
-		Recipients []recipient      `json:"recipients,omitzero"`
-		Parents    []parent         `json:"parents,omitzero"`
-		Data       *value           `json:"data,omitzero"`
-		Occurrence *value           `json:"occurrence,omitzero"`
-		Rest       map[string]value `json:",embed"`
+	if !x.changed && len(out.Renamed)+len(out.DroppedAddresses) == 0 && slices.Equal(out.CurrentParents, e.CurrentParents) && out.Error == e.Error {
+		return e, false, nil
 	}
-	if err := json.Unmarshal(payload, &known); err != nil {
-		return nil, err
+	out.Texts = e.Texts.MapProse(x.words.prose, x.words.emails.occurIn)
+	payload, err := json.Marshal(x.payload)
+	if err == nil {
+		out.Payload, err = input.Canonicalize(payload)
 	}
-	if actor := known.Actor; actor != nil {
-		if actor.ID == p.id {
-			actor.Actor, actor.Rest = out.Actor, nil
-		}
-		p.object(actor.Rest)
-	}
-	known.Recipients = slices.DeleteFunc(known.Recipients, func(r recipient) bool { return r.UserID == p.id })
-	for i := range known.Recipients {
-		r := &known.Recipients[i]
-		if p.object(r.Rest); p.Mentions(r.Reason) {
-			out.DroppedReasons, r.Reason = append(out.DroppedReasons, r.Reason), ""
-		}
-	}
-	for i := range known.Parents {
-		known.Parents[i].Source = p.Source(known.Parents[i].Source)
-		p.object(known.Parents[i].Rest)
-	}
-	p.value(known.Data)
-	p.value(known.Occurrence)
-	p.object(known.Rest)
-
-	text, err := json.Marshal(known)
 	if err != nil {
-		return nil, err
+		return e, false, err
 	}
-	return input.Canonicalize(text)
+	return *out, true, nil
 }
 
-type recipient struct {
-	contract.Recipient
-	Rest map[string]value `json:",embed"`
-}
-
-type parent struct {
-	contract.Source
-	Rest map[string]value `json:",embed"`
-}
-
-// value is any JSON, with numbers kept as they were written.
-type value struct {
-	held any // map[string]value, []value, string or jsontext.Value
-}
-
-func (v *value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	switch dec.PeekKind() {
-	case '{':
-		return hold[map[string]value](v, dec)
-	case '[':
-		return hold[[]value](v, dec)
-	case '"':
-		return hold[string](v, dec)
-	default:
-		return hold[jsontext.Value](v, dec)
-	}
-}
-
-func hold[T any](v *value, dec *jsontext.Decoder) error {
-	var held T
-	err := json.UnmarshalDecode(dec, &held)
-	v.held = held
-	return err
-}
-
-func (v value) MarshalJSONTo(enc *jsontext.Encoder) error { return json.MarshalEncode(enc, v.held) }
-
-func (p Person) value(v *value) {
-	switch held := cmp.Or(v, new(value)).held.(type) {
-	case map[string]value:
-		p.object(held)
-	case []value:
-		for i := range held {
-			p.value(&held[i])
-		}
-	case string:
-		v.held = p.Text(held)
-	case jsontext.Value:
-		if p.Mentions(string(held)) && held.Kind() == '0' { // a long id, written as a number
-			v.held = Erased
-		}
-	}
-}
-
-// object drops the members that are filed under the person, as in {"votes": {"bob": 1}}.
-func (p Person) object(members map[string]value) {
-	for name, member := range members {
-		if p.Mentions(name) {
-			delete(members, name)
+// SplitByGuests parts people into those who are some of an event's guests, and the rest.
+// A guest's unsent message still goes, as it was written, so the first must wait for it.
+func SplitByGuests(people []*Person, addresses []string) (guests, rest []*Person) {
+	for _, p := range people {
+		if slices.ContainsFunc(addresses, p.isGuest) {
+			guests = append(guests, p)
 		} else {
-			p.value(&member)
-			members[name] = member
+			rest = append(rest, p)
 		}
 	}
+	return guests, rest
 }

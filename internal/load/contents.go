@@ -11,7 +11,6 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
-	"github.com/belfry/belfry/internal/erasure"
 	"github.com/belfry/belfry/internal/input"
 )
 
@@ -76,48 +75,8 @@ func (e *Events) Contents(ctx context.Context, q *db.Queries) (map[int64]*conten
 	erased, err := e.AfterErasures(ctx, q)
 	for id, after := range erased {
 		if event := events[id]; event != nil {
-			event.Sources, event.Texts = append([]contract.Source{after.Source}, after.Parents...), after.Texts
-			event.Actor, event.ErasedAddresses = after.StoredActor(), after.DroppedAddresses
+			after.applyTo(event)
 		}
 	}
 	return events, err
-}
-
-// AfterErasures returns the events as they will be once the erasures that wait
-// for their clean-up have had it. That is how an erasure holds from its commit.
-func (e *Events) AfterErasures(ctx context.Context, q *db.Queries) (map[int64]erasure.Event, error) {
-	byTenant := make(map[string][]int64)
-	for i, id := range e.ids {
-		byTenant[e.tenants[i]] = append(byTenant[e.tenants[i]], id)
-	}
-	events := make(map[int64]erasure.Event, len(e.ids))
-	for tenant, ids := range byTenant {
-		// The erasures are read first. One that ends before the events are read has rewritten them.
-		pending, err := q.ListErasures(ctx, tenant)
-		if err != nil {
-			return nil, err
-		}
-		people := make([]erasure.Person, len(pending))
-		for i, p := range pending {
-			if people[i], err = erasure.DecodePerson(p.UserID, p.Details); err != nil {
-				return nil, err
-			}
-		}
-		rows, err := q.GetEventsToErase(ctx, db.GetEventsToEraseParams{TenantID: tenant, IDs: ids})
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			event, err := erasure.DecodeEvent(row)
-			for i := 0; err == nil && i < len(people); i++ {
-				if pending[i].ID > row.ID {
-					event, _, err = people[i].Erase(event)
-				}
-			}
-			if err == nil {
-				events[row.ID] = event
-			}
-		}
-	}
-	return events, nil
 }

@@ -55,7 +55,7 @@ type cleanUp struct {
 	db.ClaimDecisionsRow
 	q         *db.Queries
 	lease     int64
-	renewedAt time.Time
+	renewedAt *time.Time // shared by the erasures under one lease
 	skipped   int32
 }
 
@@ -63,7 +63,7 @@ var errLeaseLost = errors.New("another process has taken the clean-up over")
 
 // cleanUpNext makes one pass for one decision, and reports whether there was one.
 func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, err error) {
-	c := &cleanUp{q: queue.Quick(u.Pool), lease: queue.NewLease(), renewedAt: time.Now()}
+	c := &cleanUp{q: queue.Quick(u.Pool), lease: queue.NewLease(), renewedAt: new(time.Now())}
 	found, err = turns.Take(ctx, u.Pool, 1, func(lines []queue.Line, _ int) (int, error) {
 		tenants, lanes, _ := queue.Columns(lines, 1)
 		rows, err := c.q.ClaimDecisions(ctx, db.ClaimDecisionsParams{Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), TenantIDs: tenants, Lanes: lanes})
@@ -85,17 +85,22 @@ func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, 
 	case queue.Unfollow:
 		err = c.endSubscriptions(ctx, []string{c.SourceType}, []string{c.SourceID}, []string{c.UserID})
 	case queue.Erase:
-		err = c.erase(ctx)
+		return true, c.erase(ctx, time.Duration(u.Retention))
 	case queue.Reschedule:
 		err = c.count(c.q.RescheduleUser(ctx, db.RescheduleUserParams{TenantID: c.TenantID, UserID: c.UserID, Channels: u.Channels.Names()}))
 		u.Wakeups.Messages.Ring()
 	default:
 		err = fmt.Errorf("this release does not know the decision %q", c.Kind)
 	}
+	return true, c.end(ctx, err)
+}
+
+// end deletes the decision if the pass was complete.
+func (c *cleanUp) end(ctx context.Context, err error) error {
 	if err == nil && c.skipped == 0 {
-		return true, c.q.DeleteDecision(ctx, db.DeleteDecisionParams{TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID})
+		return c.q.DeleteDecision(ctx, db.DeleteDecisionParams{TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID})
 	}
-	return true, c.release(ctx, err)
+	return c.release(ctx, err)
 }
 
 // release schedules another pass, and returns an error that is a fault.
@@ -120,22 +125,19 @@ func (c *cleanUp) count(skipped int32, err error) error {
 // eachChunk calls step until it reports that there is no more, and keeps the lease meanwhile.
 func (c *cleanUp) eachChunk(ctx context.Context, step func() (more bool, err error)) error {
 	return queue.Drain(ctx, func() (bool, error) {
-		if time.Since(c.renewedAt) > queue.RenewEvery {
-			if err := c.renew(ctx); err != nil {
-				return false, err
-			}
+		if err := c.keepLease(ctx); err != nil {
+			return false, err
 		}
 		return step()
 	})
 }
 
-// renew also stores the decision's details.
-func (c *cleanUp) renew(ctx context.Context) error {
-	c.renewedAt = time.Now()
-	renewed, err := c.q.RenewDecision(ctx, db.RenewDecisionParams{
-		TenantID: c.TenantID, SourceID: c.SourceID, SourceType: c.SourceType, UserID: c.UserID, ID: c.ID,
-		Lease: c.lease, LeaseSeconds: queue.Lease.Seconds(), Details: c.Details,
-	})
+func (c *cleanUp) keepLease(ctx context.Context) error {
+	if time.Since(*c.renewedAt) <= queue.RenewEvery {
+		return nil
+	}
+	*c.renewedAt = time.Now()
+	renewed, err := c.q.RenewDecisions(ctx, db.RenewDecisionsParams{TenantID: c.TenantID, SourceID: c.SourceID, Lease: c.lease, LeaseSeconds: queue.Lease.Seconds()})
 	if err == nil && renewed == 0 {
 		return errLeaseLost
 	}

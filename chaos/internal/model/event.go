@@ -37,7 +37,7 @@ var fates = slices.Concat(slices.Repeat([]Fate{Committed}, 84), []Fate{Cancelled
 
 var types = []string{Changed, Changed, Changed, Changed, Commented, Commented, Commented, Commented, Alerted, Reviewed}
 
-// eraseEvery is rare, since an erasure reads all events of its tenant.
+// eraseEvery is rare, since an erasure may read all events of its tenant.
 const eraseEvery = 1500
 
 // Event is a change to a task, whose parent is its project.

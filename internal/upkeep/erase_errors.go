@@ -1,0 +1,48 @@
+package upkeep
+
+import (
+	"context"
+	"slices"
+
+	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/erasure"
+)
+
+// eraseErrors clears the errors of sends that quote an address or an alias.
+// Messages come before deliveries, to which a message hands its error when it is sent.
+func (g erasures) eraseErrors(ctx context.Context) error {
+	type params = db.ScanMessageErrorsParams
+	type row = db.ScanMessageErrorsRow
+	for _, scan := range []func(params) (row, error){
+		func(p params) (row, error) { return g.q.ScanMessageErrors(ctx, p) },
+		func(p params) (row, error) {
+			found, err := g.q.ScanDeliveryErrors(ctx, db.ScanDeliveryErrorsParams(p))
+			return row(found), err
+		},
+		func(p params) (row, error) {
+			found, err := g.q.ScanHoldErrors(ctx, db.ScanHoldErrorsParams(p))
+			return row(found), err
+		},
+		func(p params) (row, error) {
+			found, err := g.q.ScanChannelErrors(ctx, db.ScanChannelErrorsParams(p))
+			return row(found), err
+		},
+	} {
+		next := params{TenantID: g.TenantID, MaxRows: chunkRows}
+		if err := g.eachChunk(ctx, func() (bool, error) {
+			found, err := scan(next)
+			// A chunk with something to clear is read again, to clear it.
+			if next.Clear = slices.DeleteFunc(found.Messages, g.isClean); len(next.Clear) == 0 {
+				next.After = found.Last
+			}
+			return found.Last != nil, err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g erasures) isClean(message string) bool {
+	return !slices.ContainsFunc(g.index.In(message), func(p *erasure.Person) bool { return p.IsInError(message) })
+}

@@ -1,0 +1,199 @@
+package upkeep_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/testkit/testdb"
+	"github.com/belfry/belfry/internal/testkit/testhost"
+)
+
+// scanCounter counts the statements with which a clean-up reads all of a tenant's events.
+type scanCounter struct{ atomic.Int32 }
+
+func (c *scanCounter) TraceBatchQuery(_ context.Context, _ *pgx.Conn, data pgx.TraceBatchQueryData) {
+	if strings.HasPrefix(data.SQL, "-- name: ScanEvents ") {
+		c.Add(1)
+	}
+}
+
+func (*scanCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+	return ctx
+}
+
+func (*scanCounter) TraceBatchStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceBatchStartData) context.Context {
+	return ctx
+}
+
+func (*scanCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+func (*scanCounter) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndData) {}
+
+// countingScans returns a second process on h's database.
+func countingScans(h *testhost.Host) (*testhost.Host, *scanCounter) {
+	scans := new(scanCounter)
+	return testhost.On(h.T, h.DB, testdb.Pool(h.T, h.DB.URL, func(c *pgxpool.Config) { c.ConnConfig.Tracer = scans })), scans
+}
+
+func eraseUsers(h *testhost.Host, userIDs ...string) {
+	h.T.Helper()
+	for _, id := range userIDs {
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: id})
+	}
+}
+
+func requireNoRowHas(h *testhost.Host, terms ...string) {
+	h.T.Helper()
+	for _, row := range h.Rows() {
+		for _, term := range terms {
+			if strings.Contains(row, term) {
+				h.T.Fatalf("%q is in %.300s", term, row)
+			}
+		}
+	}
+}
+
+func TestErasuresThatWaitTogetherShareOneScan(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	users := testhost.Numbered("leaver", 60)
+	for i, id := range users {
+		h.Log(testhost.Event(fmt.Sprint(i), "write to "+id+"@example.com", "cy"))
+	}
+	h.Log(testhost.Event("all", "to all", append(users, "cy")...))
+	h.Drain()
+	eraseUsers(h, users...)
+
+	cleaner, scans := countingScans(h)
+	cleaner.Drain()
+	testhost.Equal(t, scans.Load(), 2) // the events, and then that there are no more
+	requireNoRowHas(h, "leaver", "event_to_erase", "ERASE")
+	testhost.Equal(t, len(h.Inbox("cy")), 61)
+}
+
+func TestAUserWithNoAddressNeedsNoScanAndMayHaveManyChunks(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, func(c *belfry.Config) { c.Directory = nil })
+	h.LogMany(2100, time.Time{})
+	h.Drain()
+	eraseUsers(h, "bob")
+	cleaner, scans := countingScans(h)
+	cleaner.Drain()
+	testhost.Equal(t, scans.Load(), 0)
+	requireNoRowHas(h, "bob", "event_to_erase")
+}
+
+func TestAnErasureThatHasToWaitDoesNotScanAgainOrHoldUpAnother(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	h.Follow("task", "1", "slow", "quick")
+	h.Log(testhost.Event("1", "t", "slow", "quick"))
+	h.Drain()
+	eraseUsers(h, "slow", "quick")
+	tx := h.Begin()
+	_, err := tx.Exec(t.Context(), "SELECT FROM belfry.subscription WHERE user_id = 'slow' FOR UPDATE")
+	h.Check(err)
+	h.Drain()
+	requireNoRowHas(h, "quick")
+
+	h.Check(tx.Commit(t.Context()))
+	h.Advance(time.Minute)
+	cleaner, scans := countingScans(h)
+	cleaner.Drain()
+	testhost.Equal(t, scans.Load(), 0)
+	requireNoRowHas(h, "slow")
+}
+
+func TestAGuestsUnsentMessageStillGoesAndIsThenScrubbed(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.WithEmail(catalog.Timing{Delay: time.Hour}))
+	h.Log(testhost.Raw(`{"data":{"title":"Goodbye, Kim"},"recipients":[{"userId":"cy"}],"guests":[{"channel":"email","address":"kim@example.com","name":"Kim"}]}`))
+	testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{Aliases: []string{"kim@example.com"}})
+	stop := h.StartExecutor("dispatch-notification-events")
+	h.Eventually("it is dispatched", func() bool { return len(h.Inbox("cy")) == 1 })
+	stop()
+	// The guest's delivery, unless the dispatcher has written it.
+	testdb.Exec(t, h.DB.URL, `WITH d AS (
+			INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, message_id)
+			SELECT '', id, '', 'email', 'kim@example.com', 'tasks', 'direct', true, false, 'IN_MESSAGE', '', gen_random_uuid() FROM belfry.event
+			ON CONFLICT DO NOTHING RETURNING *)
+		INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
+		SELECT '', message_id, '', channel, address, 'new', false, ARRAY[event_id], ARRAY[category] FROM d`)
+	h.RequireInbox("cy", "Goodbye, erased-user")
+
+	h.Drain()
+	sent := h.Outbox.Messages()
+	if len(sent) != 1 || sent[0].Address != "kim@example.com" || sent[0].Items[0].Title != "Goodbye, Kim" {
+		t.Fatalf("sent %+v, want the goodbye as it was written", sent)
+	}
+	h.Advance(time.Minute)
+	h.Drain()
+	requireNoRowHas(h, "kim@", "Kim")
+	h.RequireInbox("cy", "Goodbye, erased-user")
+}
+
+func eventOn(sourceType, sourceID, payload string) contract.Envelope {
+	return contract.Envelope{EventType: "task.changed", SourceType: sourceType, SourceID: sourceID, Payload: []byte(payload)}
+}
+
+func TestAnErasureReachesTagsMovesHiddenSourcesAndExposedData(t *testing.T) {
+	t.Parallel()
+	var refuse atomic.Bool
+	h := testhost.New(t, func(c *belfry.Config) {
+		c.Catalog[0].Events[0].URL, c.Catalog[0].Events[0].Expose = "/", []string{"votes"}
+		c.Access = func(_ context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+			if refuse.Load() {
+				return nil, nil
+			}
+			return userIDs, nil
+		}
+	})
+	const told = `"recipients":[{"userId":"cy"},{"userId":"bob"},{"userId":"ann"}]`
+	for _, event := range []contract.Envelope{
+		eventOn("user", "bob", `{"data":{"title":"1"},"tag":"own","moved":true,"parents":[{"sourceType":"team","sourceId":"1"}],`+told+`}`),
+		eventOn("user", "ann", `{"data":{"title":"2"},"tag":"own",`+told+`}`),
+		eventOn("task", "1", `{"data":{"title":"3"},"tag":"invite/bob@example.com","moved":true,"parents":[{"sourceType":"user","sourceId":"bob"}],`+told+`}`),
+		eventOn("invitation", "bob@example.com", `{"data":{"title":"4","votes":{"bob@example.com":[1],"cy":2}},"tag":"t",`+told+`}`),
+	} {
+		testhost.Call(h, h.System(), h.ReplaceNotificationEvent, event)
+	}
+	h.Drain()
+	refuse.Store(true)
+	h.RequireInbox("cy")
+	h.RequireInbox("bob")
+
+	eraseUsers(h, "bob", "ann")
+	h.Drain()
+	requireNoRowHas(h, "bob", "ann")
+	refuse.Store(false)
+	h.Advance(2 * time.Hour)
+	h.RequireInbox("cy", "4", "3", "2", "1")
+	testhost.Equal(t, string(h.Inbox("cy")[0].Data), `{"votes":{"cy":2}}`)
+}
+
+func TestAReminderGoesByItsSourcesNewParentsWhileAnErasureWaits(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	h.Follow("project", "old", "ann")
+	h.Follow("project", "new", "cy")
+	reminder := eventOn("task", "1", `{"actor":{"id":"bob"},"data":{"title":"due"},"parents":[{"sourceType":"project","sourceId":"old"}]}`)
+	reminder.NotBefore = h.Now().Add(time.Hour)
+	h.Log(reminder)
+	h.Log(eventOn("task", "1", `{"data":{"title":"moved"},"moved":true,"parents":[{"sourceType":"project","sourceId":"new"}]}`))
+	h.Drain()
+	eraseUsers(h, "bob")
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	h.RequireInbox("ann")
+	h.RequireInbox("cy", "due", "moved")
+	requireNoRowHas(h, "bob")
+}
