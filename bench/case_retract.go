@@ -171,19 +171,24 @@ func (d decision) timeCleanUp(ctx context.Context, original *database, h history
 		return 0, 0, err
 	}
 
-	readPage := func() error {
+	// Behind many retracted items a page may be short, and then has a cursor.
+	readPage := func(mayBeShort bool) error {
 		started := time.Now()
 		page, err := s.module().ListNotifications(ctx, s.pool, contract.ListNotificationsInput{})
 		slowestPage = max(slowestPage, time.Since(started).Seconds())
 		if d.removesItems && slices.ContainsFunc(page.Items, func(n contract.Notification) bool { return n.SourceID != strconv.Itoa(bystander.firstSource) }) {
 			return fmt.Errorf("%s still sees a retracted item", userID(0))
 		}
+		if mayBeShort && page.NextCursor != "" {
+			return err
+		}
 		return cmp.Or(err, expect("items on the page", len(page.Items), contract.DefaultPageSize))
 	}
-	err = meanwhile(ctx, 100*time.Millisecond, readPage, func() (err error) {
+	err = meanwhile(ctx, 100*time.Millisecond, func() error { return readPage(d.removesItems) }, func() (err error) {
 		took, err = timed(func() error { return s.runWithoutSending(ctx, cleanUpIsDone) })
 		return err
 	})
+	err = cmp.Or(err, readPage(false))
 
 	left := func(gone bool) int {
 		if gone {
