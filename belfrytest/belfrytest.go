@@ -31,6 +31,7 @@ type Harness struct {
 	t      testing.TB
 	pool   *pgxpool.Pool
 	tenant string
+	locale string
 }
 
 // New builds and migrates a module whose channels all record instead of sending.
@@ -66,6 +67,14 @@ func (h *Harness) Tenant(id string) *Harness {
 	return &other
 }
 
+// Locale returns the same harness, reading inboxes in a language such as "de-CH".
+// Messages take their language from the Directory.
+func (h *Harness) Locale(tag string) *Harness {
+	other := *h
+	other.locale = tag
+	return &other
+}
+
 // As returns a context in which a user of the harness's tenant is signed in,
 // with [contract.UserScopes] and any further scopes.
 func (h *Harness) As(userID string, scopes ...string) context.Context {
@@ -83,6 +92,13 @@ func (h *Harness) Follow(userID, sourceType, sourceID string) {
 	h.t.Helper()
 	_, err := h.Module.CreateNotificationSubscription(h.As(userID), h.pool,
 		contract.SubscriptionKey{UserID: userID, SourceType: sourceType, SourceID: sourceID})
+	h.must(err)
+}
+
+// SetTimeZone has a user choose a zone, such as "Europe/Berlin".
+func (h *Harness) SetTimeZone(userID, zone string) {
+	h.t.Helper()
+	_, err := h.Module.SetNotificationPreferences(h.As(userID), h.pool, contract.SetPreferencesInput{TimeZone: zone})
 	h.must(err)
 }
 

@@ -43,7 +43,7 @@ func (h *Harness) Inbox(userID string) []contract.Notification {
 	h.t.Helper()
 	h.Drain()
 	return allPages(h, func(page contract.Page) ([]contract.Notification, string, error) {
-		list, err := h.Module.ListNotifications(h.As(userID), h.pool, contract.ListNotificationsInput{Page: page})
+		list, err := h.Module.ListNotifications(h.As(userID), h.pool, contract.ListNotificationsInput{Page: page, Locale: h.locale})
 		if list.Incomplete { // or a broken check would pass for a refusal
 			h.t.Fatalf("the inbox of %s is incomplete, because Readers or Access failed", userID)
 		}

@@ -34,7 +34,16 @@ func render(o outline.Outline) (string, bool) {
 		add("-# ", escape(group.Name), "")
 		for _, item := range group.Items {
 			add("**", escape(item.Title), "**")
-			add("", escape(item.Body), "")
+			if len(o.Formatted) > 0 {
+				add("", markdown(o.Formatted), "")
+			} else {
+				add("", escape(item.Body), "")
+			}
+			var actions []string
+			for _, a := range item.Actions { // a plain webhook cannot post buttons
+				actions = append(actions, link(a.Label, a.URL))
+			}
+			add("", strings.Join(actions, " · "), "")
 			add("<", item.URL, ">")
 		}
 		lines = append(lines, "")

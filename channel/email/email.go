@@ -38,7 +38,7 @@ type Config struct {
 	// InboxURL is where a digest sends its reader for the items that it leaves out.
 	InboxURL string
 	// Strings returns the layout's fixed texts for a message's locale.
-	// Whatever it leaves empty is in English.
+	// For whatever it leaves empty, Belfry has its own in eight languages.
 	Strings func(locale string) Strings
 	// HTML and Text replace the layouts of the two parts. Each is executed with a [View].
 	HTML *htmltemplate.Template

@@ -37,12 +37,7 @@ type Content struct{ Subject, HTML, Text string }
 // Render returns what Send would send, with no I/O. It shortens m until the
 // result is small enough that Gmail does not clip it, whatever the layout.
 func (a *Adapter) Render(m channel.Message) (Content, error) {
-	var words Strings
-	if a.config.Strings != nil {
-		words = a.config.Strings(m.Locale)
-	}
-	words = words.orEnglish()
-
+	words := a.stringsFor(m.Locale)
 	var failure error
 	content, err := outline.Fit(m.Items, limits, func(o outline.Outline) (Content, bool) {
 		content, err := a.execute(a.view(m, words, o))

@@ -93,8 +93,8 @@ func TestHostsLayoutAndStrings(t *testing.T) {
 	m.Locale, m.Name = "de-CH", "<Ada>"
 	want := email.Content{
 		Subject: "2 neu de-CH",
-		HTML:    "<p>&lt;Ada&gt;: Comment 0 Comment 1 View details",
-		Text:    "<Ada>: Comment 0 Comment 1 View details",
+		HTML:    "<p>&lt;Ada&gt;: Comment 0 Comment 1 Details ansehen",
+		Text:    "<Ada>: Comment 0 Comment 1 Details ansehen",
 	}
 	if diff := cmp.Diff(want, render(t, adapter, m)); diff != "" {
 		t.Error(diff)
@@ -104,5 +104,32 @@ func TestHostsLayoutAndStrings(t *testing.T) {
 	}
 	if _, err := adapter.Render(channel.Message{}); !strings.Contains(fmt.Sprint(err), "no items") {
 		t.Errorf("with no items: got %v", err)
+	}
+}
+
+func TestFixedWordsFollowTheReadersLanguage(t *testing.T) {
+	t.Parallel()
+	adapter, m := newAdapter(t, email.Config{}), adaptertest.Digest(1200, 2)
+	for tag, want := range map[string]string{
+		"": "1,200 new notifications", "pl": "1,200 new notifications", "de-AT": "1.200 neue Benachrichtigungen", "fr-CA": "1\u00a0200 nouvelles notifications",
+		"es-MX": "1200 notificaciones nuevas", "pt-BR": "1.200 novas notificações", "ja": "新しい通知が1,200件あります",
+		"zh-CN": "1,200 条新通知", "zh-HK": "1,200 則新通知", "ar-EG": "إشعارات جديدة: 1,200",
+	} {
+		if m.Locale = tag; render(t, adapter, m).Subject != want {
+			t.Errorf("%q got %q, want %q", tag, render(t, adapter, m).Subject, want)
+		}
+	}
+}
+
+func TestDirectionComesFromTheLanguage(t *testing.T) {
+	t.Parallel()
+	adapter, m := newAdapter(t, email.Config{}), adaptertest.Single()
+	for _, c := range []struct{ locale, title, page, item string }{
+		{"he", "Bob הקצה לך משימה", "rtl", "rtl"},
+		{"he", "\u2068דנה\u2069 assigned you a task.", "rtl", "ltr"}, // there is no translation
+		{"en", "דנה assigned you a task", "ltr", "ltr"},
+	} {
+		m.Locale, m.Items[0].Title = c.locale, c.title
+		adaptertest.Contains(t, render(t, adapter, m).HTML, `<table class="page" dir="`+c.page, `<td class="pad" dir="`+c.item, c.title)
 	}
 }

@@ -1,10 +1,12 @@
 package slack
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
 )
 
@@ -12,9 +14,12 @@ import (
 const (
 	maxText   = 3000
 	maxHeader = 150
+	maxLabel  = 75
+	maxBlocks = 50
+	// maxBytes is for all blocks, as JSON. Slack names no limit, but refuses them from about 11,000.
+	maxBytes = 10_000
 )
 
-// An item takes three blocks at most, so 16 and the count of the rest stay within Slack's 50.
 var limits = outline.Limits{Text: maxText, Items: 16, Excerpt: 200}
 
 type message struct {
@@ -31,7 +36,7 @@ type message struct {
 type block struct {
 	Type     string `json:"type"`
 	Text     text   `json:"text,omitzero"`
-	Elements []text `json:"elements,omitempty"`
+	Elements []any  `json:"elements,omitempty"`
 }
 
 type text struct {
@@ -39,6 +44,13 @@ type text struct {
 	Text     string `json:"text"`
 	Emoji    *bool  `json:"emoji,omitempty"`
 	Verbatim bool   `json:"verbatim,omitempty"`
+}
+
+// button only opens its URL.
+type button struct {
+	Type string `json:"type"`
+	Text text   `json:"text"`
+	URL  string `json:"url"`
 }
 
 var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
@@ -64,7 +76,12 @@ func render(o outline.Outline) (message, bool) {
 		if o.Total == 1 {
 			m.note(plain(group.Name))
 			m.heading(plain(o.Newest.Title))
-			m.section(plain(o.Newest.Body))
+			if len(o.Formatted) > 0 {
+				m.Blocks = append(m.Blocks, block{Type: "rich_text", Elements: richText(o.Formatted)})
+			} else {
+				m.section(plain(o.Newest.Body))
+			}
+			m.buttons(o.Newest.Actions)
 			m.note(link(o.Newest.URL))
 			break
 		}
@@ -75,6 +92,7 @@ func render(o outline.Outline) (message, bool) {
 		for _, item := range group.Items {
 			m.section(plain(item.Title))
 			m.note(plain(item.Body), link(item.URL))
+			m.buttons(item.Actions)
 		}
 	}
 	m.note(plain(o.Rest()))
@@ -97,14 +115,42 @@ func (m *message) section(t text) {
 }
 
 func (m *message) note(texts ...text) {
-	if texts = slices.DeleteFunc(texts, func(t text) bool { return t.Text == "" }); len(texts) > 0 {
-		m.Blocks = append(m.Blocks, block{Type: "context", Elements: texts})
+	b := block{Type: "context"}
+	for _, t := range texts {
+		if t.Text != "" {
+			b.Elements = append(b.Elements, t)
+		}
+	}
+	m.add(b)
+}
+
+func (m *message) buttons(actions []channel.Action) {
+	b := block{Type: "actions"}
+	for _, a := range actions {
+		label := plain(a.Label)
+		for size := maxLabel; outline.Length(label.Text) > maxLabel; size-- {
+			label = plain(outline.Cut(a.Label, size))
+		}
+		if len(a.URL) <= maxText {
+			b.Elements = append(b.Elements, button{Type: "button", Text: label, URL: a.URL})
+		}
+	}
+	m.add(b)
+}
+
+func (m *message) add(b block) {
+	if len(b.Elements) > 0 {
+		m.Blocks = append(m.Blocks, b)
 	}
 }
 
 func (m *message) fits() bool {
-	long := func(t text) bool { return outline.Length(t.Text) > maxText }
-	return !slices.ContainsFunc(m.Blocks, func(b block) bool {
+	long := func(element any) bool {
+		t, _ := element.(text)
+		return outline.Length(t.Text) > maxText
+	}
+	encoded, _ := json.Marshal(m.Blocks) // strings and numbers always encode
+	return len(m.Blocks) <= maxBlocks && len(encoded) <= maxBytes && !slices.ContainsFunc(m.Blocks, func(b block) bool {
 		return long(b.Text) || slices.ContainsFunc(b.Elements, long)
 	})
 }

@@ -84,7 +84,7 @@ var gone = []string{"channel_not_found", "is_archived"}
 // invalid_auth and token_expired among them: the next lookup may find a good token.
 var permanent = []string{
 	"account_inactive", "invalid_blocks", "invalid_blocks_format",
-	"messages_tab_disabled", "missing_scope", "msg_too_long", "not_in_channel",
+	"messages_tab_disabled", "missing_scope", "msg_blocks_too_long", "msg_too_long", "not_in_channel",
 	"restricted_action", "restricted_action_read_only_channel",
 	"restricted_action_thread_only_channel", "token_revoked",
 }

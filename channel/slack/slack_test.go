@@ -29,7 +29,7 @@ func TestService(t *testing.T) {
 		refusal("internal_error", false), refusal("invalid_auth", false), refusal("ratelimited", false),
 		{Reply: adaptertest.Reply{Body: "<html>"}, Text: "chat.postMessage: the reply was not understood"},
 	}
-	for code := range strings.FieldsSeq(`not_in_channel token_revoked account_inactive missing_scope restricted_action invalid_blocks`) {
+	for code := range strings.FieldsSeq(`not_in_channel token_revoked account_inactive missing_scope restricted_action invalid_blocks msg_blocks_too_long`) {
 		failures = append(failures, refusal(code, true))
 	}
 	for _, code := range []string{"channel_not_found", "is_archived"} {

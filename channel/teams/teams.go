@@ -4,11 +4,13 @@
 package teams
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
@@ -23,12 +25,16 @@ type Config struct {
 	// AllowPrivate lets URLs use plain http, private addresses and the
 	// environment's proxy. Leave it off wherever customers choose URLs.
 	AllowPrivate bool
+	// PostsPerFiveMinutes is the most that each process sends to one workflow: 25 unless set, which is
+	// all that Teams will post. The rest waits. If several processes deliver, give each its share.
+	PostsPerFiveMinutes int
 }
 
 // Adapter is a [channel.Adapter] for Microsoft Teams.
 type Adapter struct {
 	config Config
 	client *post.Client
+	pace   *pacer
 }
 
 // New checks config and returns an adapter. It does no I/O.
@@ -36,7 +42,11 @@ func New(config Config) (*Adapter, error) {
 	if config.WebhookURL == nil {
 		return nil, errors.New("teams: Config.WebhookURL is required")
 	}
-	return &Adapter{config: config, client: post.NewClient(config.AllowPrivate)}, nil
+	if config.PostsPerFiveMinutes < 0 {
+		return nil, errors.New("teams: Config.PostsPerFiveMinutes is negative")
+	}
+	pace := &pacer{most: cmp.Or(config.PostsPerFiveMinutes, defaultPosts), posts: make(map[string][]time.Time)}
+	return &Adapter{config: config, client: post.NewClient(config.AllowPrivate), pace: pace}, nil
 }
 
 // Preview returns the JSON that Send would post.
@@ -56,7 +66,14 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err != nil {
 		return fmt.Errorf("look up the workflow URL: %w", err)
 	}
+	now := time.Now()
+	if wait := a.pace.take(workflow, now); wait > 0 {
+		return channel.RetryAfter(errors.New("the workflow has had all that it can post in five minutes"), wait)
+	}
 	reply, err := a.client.JSON(ctx, workflow, nil, body)
+	if channel.IsPermanent(err) || err == nil && reply.Status/100 != 2 {
+		a.pace.giveBack(workflow, now)
+	}
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
+	"github.com/belfry/belfry/contract"
 )
 
 // PayloadType is the type of every [Payload], whether of one event or a digest.
@@ -49,6 +50,12 @@ type Item struct {
 	// Truncated says that the title or the body was cut.
 	Truncated bool   `json:"truncated,omitempty"`
 	URL       string `json:"url,omitempty"`
+	// HTML is a Markdown body as safe HTML. It is left out if the body was cut.
+	HTML    string           `json:"html,omitempty"`
+	Actions []channel.Action `json:"actions,omitempty"`
+	Actor   contract.Actor   `json:"actor,omitzero"`
+	// Data holds the keys that the event's type exposes.
+	Data map[string]any `json:"data,omitempty"`
 }
 
 func payloadOf(m channel.Message) Payload {
@@ -60,7 +67,10 @@ func payloadOf(m channel.Message) Payload {
 			SourceType: item.SourceType, SourceID: item.SourceID, SourceName: item.SourceName,
 			Category: item.Category, Reason: item.Reason, CreatedAt: item.CreatedAt.UTC(),
 			Title: title, Body: body, Truncated: title != item.Title || body != item.Body,
-			URL: outline.Link(item.URL),
+			URL: outline.Link(item.URL), Actions: outline.Actions(item.Actions), Actor: item.Actor, Data: item.Data,
+		}
+		if body == item.Body {
+			items[i].HTML = item.HTML
 		}
 	}
 	return Payload{

@@ -127,8 +127,11 @@ func TestFromInitToFirstNotification(t *testing.T) {
 	s := sh.serve("--migrate", "--listen", "127.0.0.1:0")
 	backend, bob := sh.ok("token", "backend", "--scope", "ingest"), sh.ok("token", "bob")
 	s.call(bob, "logNotificationEvent", assigned("42"), http.StatusForbidden)
+	cy := sh.ok("token", "cy")
+	s.call(cy, "createNotificationSubscription", `{"userId":"cy","sourceType":"task","sourceId":"42"}`, http.StatusOK)
 	s.call(backend, "logNotificationEvent", assigned("42"), http.StatusOK)
 	stream := s.awaitUnread(bob)
+	contains(t, s.call(cy, "listNotifications", "", http.StatusOK), "Ada assigned Café")
 	contains(t, s.call(bob, "listNotifications", "", http.StatusOK), "Ada assigned you Café", "https://app.example.com/tasks/42")
 
 	for path, want := range map[string]int{"/healthz": 200, "/openapi.json": 200, "/belfry.js": 200, "/console/": 200, "/v1/stream": 401} {

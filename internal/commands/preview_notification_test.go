@@ -27,6 +27,9 @@ func TestPreviewNotification(t *testing.T) {
 	shared := testhost.New(t, testhost.MultiTenant, func(c *belfry.Config) { c.Channels["email"] = linkPreviewer{} }, testhost.WithTypes(catalog.EventType{
 		Key: "task.closed", Title: "{{.Actor.Name}} closed {{.Data.title}}", Example: map[string]any{"title": "Sample"},
 		Translations: map[string]catalog.Text{"de": {Title: "{{.Data.title}} ist erledigt"}},
+	}, catalog.EventType{
+		Key: "task.due", Title: "Due", Example: map[string]any{"at": "2031-01-07T14:00:00Z", "n": 1}, Expose: []string{"n"},
+		ByReason: map[string]catalog.Text{"assigned": {Title: "Yours at {{time .Data.at}}", Actions: []catalog.Action{{Key: "done", Label: "Done", URL: "/done"}}}},
 	}))
 	preview := func(h *testhost.Host, in contract.PreviewInput) contract.Preview {
 		h.T.Helper()
@@ -57,6 +60,14 @@ func TestPreviewNotification(t *testing.T) {
 
 	t.Run("previews in the language asked for", func(t *testing.T) {
 		testhost.Equal(t, preview(shared.For(t), contract.PreviewInput{EventType: "task.closed", Locale: "de-CH"}).Title, "Sample ist erledigt")
+	})
+
+	t.Run("previews for the reason and the time zone asked for", func(t *testing.T) {
+		h := shared.For(t)
+		testhost.Equal(t, preview(h, contract.PreviewInput{EventType: "task.due"}).Title, "Due")
+		got := preview(h, contract.PreviewInput{EventType: "task.due", Reason: "assigned", Locale: "de", TimeZone: "Europe/Berlin"})
+		testhost.Equal(t, got.Title+" "+got.Actions[0].URL+" "+string(got.Data), `Yours at 15:00 CET /done {"n":1}`)
+		testhost.Refuses(h, h.System(), h.PreviewNotification, contract.PreviewInput{EventType: "task.due", TimeZone: "Mars"}, contract.CodeInvalidField, "timeZone")
 	})
 
 	t.Run("answers with the error of a template or an adapter", func(t *testing.T) {

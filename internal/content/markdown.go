@@ -62,12 +62,12 @@ var (
 // parseValue parses Markdown from a payload.
 func parseValue(source string) markup.Doc {
 	source = strings.ReplaceAll(source, "\r\n", "\n")
-	marks, lines, widest := 0, 0, 0
+	marks, lines, widest := 4*strings.Count(source, "["), 0, 0 // a link costs most
 	for line := range strings.Lines(source) {
 		lines, widest = lines+1, max(widest, strings.Count(line, "|"))
 		marks += len(line) - len(strings.TrimLeft(line, ">-+*.)0123456789")) // of nested blocks
 	}
-	for _, mark := range []string{"[", "*", "_", "~", "`", "<", "> ", "- ", "+ ", ". ", ") "} {
+	for _, mark := range []string{"\n", "*", "_", "~", "`", "<", "> ", "- ", "+ ", ". ", ") "} {
 		marks += strings.Count(source, mark)
 	}
 	if marks > maxMarks || lines*widest > maxCells {

@@ -2,17 +2,22 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	_ "embed"
 	"html/template"
 	"net/http"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
 	"github.com/belfry/belfry/internal/httpapi/token"
+	"github.com/belfry/belfry/internal/locale"
 )
 
 //go:embed unsubscribe.html
@@ -32,6 +37,24 @@ type unsubscribePage struct {
 	// SwitchedOff is the user's switch for the whole channel, which no link can undo.
 	SwitchedOff bool
 	Nonce       string
+
+	Language          string
+	Dir               locale.Direction
+	Words             unsubscribeWords
+	Heading, Sentence string
+}
+
+// word puts the page into the browser's language, or else the catalog's, or else English.
+func (p *unsubscribePage) word(acceptLanguage string, catalogLanguage language.Tag) {
+	p.Language = cmp.Or(
+		locale.BestOf(unsubscribeLanguages, locale.Of(acceptLanguage, catalogLanguage)),
+		locale.BestOf(unsubscribeLanguages, locale.Of(catalogLanguage.String(), language.English)), "en")
+	p.Dir, p.Words = locale.DirectionOf(language.Make(p.Language)), unsubscribeLanguages[p.Language]
+	p.Heading, p.Sentence = p.Words.ByState[p.State][0], p.Words.ByState[p.State][1]
+	if p.State == "on" && p.SwitchedOff {
+		p.Sentence = p.Words.SwitchedOff
+	}
+	p.Sentence = strings.Replace(p.Sentence, "%s", p.Dir.Isolate(p.Channel), 1)
 }
 
 // serveUnsubscribe needs no principal and no origin: the token is the proof. A
@@ -50,9 +73,11 @@ func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 	}
 
 	page.Nonce = rand.Text()
+	page.word(r.Header.Get("Accept-Language"), a.Handlers.Catalog.Language)
 	var body bytes.Buffer
 	_ = unsubscribeTemplate.Execute(&body, page) // cannot fail: it prints strings into memory
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+page.Nonce+"'; form-action 'self'; frame-ancestors 'none'")
+	w.Header().Add("Vary", "Accept-Language")
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	respond(w, status, "text/html; charset=utf-8", body.Bytes())
 }

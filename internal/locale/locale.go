@@ -58,8 +58,13 @@ func (l Locale) nearest(want language.Tag, tags []string) (string, bool) {
 	}
 	offered := append([]string{l.base.String()}, tags...)
 	_, at, confidence := matcherOf(offered).Match(want)
+	lang, sure := want.Base()
+	if confidence >= language.High && !strings.HasPrefix(offered[at]+"-", lang.String()+"-") {
+		// The matcher also offers what a reader is likely to understand, such as Russian for
+		// Belarusian. Two tags are one language only if each would do for the other.
+		_, _, confidence = matcherOf([]string{lang.String()}).Match(language.Make(offered[at]))
+	}
 	if confidence < language.High {
-		lang, sure := want.Base()
 		at = slices.IndexFunc(offered, func(tag string) bool { return strings.HasPrefix(tag+"-", lang.String()+"-") })
 		if at < 0 || sure != language.Exact {
 			return "", false
@@ -85,7 +90,7 @@ func wider(tag language.Tag) (tags []string) {
 	return tags
 }
 
-// matchers is by list of tags. Those come from catalogs, so there are few.
+// matchers is by list of tags. Those are a catalog's, or one language, so there are few.
 var matchers sync.Map
 
 func matcherOf(tags []string) language.Matcher {

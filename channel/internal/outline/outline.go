@@ -11,12 +11,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/internal/markup"
 )
 
 // Lengths, in runes.
 const (
 	nameLength  = 100 // of a source's name
 	titleLength = 200 // of a title in a digest
+	labelLength = 40  // of an action
 	leastText   = 100 // of a single item, kept even at the cost of its link
 )
 
@@ -30,6 +32,8 @@ type Outline struct {
 	Total, More int
 	// Newest is the message's last item, which is always shown.
 	Newest channel.Item
+	// Formatted is the body of a single item that has Markdown, and otherwise nil.
+	Formatted markup.Doc
 }
 
 // Group holds the items shown for one source, oldest first.
@@ -82,12 +86,27 @@ type shrinker func(size int, links bool) Outline
 
 // single keeps size runes of the item's text, the title first.
 func single(item channel.Item) shrinker {
-	return func(size int, links bool) Outline {
-		shown := clean(item, size, links)
-		if room := size - utf8.RuneCountInString(shown.Title); room > 0 {
-			shown.Body = Cut(Text(item.Body), room)
+	linked := markup.ParseHTML(item.HTML).MapLinks(Link).Map(func(out markup.Doc, n markup.Node) markup.Doc {
+		if n.Kind == markup.Text {
+			n.Value = withoutControls(n.Value)
 		}
-		return Outline{Total: 1, Newest: shown, Groups: []Group{{Name: shown.SourceName, Items: []channel.Item{shown}}}}
+		return out.Add(n)
+	})
+	return func(size int, links bool) Outline {
+		shown, body := clean(item, size, links), linked
+		switch room := size - utf8.RuneCountInString(shown.Title); {
+		case room <= 0:
+			body = nil
+		case body == nil:
+			shown.Body = Cut(Text(item.Body), room)
+		default:
+			if !links {
+				body = body.MapLinks(func(string) string { return "" })
+			}
+			body = body.Cut(room, Cut)
+			shown.Body, shown.HTML = body.Plain(), body.HTML(nil)
+		}
+		return Outline{Total: 1, Newest: shown, Formatted: body, Groups: []Group{{Name: shown.SourceName, Items: []channel.Item{shown}}}}
 	}
 }
 
@@ -134,12 +153,25 @@ func digest(items []channel.Item, excerpt int) shrinker {
 func clean(item channel.Item, title int, links bool) channel.Item {
 	item.SourceName = Cut(Line(item.SourceName), nameLength)
 	item.Title = Cut(cmp.Or(Line(item.Title), Line(item.EventType), "…"), title)
-	item.Body = ""
-	item.URL = Link(item.URL)
-	if !links {
-		item.URL = ""
+	url, actions := item.URL, item.Actions
+	item.Body, item.HTML, item.URL, item.Actions = "", "", "", nil
+	if links {
+		item.URL, item.Actions = Link(url), Actions(actions)
+	}
+	for i, a := range item.Actions {
+		item.Actions[i].Label = Cut(a.Label, labelLength)
 	}
 	return item
+}
+
+// Actions returns those of all that have a label and a safe link.
+func Actions(all []channel.Action) (safe []channel.Action) {
+	for _, a := range all {
+		if a.Label, a.URL = Line(a.Label), Link(a.URL); a.Label != "" && a.URL != "" {
+			safe = append(safe, a)
+		}
+	}
+	return safe
 }
 
 // Rest says how many items are left out, in no language. It is empty if none is.

@@ -9,11 +9,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/belfry/belfry/internal/locale"
 )
 
 // Text returns s as valid UTF-8 whose only control characters are tab and LF.
-func Text(s string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
+func Text(s string) string { return strings.TrimSpace(withoutControls(s)) }
+
+func withoutControls(s string) string {
+	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\r', r == '\u0085', r == '\u2028', r == '\u2029':
 			return '\n'
@@ -21,7 +25,7 @@ func Text(s string) string {
 			return utf8.RuneError
 		}
 		return r
-	}, strings.ReplaceAll(s, "\r\n", "\n")))
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
 
 // Line returns s on one line, with a space for each run of breaks and tabs.
@@ -29,8 +33,8 @@ func Line(s string) string {
 	return strings.Join(strings.FieldsFunc(Text(s), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
 }
 
-// Cut shortens s to at most limit runes, the last of them an ellipsis. It cuts
-// between characters as a reader sees them, never inside an emoji or an accent.
+// Cut shortens s to at most limit runes, and ends it with an ellipsis. It cuts between characters as a
+// reader sees them, never inside an emoji or an accent, and leaves no isolate open to take in what follows.
 func Cut(s string, limit int) string {
 	if utf8.RuneCountInString(s) <= limit {
 		return s
@@ -39,8 +43,10 @@ func Cut(s string, limit int) string {
 	for {
 		var char string
 		char, _, _, state = uniseg.FirstGraphemeClusterInString(s[end:], state)
-		if room -= utf8.RuneCountInString(char); room < 0 {
-			return s[:end] + "…"
+		// The mark that closes an isolate is paid for where it opens.
+		room -= utf8.RuneCountInString(char) + strings.Count(char, locale.OpenIsolate) - strings.Count(char, locale.CloseIsolate)
+		if room < 0 || char == "" {
+			return s[:end] + locale.Unclosed(s[:end]) + "…"
 		}
 		end += len(char)
 	}

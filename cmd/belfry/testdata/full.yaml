@@ -80,4 +80,11 @@ catalog:
         title: "You were removed on {{.Data.day}}"
         audience: hintedOnly
         notifyActor: true
+        body: "**{{date .Data.day}}**"
+        markdown: true
+        expose: [day]
+        actions:
+          - {key: ask, label: Ask why, url: /support}
+        byReason:
+          owner: {actions: [{key: ask, label: Undo}]}
         example: {day: 2030-01-01, seats: {1: ada}}

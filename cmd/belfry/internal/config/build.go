@@ -105,6 +105,7 @@ var fileTerms = strings.NewReplacer(
 	"Config.Channels", "channels", "Config.Addr", "addr", "Config.From", "from", "Config.InboxURL", "inboxUrl",
 	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl",
 	"Parts:", "sources:", "Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
+	"Config.PostsPerFiveMinutes", "postsPerFiveMinutes",
 	"Secret and each of OldSecrets", string(envLinkSecret+" and each of "+envOldLinkSecrets),
 )
 

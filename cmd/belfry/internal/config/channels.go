@@ -118,9 +118,10 @@ func (book addressBook[T]) find(_ context.Context, tenant, address string) (T, e
 
 // chatSettings serves Teams and Discord, where a URL is all there is to know.
 type chatSettings struct {
-	anyChannel   `yaml:",inline"`
-	AllowPrivate bool       `yaml:"allowPrivate"`
-	Endpoints    []endpoint `yaml:"endpoints"`
+	anyChannel          `yaml:",inline"`
+	AllowPrivate        bool       `yaml:"allowPrivate"`
+	Endpoints           []endpoint `yaml:"endpoints"`
+	PostsPerFiveMinutes int        `yaml:"postsPerFiveMinutes"`
 }
 
 func (s *chatSettings) adapter(b *builder) (channel.Adapter, error) {
@@ -129,8 +130,9 @@ func (s *chatSettings) adapter(b *builder) (channel.Adapter, error) {
 		book.add(b, e, b.secretURL(e.URLEnv, s.AllowPrivate))
 	}
 	if s.Type == "teams" {
-		return teams.New(teams.Config{WebhookURL: book.find, AllowPrivate: s.AllowPrivate})
+		return teams.New(teams.Config{WebhookURL: book.find, AllowPrivate: s.AllowPrivate, PostsPerFiveMinutes: s.PostsPerFiveMinutes})
 	}
+	b.when(s.PostsPerFiveMinutes != 0, "postsPerFiveMinutes is only for teams")
 	return discord.New(discord.Config{WebhookURL: book.find, AllowPrivate: s.AllowPrivate})
 }
 

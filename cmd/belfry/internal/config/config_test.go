@@ -48,7 +48,9 @@ func TestLoadReadsFilesAsTheyAreSaved(t *testing.T) {
 		Key: "security", Required: true,
 		Events: []catalog.EventType{{
 			Key: "member.removed", Title: "You were removed on {{.Data.day}}", Audience: catalog.HintedOnly, NotifyActor: true,
-			Example: map[string]any{"day": "2030-01-01", "seats": map[string]any{"1": "ada"}},
+			Body: "**{{date .Data.day}}**", Markdown: true, Expose: []string{"day"}, Actions: []catalog.Action{{Key: "ask", Label: "Ask why", URL: "/support"}},
+			ByReason: map[string]catalog.Text{"owner": {Actions: []catalog.Action{{Key: "ask", Label: "Undo"}}}},
+			Example:  map[string]any{"day": "2030-01-01", "seats": map[string]any{"1": "ada"}},
 		}},
 	}}
 	limits := channel.Limits{Concurrency: 4, PerSecond: 50.5, Timeout: 30 * time.Second, Throttle: channel.Throttle{Messages: 10, Per: time.Hour}}
@@ -101,6 +103,7 @@ func TestMistakes(t *testing.T) {
 		"channels:\n a: {type: email, password: hunter2}":                   {`:2: unknown key "password"`},
 		"channels:\n a: {type: email, passwordEnv: hunter2}":                {":2: must be the name of an environment variable"},
 
+		"appUrl: example.com" + valid:                                        {"appUrl must look like"},
 		"channels: {a: }" + valid:                                            {`channels.a: a channel needs a "type"`},
 		"channels: {a: {type: slack}}" + valid:                               {"channels.a: tokenEnv is required"},
 		"channels: {a: {type: slack, tenantTokenEnv: {acme: WEAK}}}" + valid: {"needs multiTenant"},
