@@ -68,7 +68,12 @@ func drainCase(ctx context.Context, b *bench) error {
 
 // drainBacklog emits n events and times their dispatch. total also counts those of earlier runs that are still there.
 func drainBacklog(ctx context.Context, s *site, n, total int) (figures, error) {
-	if err := s.stage(ctx, newEvents(inboxEvent, n, everyday.sources)); err != nil {
+	return drainEvents(ctx, s, newEvents(inboxEvent, n, everyday.sources), total)
+}
+
+func drainEvents(ctx context.Context, s *site, events []event, total int) (figures, error) {
+	n := len(events)
+	if err := s.stage(ctx, events); err != nil {
 		return nil, err
 	}
 	const walPosition = "SELECT (pg_current_wal_insert_lsn() - '0/0')::float"

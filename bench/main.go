@@ -33,6 +33,7 @@ var cases = []benchCase{
 	{"emit", "the time that one emit adds to a transaction", true, emitCase},
 	{"bulk", "emitting 1,000 events a call", true, bulkCase},
 	{"drain", "a backlog of events with 10 followers each", true, drainCase},
+	{"wording", "the same backlog, with reasons, languages, actions, times and Markdown", true, wordingCase},
 	{"fanout", "one event with 100,000 and with 1,000,000 followers", true, fanOutCase},
 	{"group", "one event to a group of 1,000,000", true, groupCase},
 	{"latency", "from the commit to the inbox", true, latencyCase},

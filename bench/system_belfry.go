@@ -25,7 +25,7 @@ type belfrySystem struct {
 
 func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
 	config := belfry.Config{
-		Catalog:     catalog.Catalog{{Key: "tasks", Events: eventTypes(inboxEvent)}},
+		Catalog:     catalog.Catalog{{Key: "tasks", Events: append(eventTypes(inboxEvent), wordedType())}},
 		Access:      belfry.EveryoneMayRead,
 		MultiTenant: s.multiTenant,
 		Logger:      s.logger,

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/belfry/belfry/catalog"
+)
+
+// wordedEvent goes to the inbox, with three reasons, five languages, two actions, a time and a Markdown body.
+const wordedEvent = "task.reviewed"
+
+// belfryWorded is Belfry with that event. The other variants have the plain one.
+const belfryWorded = "belfry, worded"
+
+func wordedType() catalog.EventType {
+	text := func(changed, assigned, mentioned, asked, due, approve, decline string) catalog.Text {
+		title := func(verb string) string {
+			return "{{.Actor.Name}} " + verb + " {{.Data.title}}, " + due + " {{datetime .Data.due}}"
+		}
+		return catalog.Text{
+			Title:    title(changed),
+			ByReason: map[string]catalog.Text{"assigned": {Title: title(assigned)}, "mentioned": {Title: title(mentioned)}, "reviewer": {Title: title(asked)}},
+			Actions:  []catalog.Action{{Key: "approve", Label: approve}, {Key: "decline", Label: decline}},
+		}
+	}
+	english := text("changed", "assigned you", "mentioned you in", "asks you to review", "due", "Approve", "Decline")
+	for i, a := range english.Actions {
+		english.Actions[i].URL = "/tasks/{{pathescape .SourceID}}/" + a.Key
+	}
+	return catalog.EventType{
+		Key: wordedEvent, Title: english.Title, ByReason: english.ByReason, Actions: english.Actions,
+		Body: "{{markdown .Data.note}}", Markdown: true, URL: "/tasks/{{pathescape .SourceID}}",
+		Translations: map[string]catalog.Text{
+			"de": text("änderte", "übertrug dir", "erwähnte dich in", "bittet um Prüfung von", "fällig am", "Freigeben", "Ablehnen"),
+			"es": text("cambió", "te asignó", "te mencionó en", "te pide revisar", "vence el", "Aprobar", "Rechazar"),
+			"fr": text("a modifié", "vous a assigné", "vous a mentionné dans", "vous demande de relire", "pour le", "Approuver", "Refuser"),
+			"pt": text("alterou", "atribuiu a você", "mencionou você em", "pede que você revise", "vence em", "Aprovar", "Recusar"),
+		},
+	}
+}
+
+// markdownNote is 2 KB of words in a random order, so that it compresses no better than prose.
+func markdownNote() string {
+	words := strings.Fields(`the button is hidden behind keyboard when a phone rotates and focus moves to password field we could scroll it into
+		view or shrink header but Safari reports wrong height until next frame please check on older tablets before **release** see
+		[notes](https://example.com/notes) for *details* about resize observer layout viewport margin padding overflow ` + "`autofocus`")
+	random := rand.New(rand.NewPCG(1, 1))
+	var note strings.Builder
+	for i := 1; note.Len() < 2048; i++ {
+		note.WriteString(words[random.IntN(len(words))] + " ")
+		if i%30 == 0 {
+			note.WriteString([]string{"\n\n", "\n- ", "\n\n> "}[random.IntN(3)])
+		}
+	}
+	return note.String()
+}
+
+func wordingCase(ctx context.Context, b *bench) error {
+	db, err := newDatabase(ctx, seedFollowers("", everyday))
+	if err != nil {
+		return err
+	}
+	defer db.drop(ctx)
+
+	n, note := b.size(20_000), markdownNote()
+	variants := b.allowed([]string{belfryVariant, riverVariant})
+	if b.wants(belfryVariant) {
+		variants = append(variants, belfryWorded)
+	}
+	measured, err := b.interleave("wording", variants, func(variant string) (figures, error) {
+		events, worded := newEvents(inboxEvent, n, everyday.sources), variant == belfryWorded
+		if worded {
+			variant = belfryVariant
+			for i := range events {
+				events[i].Type = wordedEvent
+				events[i].Payload.Data["note"], events[i].Payload.Data["due"] = note, "2031-01-07T14:00:00Z"
+			}
+		}
+		return db.trial(ctx, variant, setup{river: b.river.or(riverForDrain)}, func(s *site) (figures, error) {
+			out, err := drainEvents(ctx, s, events, n)
+			if err != nil || !worded {
+				return out, err
+			}
+			out["bytes/event"], err = value[float64](ctx, s.db, "SELECT avg(octet_length(texts))::float FROM belfry.event_content")
+			if out["bytes/event"] > float64(3*len(note)) {
+				return nil, fmt.Errorf("a body of %d bytes is stored in %.0f", len(note), out["bytes/event"])
+			}
+			return out, err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	rates := measured.medians("events/s")
+	b.report("plain events drained, of "+count(n), perSecond, rates, atLeast(3).times(riverVariant))
+	if b.wants(belfryVariant) {
+		rates[belfryVariant] = rates[belfryWorded]
+		b.report("events with 3 reasons, 5 languages, 2 actions, a time and 2 KB of Markdown, beside River's plain ones", perSecond, rates, atLeast(2).times(riverVariant))
+		b.report("text stored for each, before compression", byteSize, belfryAlone(measured.medians("bytes/event")[belfryWorded]))
+	}
+	return nil
+}
