@@ -11,12 +11,12 @@
 -- +goose StatementBegin
 DO $$
 BEGIN
-    LOCK belfry.event, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message
+    LOCK belfry.event, belfry.event_content, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message
         IN SHARE UPDATE EXCLUSIVE MODE;
     SET LOCAL lock_timeout = '150ms';
     LOOP
         BEGIN
-            LOCK belfry.event, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message;
+            LOCK belfry.event, belfry.event_content, belfry.event_queue, belfry.subscription, belfry.preference, belfry.delivery, belfry.message;
             RETURN;
         EXCEPTION WHEN lock_not_available THEN
             PERFORM pg_sleep(0.5);
@@ -36,6 +36,17 @@ ALTER TABLE belfry.delivery RENAME TO old_delivery;
 ALTER TABLE belfry.message RENAME TO old_message;
 ALTER FUNCTION belfry.was_there RENAME TO existed_at;
 DROP FUNCTION belfry.tenant_lock;
+
+-- Long texts are compressed as they are dispatched, and lz4 takes a fraction of the time.
+-- +goose StatementBegin
+DO $$
+BEGIN
+    ALTER TABLE belfry.event_content ALTER COLUMN texts SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+    NULL; -- a server built without lz4 keeps its slower default
+END
+$$;
+-- +goose StatementEnd
 
 -- Tools that move a database carry over the sequences that a column owns.
 ALTER SEQUENCE belfry.event_id OWNED BY belfry.event.id;
