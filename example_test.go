@@ -45,6 +45,7 @@ func Example() {
 				Actor:      &contract.Actor{ID: "ada", Name: "Ada"},
 				Recipients: []contract.Recipient{{UserID: "bob"}},
 				Data:       map[string]any{"title": "Fix login"},
+				Occurrence: "2", // the task's version, so that assigning Bob again later is no duplicate
 			},
 		})
 		return err

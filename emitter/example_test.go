@@ -56,6 +56,7 @@ func ExampleEmitter_Follow() {
 			Type: "task.changed", SourceType: "task", SourceID: "42",
 			Payload: contract.NotificationEventPayload{
 				Actor: &contract.Actor{ID: "ada"}, Parents: []contract.Source{project}, Data: map[string]any{"title": "Fix login"},
+				Occurrence: "2", // the task's version, so that its next change is no duplicate
 			},
 		})
 		return err
@@ -79,7 +80,8 @@ func ExampleEmitter_Cancel() {
 
 	err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
 		reminder := emitter.Event{Type: "task.due", SourceType: "task", SourceID: "42", NotBefore: time.Now().Add(24 * time.Hour)}
-		_, err := notify.EmitNotificationEvent(ctx, tx, reminder)
+		reminder.Payload.Tag = "due"
+		_, err := notify.Replace(ctx, tx, reminder) // which also moves an earlier one, or sets a cancelled one again
 		return err
 	})
 	if err != nil {

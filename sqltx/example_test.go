@@ -29,6 +29,7 @@ func ExampleWrap() {
 		Type: "task.changed", SourceType: "task", SourceID: "42",
 		Payload: contract.NotificationEventPayload{
 			Recipients: []contract.Recipient{{UserID: "bob"}}, Data: map[string]any{"title": "Fix login"},
+			Occurrence: "2", // the task's version, so that its next change is no duplicate
 		},
 	})
 	if err != nil {

@@ -31,7 +31,7 @@ type emitCommand struct {
 func (emitCommand) Help() string {
 	return `It stops at the first bad event and names its line. All before that line is logged, and nothing after it. Run it again at any time: what is there already counts as a duplicate.
 
-  {"eventType": "task.assigned", "sourceType": "task", "sourceId": "42", "payload": {}}`
+  {"eventType": "task.assigned", "sourceType": "task", "sourceId": "42", "payload": {"occurrence": "1"}}`
 }
 
 func (c emitCommand) Run(ctx context.Context, s *session) error {
