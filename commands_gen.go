@@ -87,6 +87,17 @@ func (i *Ingest) RemoveNotificationSubscriptions(ctx context.Context, db host.DB
 	return commands.Call[contract.RemoveSubscriptionsInput, contract.Empty](ctx, i.handlers, "removeNotificationSubscriptions", db, in)
 }
 
+// ReportNotificationFeedback suppresses an address that has bounced or complained.
+// It needs the scope "ingest".
+func (m *Module) ReportNotificationFeedback(ctx context.Context, db host.DB, in contract.FeedbackInput) (contract.Empty, error) {
+	return commands.Call[contract.FeedbackInput, contract.Empty](ctx, m.handlers, "reportNotificationFeedback", db, in)
+}
+
+// ReportNotificationFeedback is [Module.ReportNotificationFeedback].
+func (i *Ingest) ReportNotificationFeedback(ctx context.Context, db host.DB, in contract.FeedbackInput) (contract.Empty, error) {
+	return commands.Call[contract.FeedbackInput, contract.Empty](ctx, i.handlers, "reportNotificationFeedback", db, in)
+}
+
 // ListNotificationSubscribers lists who follows a source.
 // It needs the scope "ingest".
 func (m *Module) ListNotificationSubscribers(ctx context.Context, db host.DB, in contract.ListSubscribersInput) (contract.SubscriptionList, error) {
@@ -210,6 +221,18 @@ func (m *Module) GetNotificationCatalog(ctx context.Context, db host.DB, in cont
 // It needs the scope "operate".
 func (m *Module) PreviewNotification(ctx context.Context, db host.DB, in contract.PreviewInput) (contract.Preview, error) {
 	return commands.Call[contract.PreviewInput, contract.Preview](ctx, m.handlers, "previewNotification", db, in)
+}
+
+// ListNotificationSuppressions lists the addresses that are not sent to, and why.
+// It needs the scope "operate".
+func (m *Module) ListNotificationSuppressions(ctx context.Context, db host.DB, in contract.ListSuppressionsInput) (contract.SuppressionList, error) {
+	return commands.Call[contract.ListSuppressionsInput, contract.SuppressionList](ctx, m.handlers, "listNotificationSuppressions", db, in)
+}
+
+// DeleteNotificationSuppression lets an address be sent to again.
+// It needs the scope "operate".
+func (m *Module) DeleteNotificationSuppression(ctx context.Context, db host.DB, in contract.DeleteSuppressionInput) (contract.Empty, error) {
+	return commands.Call[contract.DeleteSuppressionInput, contract.Empty](ctx, m.handlers, "deleteNotificationSuppression", db, in)
 }
 
 // ExportNotificationUser returns what is stored about a user.

@@ -24,6 +24,8 @@ require (
 
 require github.com/yuin/goldmark v1.8.7
 
+require golang.org/x/net v0.62.0
+
 require (
 	github.com/alecthomas/kong v1.17.0
 	github.com/bahlo/generic-list-go v0.2.0 // indirect

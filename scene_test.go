@@ -53,6 +53,7 @@ func newScene(h *testhost.Host) scene {
 	h.Check(json.Unmarshal([]byte(sceneEvent), &event))
 	id := h.Log(event)
 	h.Drain()
+	testhost.Call(h, h.System(), h.ReportNotificationFeedback, contract.FeedbackInput{Channel: "email", Address: "kim@example.com", Kind: contract.FeedbackBounced})
 	list := testhost.Call(h, h.As("bob"), h.ListNotifications, contract.ListNotificationsInput{})
 	return scene{eventID: id, itemID: list.Items[0].ID, asOf: list.AsOf}
 }
@@ -86,6 +87,9 @@ func (s scene) inputFor(t *testing.T, command string) []byte {
 		"getNotificationEvent":            `{"id":"` + s.eventID + `"}`,
 		"listNotificationEvents":          `{"userId":"bob","failedDeliveries":true,"status":"DISPATCHED"}`,
 		"replayNotificationFailures":      `{}`,
+		"reportNotificationFeedback":      `{"channel":"email","address":"cy@example.com","kind":"bounced"}`,
+		"listNotificationSuppressions":    `{"address":"kim@example.com"}`,
+		"deleteNotificationSuppression":   `{"channel":"email","address":"kim@example.com"}`,
 		"getNotificationStats":            `{}`,
 		"getNotificationCatalog":          `{}`,
 		"previewNotification":             `{"eventType":"task.changed"}`,

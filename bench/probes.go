@@ -70,6 +70,13 @@ func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
 		{command: "replaceNotificationEvent", input: func(i int) any {
 			return contract.Envelope{EventType: laterEvent, SourceType: busy.Type, SourceID: busy.ID, Payload: fmt.Appendf(nil, `{"tag":"due","occurrence":"%d"}`, i)}
 		}},
+		{command: "reportNotificationFeedback", input: func(i int) any {
+			return contract.FeedbackInput{Channel: "email", Address: userID(i) + "@example.org", Kind: contract.FeedbackBounced}
+		}},
+		{command: "listNotificationSuppressions", input: none},
+		{command: "deleteNotificationSuppression", input: func(i int) any {
+			return contract.DeleteSuppressionInput{Channel: "email", Address: userID(i) + "@example.org"}
+		}},
 		{command: "createNotificationSubscription", input: other},
 		{command: "deleteNotificationSubscription", input: other},
 		{command: "muteNotificationSource", input: func(i int) any {

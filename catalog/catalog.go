@@ -84,6 +84,9 @@ type EventType struct {
 	// Expires is how long after it fell due the event may still be sent. Zero is no limit.
 	Expires time.Duration
 	// Sensitive says that the event carries a secret, such as a reset link or a code.
+	// It goes at once to its hints and guests alone, the actor included, on its category's outside
+	// Channels, whatever they chose. Expires is an hour unless set. No command shows its data or
+	// text, and both are deleted once it is sent or has expired.
 	Sensitive bool
 	// NotifyActor tells the actor too, if they are hinted or follow the source.
 	NotifyActor bool

@@ -41,17 +41,19 @@ const (
 
 // Why somebody was not told.
 const (
-	CodeNotInAudience Code = "NOT_IN_AUDIENCE"
-	CodeIsActor       Code = "IS_ACTOR"
-	CodeMuted         Code = "MUTED"
-	CodeNoAccess      Code = "NO_ACCESS"
-	CodeHidden        Code = "HIDDEN"
-	CodeOptedOut      Code = "OPTED_OUT"
-	CodeChannelOff    Code = "CHANNEL_OFF"
-	CodeNoAddress     Code = "NO_ADDRESS"
-	CodeAlreadyRead   Code = "ALREADY_READ"
-	CodeCancelled     Code = "CANCELLED"
-	CodeRetracted     Code = "RETRACTED"
+	CodeNotInAudience     Code = "NOT_IN_AUDIENCE"
+	CodeIsActor           Code = "IS_ACTOR"
+	CodeMuted             Code = "MUTED"
+	CodeNoAccess          Code = "NO_ACCESS"
+	CodeHidden            Code = "HIDDEN"
+	CodeOptedOut          Code = "OPTED_OUT"
+	CodeChannelOff        Code = "CHANNEL_OFF"
+	CodeNoAddress         Code = "NO_ADDRESS"
+	CodeAlreadyRead       Code = "ALREADY_READ"
+	CodeExpired           Code = "EXPIRED"
+	CodeAddressSuppressed Code = "ADDRESS_SUPPRESSED"
+	CodeCancelled         Code = "CANCELLED"
+	CodeRetracted         Code = "RETRACTED"
 )
 
 // Error is a refusal. Find it with [errors.As].

@@ -87,6 +87,7 @@ type Recipient struct {
 // The reasons that Belfry gives by itself.
 const (
 	ReasonDirect          = "direct"
+	ReasonGuest           = "guest"
 	ReasonFollowing       = "following"
 	ReasonFollowingParent = "following_parent"
 )
@@ -127,6 +128,8 @@ type Event struct {
 	SourceID   string `json:"sourceId"`
 	// The SHA-256 of the payload's bytes, in lower-case hex.
 	PayloadHash string `json:"payloadHash"`
+	// Says that the payload and its hash are left out, because the type is Sensitive, or is unknown and so may be.
+	Withheld bool `json:"withheld,omitzero"`
 	// The payload in canonical form. Lists leave it out.
 	Payload      json.RawMessage `json:"payload,omitzero"`
 	Destinations []Destination   `json:"destinations,omitzero"`

@@ -22,7 +22,7 @@ type EventTrace struct {
 	Warnings []string `json:"warnings,omitzero"`
 	// Everybody who was considered, by user id.
 	Recipients []RecipientTrace `json:"recipients"`
-	// The deliveries to shared places.
+	// The deliveries to shared places, and to guests.
 	Destinations []DeliveryTrace `json:"destinations"`
 	// Absent on the last page of recipients.
 	NextCursor string `json:"nextCursor,omitzero"`
@@ -59,8 +59,9 @@ const (
 // DeliveryTrace is what became of an event on one outside channel.
 type DeliveryTrace struct {
 	Channel string `json:"channel"`
-	// A destination's address. Users' addresses are not shown.
+	// A destination's or a guest's address. Users' addresses are not shown.
 	Address string         `json:"address,omitzero"`
+	Guest   bool           `json:"guest,omitzero"`
 	Status  DeliveryStatus `json:"status" jsonschema:"enum=PENDING,enum=SENT,enum=SUPPRESSED,enum=CANCELLED,enum=FAILED"`
 	// Why it was held back, or what went wrong in the latest failed attempt.
 	Code Code `json:"code,omitzero"`
@@ -72,6 +73,8 @@ type DeliveryTrace struct {
 	// When it is next looked at.
 	DueAt  time.Time `json:"dueAt,omitzero"`
 	SentAt time.Time `json:"sentAt,omitzero"`
+	// What the service said after it had accepted the message.
+	Feedback FeedbackKind `json:"feedback,omitzero" jsonschema:"enum=bounced,enum=complained"`
 }
 
 // ListEventsInput searches a tenant's events. All filters that are set must hold.

@@ -64,6 +64,8 @@ type Preferences struct {
 	// Every channel that a category offers, with the user's switch for it.
 	Channels   []ChannelSwitch      `json:"channels"`
 	Categories []CategoryPreference `json:"categories"`
+	// The channels on which their address has bounced or complained. Only getNotificationPreferences looks.
+	SuppressedChannels []string `json:"suppressedChannels,omitzero"`
 	// Absent until the user sets one; UTC applies meanwhile.
 	TimeZone   string      `json:"timeZone,omitzero"`
 	QuietHours *QuietHours `json:"quietHours,omitzero"`

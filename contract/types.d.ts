@@ -16,6 +16,8 @@ export interface Commands {
   addNotificationSubscriptions: { input: AddSubscriptionsInput; output: AddSubscriptionsResult };
   /** Makes users stop following sources, and lifts no mute. Scope: ingest. */
   removeNotificationSubscriptions: { input: RemoveSubscriptionsInput; output: Empty };
+  /** Suppresses an address that has bounced or complained. Scope: ingest. */
+  reportNotificationFeedback: { input: FeedbackInput; output: Empty };
   /** Lists who follows a source. Scope: ingest. */
   listNotificationSubscribers: { input: ListSubscribersInput; output: SubscriptionList };
   /** Makes the caller follow a source. Scope: subscriptionSelf. */
@@ -56,6 +58,10 @@ export interface Commands {
   getNotificationCatalog: { input: Empty; output: CatalogInfo };
   /** Renders an event type as the inbox and each channel would show it. Scope: operate. */
   previewNotification: { input: PreviewInput; output: Preview };
+  /** Lists the addresses that are not sent to, and why. Scope: operate. */
+  listNotificationSuppressions: { input: ListSuppressionsInput; output: SuppressionList };
+  /** Lets an address be sent to again. Scope: operate. */
+  deleteNotificationSuppression: { input: DeleteSuppressionInput; output: Empty };
   /** Returns what is stored about a user. Scope: operate. */
   exportNotificationUser: { input: ExportUserInput; output: UserExport };
   /** Deletes a user's rows, and takes a user or a guest out of the tenant's events. Scope: operate. */
@@ -230,11 +236,18 @@ export interface Counts {
   capped?: boolean;
 }
 
+/** DeleteSuppressionInput names an address that may be sent to again. */
+export interface DeleteSuppressionInput {
+  channel: string;
+  address: string;
+}
+
 /** DeliveryTrace is what became of an event on one outside channel. */
 export interface DeliveryTrace {
   channel: string;
-  /** A destination's address. Users' addresses are not shown. */
+  /** A destination's or a guest's address. Users' addresses are not shown. */
   address?: string;
+  guest?: boolean;
   status: "PENDING" | "SENT" | "SUPPRESSED" | "CANCELLED" | "FAILED";
   /** Why it was held back, or what went wrong in the latest failed attempt. */
   code?: string;
@@ -246,6 +259,8 @@ export interface DeliveryTrace {
   /** When it is next looked at. */
   dueAt?: string;
   sentAt?: string;
+  /** What the service said after it had accepted the message. */
+  feedback?: "bounced" | "complained";
 }
 
 /** Destination is a shared place, such as a team's chat channel. Access is not asked about it: whoever routes an event there answers for what it may see. */
@@ -319,6 +334,8 @@ export interface Event {
   sourceId: string;
   /** The SHA-256 of the payload's bytes, in lower-case hex. */
   payloadHash: string;
+  /** Says that the payload and its hash are left out, because the type is Sensitive, or is unknown and so may be. */
+  withheld?: boolean;
   /** The payload in canonical form. Lists leave it out. */
   payload?: Record<string, unknown>;
   destinations?: Destination[];
@@ -349,7 +366,7 @@ export interface EventTrace {
   warnings?: string[];
   /** Everybody who was considered, by user id. */
   recipients: RecipientTrace[];
-  /** The deliveries to shared places. */
+  /** The deliveries to shared places, and to guests. */
   destinations: DeliveryTrace[];
   /** Absent on the last page of recipients. */
   nextCursor?: string;
@@ -399,6 +416,15 @@ export interface ExportedEvent {
   caused: boolean;
   /** What became of it for them, if they were considered. */
   recipient?: RecipientTrace;
+}
+
+/** FeedbackInput is what a service has said of an address after it accepted a message. */
+export interface FeedbackInput {
+  channel: string;
+  address: string;
+  kind: "bounced" | "complained";
+  /** The id that the adapter was given. With it the trace shows the feedback, and a repeat does not bring back a suppression that has been lifted. */
+  messageId?: string;
 }
 
 /** GetEventInput asks what became of an event. Its page is a page of recipients. */
@@ -474,6 +500,16 @@ export interface ListSubscribersInput {
 
 /** ListSubscriptionsInput asks for what the caller follows or has muted. */
 export interface ListSubscriptionsInput {
+  /** The most items to return: 50 unless set, 1,000 at most. */
+  limit?: number;
+  /** The nextCursor of the page before. Leave it out for the first page. */
+  cursor?: string;
+}
+
+/** ListSuppressionsInput pages through the tenant's suppressions. */
+export interface ListSuppressionsInput {
+  /** Lists only this address. */
+  address?: string;
   /** The most items to return: 50 unless set, 1,000 at most. */
   limit?: number;
   /** The nextCursor of the page before. Leave it out for the first page. */
@@ -633,6 +669,8 @@ export interface Preferences {
   /** Every channel that a category offers, with the user's switch for it. */
   channels: ChannelSwitch[];
   categories: CategoryPreference[];
+  /** The channels on which their address has bounced or complained. Only getNotificationPreferences looks. */
+  suppressedChannels?: string[];
   /** Absent until the user sets one; UTC applies meanwhile. */
   timeZone?: string;
   quietHours?: QuietHours;
@@ -861,6 +899,24 @@ export interface SubscriptionResult {
 export interface SubscriptionState {
   subscribed: boolean;
   muted: boolean;
+}
+
+/** Suppression is one reason not to send to an address. */
+export interface Suppression {
+  channel: string;
+  /** A mailbox is in lower case. */
+  address: string;
+  kind: "bounced" | "complained" | "stopped";
+  /** What a guest has stopped. */
+  category?: string;
+  createdAt: string;
+}
+
+/** SuppressionList is a page of suppressions, by address. */
+export interface SuppressionList {
+  items: Suppression[];
+  /** Absent on the last page. */
+  nextCursor?: string;
 }
 
 /** UserExport is what is stored about a user. */

@@ -54,6 +54,8 @@ ALTER SEQUENCE belfry.event_id OWNED BY belfry.event.id;
 -- Release 1 left the payload's keys groups, guests, tag and moved free, so in version 1 they mean nothing.
 ALTER TABLE belfry.event ADD COLUMN version smallint NOT NULL DEFAULT 1, ADD COLUMN expires_at timestamptz;
 
+ALTER TABLE belfry.event_content ADD COLUMN sensitive boolean NOT NULL DEFAULT false, ADD COLUMN expires_at timestamptz;
+
 -- Events, decisions, subscriptions and preferences take their numbers from one sequence.
 -- A decision covers the rows whose number is lower than its own.
 ALTER TABLE belfry.subscription ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
@@ -335,6 +337,26 @@ CREATE TABLE belfry.address_hold (
     channel       text COLLATE "C" NOT NULL,
     error_message text NOT NULL,
     PRIMARY KEY (tenant_id, channel, address_key)
+);
+
+-- Why an address gets no more messages.
+CREATE TABLE belfry.suppression (
+    created_at timestamptz NOT NULL DEFAULT belfry.now(),
+    tenant_id  text COLLATE "C" NOT NULL,
+    address    text COLLATE "C" NOT NULL,
+    channel    text COLLATE "C" NOT NULL,
+    kind       text COLLATE "C" NOT NULL, -- bounced, complained or stopped
+    category   text COLLATE "C" NOT NULL, -- what a guest has stopped; '' for the other kinds
+    PRIMARY KEY (tenant_id, address, channel, kind, category)
+);
+
+-- What a service has said of a message after it accepted it.
+CREATE TABLE belfry.feedback (
+    message_id uuid NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT belfry.now(),
+    tenant_id  text COLLATE "C" NOT NULL,
+    kind       text COLLATE "C" NOT NULL,
+    PRIMARY KEY (message_id, tenant_id, kind)
 );
 
 -- The messages that count against a user's throttle. Only throttled channels write here.

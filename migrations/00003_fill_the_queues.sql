@@ -57,6 +57,7 @@ FROM belfry.old_message WHERE status IN ('SENT', 'FAILED') AND due_at > belfry.n
 GROUP BY 1, 2, 3;
 
 -- Finds the events that a user caused.
+CREATE INDEX event_content_secret ON belfry.event_content (expires_at) WHERE sensitive AND texts <> '{}'; -- not scrubbed yet
 CREATE INDEX event_content_actor ON belfry.event_content (actor_id, tenant_id, event_id) WHERE actor_id <> '';
 
 -- Finds the sources whose ids may be email addresses. New follows wait while it is built, so it comes last.

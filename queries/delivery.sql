@@ -66,9 +66,12 @@ FROM (SELECT unnest(@user_ids::text[]) AS user_id) i;
 SELECT i.position::integer AS position, d.category, d.reason, d.hinted, d.locked,
        (d.category = ANY (@unless_read::text[]) AND coalesce((
             SELECT n.state = ANY (@read_states::smallint[]) FROM belfry.notification n
-            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id), false))::boolean AS already_read
+            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id), false))::boolean AS already_read,
+       ARRAY(SELECT s.kind FROM belfry.suppression s
+             WHERE s.tenant_id = d.tenant_id AND s.address = i.sent_to AND s.channel = @channel
+               AND (s.category = '' OR s.category = d.category AND d.user_id = ''))::text[] AS feedback
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id,
-             unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address,
+             unnest(@user_ids::text[]) AS user_id, unnest(@addresses::text[]) AS address, unnest(@comparable_addresses::text[]) AS sent_to,
              generate_subscripts(@event_ids::bigint[], 1) AS position) i
 CROSS JOIN LATERAL (
     SELECT o.tenant_id, o.event_id, o.user_id, o.category, o.reason, o.hinted, o.locked FROM belfry.delivery o

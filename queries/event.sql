@@ -64,10 +64,17 @@ CROSS JOIN LATERAL (
 
 -- name: GetEvents :many
 SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.expires_at, e.created_at, e.version,
+       (c.sensitive IS NOT NULL)::boolean AS has_content, coalesce(c.sensitive, false)::boolean AS sensitive,
        (CASE WHEN @with_payload::boolean THEN e.payload ELSE '' END)::text AS payload,
        coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.failed_attempts, 0)::integer AS attempts,
        coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest(@ids::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = i.id OFFSET 0) e
+LEFT JOIN LATERAL (SELECT o.sensitive FROM belfry.event_content o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) c ON true
 LEFT JOIN LATERAL (SELECT o.* FROM belfry.event_state o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true;
+
+-- name: GetPayloads :many
+SELECT e.id, e.payload
+FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
+CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e;

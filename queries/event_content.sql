@@ -1,6 +1,6 @@
 -- name: GetContents :many
 SELECT c.event_id, e.event_type, e.source_type, e.source_id, p.parents::text AS parents, e.trace_parent,
-       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.sensitive, c.expires_at,
        (CASE WHEN @with_texts::boolean THEN c.texts ELSE '{}' END)::text AS texts,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i

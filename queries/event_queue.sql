@@ -17,7 +17,7 @@ WITH due AS MATERIALIZED (
     FROM due CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
     WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
-              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.version,
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.expires_at, e.version,
               q.lane, q.attempts, q.step, q.resume_after, q.group_cursor, q.group_reads, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
@@ -26,7 +26,7 @@ WITH due AS MATERIALIZED (
     WHERE c.lane = 'new' AND c.attempts = 1
 )
 SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, p.parents::text AS parents, c.destinations, c.trace_parent, c.happened_at,
-       c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
+       c.expires_at, c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
        c.retracted_from, belfry.now()::timestamptz AS now,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[])))::boolean AS has_decisions,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY (@tenant_ids::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
@@ -58,11 +58,12 @@ WITH fenced AS MATERIALIZED (
         error_code = '', error_message = ''
     FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step >= 0
 ), contents AS (
-    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
-    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
+    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts, sensitive, expires_at)
+    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts, c.sensitive, nullif(c.expires_at, '0001-01-01T00:00:00Z') FROM (
         SELECT unnest(@content_tenants::text[]) AS tenant_id, unnest(@content_events::bigint[]) AS event_id,
                unnest(@content_audiences::smallint[]) AS audience, unnest(@content_actor_ids::text[]) AS actor_id,
-               unnest(@content_actor_names::text[]) AS actor_name, unnest(@content_texts::text[]) AS texts) c
+               unnest(@content_actor_names::text[]) AS actor_name, unnest(@content_texts::text[]) AS texts,
+               unnest(@content_sensitive::boolean[]) AS sensitive, unnest(@content_expiries::timestamptz[]) AS expires_at) c
     WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), notifications AS (
     INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
@@ -94,7 +95,8 @@ WITH fenced AS MATERIALIZED (
     FROM owed
 ), messages AS (
     INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
-    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id], ARRAY[category]
+    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id],
+           ARRAY[CASE user_id WHEN '' THEN '' ELSE category END] -- a guest's channel need not be one that the category offers
     FROM owed WHERE status = 'IN_MESSAGE'
 )
 SELECT event_id::bigint FROM fenced

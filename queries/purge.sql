@@ -102,3 +102,6 @@ WITH replacements AS (
 DELETE FROM belfry.move m
 WHERE NOT EXISTS (SELECT FROM belfry.event e
                   WHERE e.source_id = m.source_id AND e.source_type = m.source_type AND e.tenant_id = m.tenant_id AND e.id + 0 <= m.event_id OFFSET 0);
+
+-- name: PurgeFeedback :exec
+DELETE FROM belfry.feedback WHERE created_at < @cutoff::timestamptz;

@@ -14,13 +14,14 @@ CROSS JOIN LATERAL (
 
 -- name: TraceDeliveries :many
 -- For pairs of an event and a user, or '' for the event's destinations. decision is the kind of one that will end it.
-SELECT d.event_id, d.user_id, d.channel, d.address, d.status, d.code, d.group_key, d.message_id,
+SELECT d.event_id, d.user_id, d.channel, d.address, d.category, d.status, d.code, d.group_key, d.message_id,
        coalesce(m.status, '')::text AS message_status, coalesce(m.waits_for, '')::text AS waits_for,
        coalesce(m.lease_until > belfry.now(), false)::boolean AS with_sender,
        coalesce(m.attempts, d.attempts)::integer AS attempts,
        coalesce(m.error_code, d.error_code)::text AS error_code, coalesce(m.error_message, d.error_message)::text AS error_message,
        coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
        d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
+       coalesce((SELECT min(b.kind) FROM belfry.feedback b WHERE b.message_id = d.message_id AND b.tenant_id = d.tenant_id), '')::text AS feedback,
        coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
 FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@user_ids::text[]) AS user_id) i
 CROSS JOIN LATERAL (

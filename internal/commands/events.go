@@ -10,13 +10,33 @@ import (
 	"github.com/belfry/belfry/internal/load"
 )
 
+// showEvents is [loadEvents] for a caller who did not log them. A hash is withheld too, since a short code can be guessed from it.
+func (h *Handlers) showEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (map[int64]contract.Event, error) {
+	stored, err := loadEvents(ctx, c, ids, withPayload)
+	events := make(map[int64]contract.Event, len(stored))
+	for id, e := range stored {
+		kind := h.Catalog.Type(e.EventType)
+		if e.sensitive || kind == nil && !e.hasContent || kind != nil && kind.Sensitive {
+			e.Payload, e.PayloadHash, e.Withheld = nil, "", true
+		}
+		events[id] = e.Event
+	}
+	return events, err
+}
+
+// storedEvent is an event with what dispatch has recorded of it.
+type storedEvent struct {
+	contract.Event
+	hasContent, sensitive bool
+}
+
 // loadEvents returns those of ids that exist in the caller's tenant.
-func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (map[int64]contract.Event, error) {
+func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (map[int64]storedEvent, error) {
 	rows, err := c.GetEvents(ctx, db.GetEventsParams{TenantID: c.tenant, IDs: ids, WithPayload: withPayload})
 	if err != nil {
 		return nil, err
 	}
-	events := make(map[int64]contract.Event, len(rows))
+	events := make(map[int64]storedEvent, len(rows))
 	for _, row := range rows {
 		event := contract.Event{
 			ID: formatEventID(row.ID), EventType: row.EventType, SourceType: row.SourceType, SourceID: row.SourceID,
@@ -31,7 +51,7 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 		if event.Destinations, err = input.DecodeList[contract.Destination](row.Destinations); err != nil {
 			return nil, err
 		}
-		events[row.ID] = event
+		events[row.ID] = storedEvent{event, row.HasContent, row.Sensitive}
 	}
 	if len(rows) == 0 || !rows[0].HasErasures {
 		return events, nil

@@ -18,7 +18,7 @@ func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contra
 	if err := cmp.Or(idErr, input.Optional("userId", in.UserID), err); err != nil {
 		return out, err
 	}
-	events, err := loadEvents(ctx, c, []int64{id}, true)
+	events, err := h.showEvents(ctx, c, []int64{id}, true)
 	if err != nil {
 		return out, err
 	}

@@ -2,10 +2,13 @@ package commands
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
+	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"
@@ -18,8 +21,36 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 	}
 	var settings load.Settings
 	settings.Add(c.tenant, c.user)
-	err = settings.Load(ctx, c.Queries)
-	return h.preferencesOf(settings.Of(c.tenant, c.user), locale), err
+	if err := settings.Load(ctx, c.Queries); err != nil {
+		return contract.Preferences{}, err
+	}
+	out := h.preferencesOf(settings.Of(c.tenant, c.user), locale)
+	out.SuppressedChannels, err = h.suppressedChannels(ctx, c)
+	return out, err
+}
+
+// suppressedChannels asks the directory only in a tenant that has a suppression. Settings still show while it is down.
+func (h *Handlers) suppressedChannels(ctx context.Context, c caller) (channels []string, err error) {
+	if some, err := suppressionsOf(ctx, c, "", suppressionPosition{}, 1); len(some) == 0 {
+		return nil, err
+	}
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	contact, _ := h.Host.Contact(brief, c.tenant, c.user)
+	for _, name := range h.Catalog.Channels() {
+		address := content.Clip(strings.TrimSpace(contact.Addresses[name]), contract.MaxIDBytes)
+		if address == "" {
+			continue
+		}
+		rows, err := suppressionsOf(ctx, c, address, suppressionPosition{}, maxSuppressionsOfAddress)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(rows, func(row db.ListSuppressionsRow) bool { return row.Channel == name && row.Category == "" }) {
+			channels = append(channels, name)
+		}
+	}
+	return channels, nil
 }
 
 // preferencesOf lays a user's settings over today's catalog.

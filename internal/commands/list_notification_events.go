@@ -13,7 +13,7 @@ import (
 
 var eventStatuses = []contract.EventStatus{"", contract.EventPending, contract.EventDispatched, contract.EventFailed, contract.EventCancelled}
 
-func (*Handlers) listNotificationEvents(ctx context.Context, c caller, in contract.ListEventsInput) (out contract.EventList, err error) {
+func (h *Handlers) listNotificationEvents(ctx context.Context, c caller, in contract.ListEventsInput) (out contract.EventList, err error) {
 	page, err := openPage(c, "events", in.Page, int64(math.MaxInt64))
 	if err := cmp.Or(
 		input.Optional("eventType", in.EventType), input.Optional("userId", in.UserID),
@@ -29,7 +29,7 @@ func (*Handlers) listNotificationEvents(ctx context.Context, c caller, in contra
 		return out, err
 	}
 	ids, out.NextCursor = cutPage(page, ids, func(id int64) int64 { return id })
-	events, err := loadEvents(ctx, c, ids, false)
+	events, err := h.showEvents(ctx, c, ids, false)
 	for _, id := range ids {
 		if event, ok := events[id]; ok {
 			out.Items = append(out.Items, event)

@@ -94,7 +94,7 @@ func findDuplicates(ctx context.Context, c caller, events []input.Envelope) ([]c
 			return nil, errNoWinner
 		}
 		event.Payload = events[i].Payload // equal hashes, so there is no need to read it
-		results[i] = contract.LogResult{Event: event, Duplicate: true}
+		results[i] = contract.LogResult{Event: event.Event, Duplicate: true}
 	}
 	return results, nil
 }

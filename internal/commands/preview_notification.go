@@ -28,7 +28,7 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 	if kind == nil {
 		return out, notFound("eventType")
 	}
-	sample, err := sampleOf(ctx, c, kind, in.Payload)
+	sample, err := h.sampleOf(ctx, c, kind, in.Payload)
 	if err != nil {
 		return out, err
 	}
@@ -69,7 +69,7 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 }
 
 // sampleOf takes the caller's payload, or else the catalog's example, or else the type's latest event.
-func sampleOf(ctx context.Context, c caller, kind *content.EventType, payload []byte) (sample contract.Envelope, err error) {
+func (h *Handlers) sampleOf(ctx context.Context, c caller, kind *content.EventType, payload []byte) (sample contract.Envelope, err error) {
 	sample = contract.Envelope{EventType: kind.Key, SourceType: "example", SourceID: "1", Payload: payload}
 	if len(payload) > 0 && string(payload) != "null" {
 		return sample, nil
@@ -79,12 +79,14 @@ func sampleOf(ctx context.Context, c caller, kind *content.EventType, payload []
 		if err != nil {
 			return sample, err
 		}
-		events, err := loadEvents(ctx, c, ids, true)
+		events, err := h.showEvents(ctx, c, ids, true)
 		if err != nil {
 			return sample, err
 		}
 		for _, latest := range events {
-			return contract.Envelope{EventType: kind.Key, SourceType: latest.SourceType, SourceID: latest.SourceID, Payload: latest.Payload}, nil
+			if !latest.Withheld {
+				return contract.Envelope{EventType: kind.Key, SourceType: latest.SourceType, SourceID: latest.SourceID, Payload: latest.Payload}, nil
+			}
 		}
 	}
 	sample.Payload, err = input.EncodePayload(contract.NotificationEventPayload{Actor: &contract.Actor{ID: "someone", Name: "Someone"}, Data: kind.Example})

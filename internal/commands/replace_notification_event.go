@@ -34,7 +34,7 @@ func (h *Handlers) replaceNotificationEvent(ctx context.Context, c caller, in co
 	}
 	if len(ids) == 1 {
 		events, err := loadEvents(ctx, c, ids, false)
-		if live := events[ids[0]]; err != nil || isSame(live, event, last) {
+		if live := events[ids[0]].Event; err != nil || isSame(live, event, last) {
 			live.Payload, live.PayloadHash = event.Payload, event.HexHash() // a caller is shown only what they sent
 			return contract.LogResult{Event: live, Duplicate: true}, err
 		}

@@ -13,30 +13,37 @@ import (
 )
 
 var explanations = map[contract.Code]string{
-	contract.CodeNotInAudience:    "The event did not name them, and did not reach them as a follower of its source or a parent.",
-	contract.CodeIsActor:          "They caused the event.",
-	contract.CodeMuted:            "They have muted the source, or the nearest of its parents that they follow or have muted.",
-	contract.CodeNoAccess:         "Access said that they may not read the record.",
-	contract.CodeHidden:           "It was in their inbox, but they may no longer read the record. It returns if they regain it.",
-	contract.CodeReadersNotFound:  "The event failed: nothing says who may read its source.",
-	contract.CodeMembersFailed:    "The members of one of its groups could not be read.",
-	contract.CodeOptedOut:         "They have turned this category or this channel off.",
-	contract.CodeChannelOff:       "It is not in their inbox: its category does not go there, or only for those who opt in.",
-	contract.CodeNoAddress:        "The directory has no address for them on this channel.",
-	contract.CodeAlreadyRead:      "They had already read it in their inbox.",
-	contract.CodeCancelled:        "It was cancelled before it went out.",
-	contract.CodeRetracted:        "It was retracted.",
-	contract.CodeChannelNotFound:  "No adapter is configured under this channel's name.",
-	contract.CodeCategoryNotFound: "Its event type or category is not in the catalog.",
-	contract.CodeTimedOut:         "It was not sent within three days.",
-	contract.CodeTemplateFailed:   "The event failed: a template could not be rendered.",
-	contract.CodeAccessFailed:     "Access has given no answer.",
-	contract.CodeInternal:         "The event failed inside Belfry.",
+	contract.CodeNotInAudience:     "The event did not name them, and did not reach them as a follower of its source or a parent.",
+	contract.CodeIsActor:           "They caused the event.",
+	contract.CodeMuted:             "They have muted the source, or the nearest of its parents that they follow or have muted.",
+	contract.CodeNoAccess:          "Access said that they may not read the record.",
+	contract.CodeHidden:            "It was in their inbox, but they may no longer read the record. It returns if they regain it.",
+	contract.CodeReadersNotFound:   "The event failed: nothing says who may read its source.",
+	contract.CodeMembersFailed:     "The members of one of its groups could not be read.",
+	contract.CodeOptedOut:          "They have turned this category or this channel off.",
+	contract.CodeChannelOff:        "It is not in their inbox: its category does not go there, or only for those who opt in.",
+	contract.CodeNoAddress:         "The directory has no address for them on this channel.",
+	contract.CodeAlreadyRead:       "They had already read it in their inbox.",
+	contract.CodeExpired:           "It had expired before it could go out.",
+	contract.CodeAddressSuppressed: "The address has bounced or complained, or its guest has stopped this category.",
+	contract.CodeCancelled:         "It was cancelled before it went out.",
+	contract.CodeRetracted:         "It was retracted.",
+	contract.CodeChannelNotFound:   "No adapter is configured under this channel's name.",
+	contract.CodeCategoryNotFound:  "Its event type or category is not in the catalog.",
+	contract.CodeTimedOut:          "It was not sent within three days.",
+	contract.CodeTemplateFailed:    "The event failed: a template could not be rendered.",
+	contract.CodeAccessFailed:      "Access has given no answer.",
+	contract.CodeInternal:          "The event failed inside Belfry.",
 }
 
 var waitExplanations = map[string]string{
 	queue.WaitsForUser:    "It waits for the end of their quiet hours or pause.",
 	queue.WaitsForAddress: "It waits because the service has asked for a pause.",
+}
+
+var feedbackExplanations = map[contract.FeedbackKind]string{
+	contract.FeedbackBounced:    "It was accepted, and then bounced: the address does not exist.",
+	contract.FeedbackComplained: "It arrived, and was reported as spam.",
 }
 
 // traceRecipients says what became of an event for each of these recipients, in their order.
@@ -72,7 +79,7 @@ func (h *Handlers) traceRecipients(ctx context.Context, c caller, recipients []d
 
 func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
 	t := contract.DeliveryTrace{
-		Channel: row.Channel, Address: row.Address, MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
+		Channel: row.Channel, Address: row.Address, Guest: row.UserID == "" && row.Category != "", MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
 		Status: contract.DeliveryStatus(cmp.Or(row.MessageStatus, row.Status)), Code: contract.Code(cmp.Or(row.Code, row.ErrorCode)),
 	}
 	t.Explanation = cmp.Or(row.ErrorMessage, explanations[t.Code])
@@ -84,6 +91,8 @@ func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTra
 		if t.SentAt = utc(row.EndedAt); t.Code != "" {
 			t.Explanation = "An earlier attempt failed: " + t.Explanation
 		}
+		t.Feedback = contract.FeedbackKind(row.Feedback)
+		t.Explanation = cmp.Or(feedbackExplanations[t.Feedback], t.Explanation)
 	case t.Status == contract.DeliveryPending:
 		waitsFor := waitExplanations[row.WaitsFor]
 		switch t.DueAt = row.ReadyAt.UTC(); {

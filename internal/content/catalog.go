@@ -172,5 +172,12 @@ func (r *Catalog) compileType(t catalog.EventType, category *Category) (*EventTy
 		}
 	}
 	templates, mistakes := CompileTemplates(t, r.Language)
-	return &EventType{EventType: t, Templates: templates, category: category, byReason: byReason}, append(errs, mistakes...)
+	compiled := &EventType{EventType: t, Templates: templates, category: category, byReason: byReason}
+	if t.Expires < 0 {
+		errs = append(errs, errors.New("its Expires is negative"))
+	}
+	if t.Sensitive {
+		errs = append(errs, compiled.makeSensitive()...)
+	}
+	return compiled, append(errs, mistakes...)
 }

@@ -25,6 +25,9 @@ type Event struct {
 	Actor       contract.Actor
 	Texts       Texts
 	TraceParent string
+	Sensitive   bool
+	// ExpiresAt is nil for an event that may be sent however late.
+	ExpiresAt *time.Time
 	// ErasedAddresses are destinations that name an erased user, and must not get it.
 	ErasedAddresses []string
 	// ErasedGuests are guests who have been erased. Their unsent messages still go, and are made from ForErasedGuests.

@@ -62,26 +62,30 @@ const getDeliveriesInMessages = `-- name: GetDeliveriesInMessages :many
 SELECT i.position::integer AS position, d.category, d.reason, d.hinted, d.locked,
        (d.category = ANY ($1::text[]) AND coalesce((
             SELECT n.state = ANY ($2::smallint[]) FROM belfry.notification n
-            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id), false))::boolean AS already_read
-FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id,
-             unnest($5::text[]) AS user_id, unnest($6::text[]) AS address,
-             generate_subscripts($4::bigint[], 1) AS position) i
+            WHERE n.tenant_id = d.tenant_id AND n.event_id = d.event_id AND n.user_id = d.user_id), false))::boolean AS already_read,
+       ARRAY(SELECT s.kind FROM belfry.suppression s
+             WHERE s.tenant_id = d.tenant_id AND s.address = i.sent_to AND s.channel = $3
+               AND (s.category = '' OR s.category = d.category AND d.user_id = ''))::text[] AS feedback
+FROM (SELECT unnest($4::text[]) AS tenant_id, unnest($5::bigint[]) AS event_id,
+             unnest($6::text[]) AS user_id, unnest($7::text[]) AS address, unnest($8::text[]) AS sent_to,
+             generate_subscripts($5::bigint[], 1) AS position) i
 CROSS JOIN LATERAL (
     SELECT o.tenant_id, o.event_id, o.user_id, o.category, o.reason, o.hinted, o.locked FROM belfry.delivery o
     WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = i.user_id
-      AND o.channel = $7 AND o.address = i.address AND o.status = 'IN_MESSAGE'
+      AND o.channel = $3 AND o.address = i.address AND o.status = 'IN_MESSAGE'
     OFFSET 0
 ) d
 `
 
 type GetDeliveriesInMessagesParams struct {
-	UnlessRead []string
-	ReadStates []int16
-	TenantIDs  []string
-	EventIDs   []int64
-	UserIDs    []string
-	Addresses  []string
-	Channel    string
+	UnlessRead          []string
+	ReadStates          []int16
+	Channel             string
+	TenantIDs           []string
+	EventIDs            []int64
+	UserIDs             []string
+	Addresses           []string
+	ComparableAddresses []string
 }
 
 type GetDeliveriesInMessagesRow struct {
@@ -91,6 +95,7 @@ type GetDeliveriesInMessagesRow struct {
 	Hinted      bool
 	Locked      bool
 	AlreadyRead bool
+	Feedback    []string
 }
 
 // The deliveries that their messages still have. position counts the input from 1.
@@ -98,11 +103,12 @@ func (q *Queries) GetDeliveriesInMessages(ctx context.Context, arg GetDeliveries
 	rows, err := q.db.Query(ctx, getDeliveriesInMessages,
 		arg.UnlessRead,
 		arg.ReadStates,
+		arg.Channel,
 		arg.TenantIDs,
 		arg.EventIDs,
 		arg.UserIDs,
 		arg.Addresses,
-		arg.Channel,
+		arg.ComparableAddresses,
 	)
 	if err != nil {
 		return nil, err
@@ -118,6 +124,7 @@ func (q *Queries) GetDeliveriesInMessages(ctx context.Context, arg GetDeliveries
 			&i.Hinted,
 			&i.Locked,
 			&i.AlreadyRead,
+			&i.Feedback,
 		); err != nil {
 			return nil, err
 		}

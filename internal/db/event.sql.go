@@ -65,12 +65,14 @@ func (q *Queries) FindEvents(ctx context.Context, arg FindEventsParams) ([]FindE
 
 const getEvents = `-- name: GetEvents :many
 SELECT e.id, e.event_type, e.source_type, e.source_id, e.payload_hash, e.destinations, e.not_before, e.expires_at, e.created_at, e.version,
+       (c.sensitive IS NOT NULL)::boolean AS has_content, coalesce(c.sensitive, false)::boolean AS sensitive,
        (CASE WHEN $1::boolean THEN e.payload ELSE '' END)::text AS payload,
        coalesce(q.status, 'DISPATCHED')::text AS status, coalesce(q.failed_attempts, 0)::integer AS attempts,
        coalesce(q.error_code, '')::text AS error_code, coalesce(q.error_message, '')::text AS error_message,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $2 AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest($3::bigint[]) AS id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = i.id OFFSET 0) e
+LEFT JOIN LATERAL (SELECT o.sensitive FROM belfry.event_content o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) c ON true
 LEFT JOIN LATERAL (SELECT o.tenant_id, o.event_id, o.failed_attempts, o.status, o.error_code, o.error_message FROM belfry.event_state o WHERE o.tenant_id = e.tenant_id AND o.event_id = e.id OFFSET 0) q ON true
 `
 
@@ -91,6 +93,8 @@ type GetEventsRow struct {
 	ExpiresAt    *time.Time
 	CreatedAt    time.Time
 	Version      int16
+	HasContent   bool
+	Sensitive    bool
 	Payload      string
 	Status       string
 	Attempts     int32
@@ -119,6 +123,8 @@ func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEven
 			&i.ExpiresAt,
 			&i.CreatedAt,
 			&i.Version,
+			&i.HasContent,
+			&i.Sensitive,
 			&i.Payload,
 			&i.Status,
 			&i.Attempts,
@@ -126,6 +132,42 @@ func (q *Queries) GetEvents(ctx context.Context, arg GetEventsParams) ([]GetEven
 			&i.ErrorMessage,
 			&i.HasErasures,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const getPayloads = `-- name: GetPayloads :many
+SELECT e.id, e.payload
+FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
+`
+
+type GetPayloadsParams struct {
+	TenantIDs []string
+	EventIDs  []int64
+}
+
+type GetPayloadsRow struct {
+	ID      int64
+	Payload string
+}
+
+func (q *Queries) GetPayloads(ctx context.Context, arg GetPayloadsParams) ([]GetPayloadsRow, error) {
+	rows, err := q.db.Query(ctx, getPayloads, arg.TenantIDs, arg.EventIDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GetPayloadsRow
+	for rows.Next() {
+		var i GetPayloadsRow
+		if err := rows.Scan(&i.ID, &i.Payload); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

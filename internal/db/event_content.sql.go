@@ -12,12 +12,12 @@ import (
 
 const getContents = `-- name: GetContents :many
 SELECT c.event_id, e.event_type, e.source_type, e.source_id, p.parents::text AS parents, e.trace_parent,
-       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, c.audience, c.actor_id, c.actor_name, c.sensitive, c.expires_at,
        (CASE WHEN $1::boolean THEN c.texts ELSE '{}' END)::text AS texts,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($2::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
 FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id OFFSET 0) e
-CROSS JOIN LATERAL (SELECT o.event_id, o.audience, o.tenant_id, o.actor_id, o.actor_name, o.texts FROM belfry.event_content o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0) c
+CROSS JOIN LATERAL (SELECT o.event_id, o.audience, o.tenant_id, o.actor_id, o.actor_name, o.texts, o.sensitive, o.expires_at FROM belfry.event_content o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0) c
 CROSS JOIN LATERAL belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id, e.id, e.parents, 9223372036854775807) p
 `
 
@@ -38,6 +38,8 @@ type GetContentsRow struct {
 	Audience    int16
 	ActorID     string
 	ActorName   string
+	Sensitive   bool
+	ExpiresAt   *time.Time
 	Texts       string
 	HasErasures bool
 }
@@ -62,6 +64,8 @@ func (q *Queries) GetContents(ctx context.Context, arg GetContentsParams) ([]Get
 			&i.Audience,
 			&i.ActorID,
 			&i.ActorName,
+			&i.Sensitive,
+			&i.ExpiresAt,
 			&i.Texts,
 			&i.HasErasures,
 		); err != nil {

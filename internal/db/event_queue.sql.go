@@ -74,7 +74,7 @@ WITH due AS MATERIALIZED (
     FROM due CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
     WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
-              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.version,
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.expires_at, e.version,
               q.lane, q.attempts, q.step, q.resume_after, q.group_cursor, q.group_reads, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
@@ -83,7 +83,7 @@ WITH due AS MATERIALIZED (
     WHERE c.lane = 'new' AND c.attempts = 1
 )
 SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, p.parents::text AS parents, c.destinations, c.trace_parent, c.happened_at,
-       c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
+       c.expires_at, c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
        c.retracted_from, belfry.now()::timestamptz AS now,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[])))::boolean AS has_decisions,
        (EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($1::text[]) AND d.source_id = '' AND d.kind = 'ERASE'))::boolean AS has_erasures
@@ -110,6 +110,7 @@ type ClaimEventsRow struct {
 	Destinations  string
 	TraceParent   string
 	HappenedAt    time.Time
+	ExpiresAt     *time.Time
 	Version       int16
 	Lane          string
 	Attempts      int32
@@ -152,6 +153,7 @@ func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]Cla
 			&i.Destinations,
 			&i.TraceParent,
 			&i.HappenedAt,
+			&i.ExpiresAt,
 			&i.Version,
 			&i.Lane,
 			&i.Attempts,
@@ -334,31 +336,32 @@ WITH fenced AS MATERIALIZED (
         error_code = '', error_message = ''
     FROM fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step >= 0
 ), contents AS (
-    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts)
-    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts FROM (
+    INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts, sensitive, expires_at)
+    SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts, c.sensitive, nullif(c.expires_at, '0001-01-01T00:00:00Z') FROM (
         SELECT unnest($11::text[]) AS tenant_id, unnest($12::bigint[]) AS event_id,
                unnest($13::smallint[]) AS audience, unnest($14::text[]) AS actor_id,
-               unnest($15::text[]) AS actor_name, unnest($16::text[]) AS texts) c
+               unnest($15::text[]) AS actor_name, unnest($16::text[]) AS texts,
+               unnest($17::boolean[]) AS sensitive, unnest($18::timestamptz[]) AS expires_at) c
     WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), notifications AS (
     INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
     SELECT n.tenant_id, n.event_id, unnest(n.users::text[]) AS user_id, n.arrived_at, n.source_key, n.state, n.category, n.reason, n.code
-    FROM (SELECT unnest($17::text[]) AS tenant_id, unnest($18::bigint[]) AS event_id,
-                 unnest($19::text[]) AS users, unnest($20::timestamptz[]) AS arrived_at,
-                 unnest($21::bigint[]) AS source_key, unnest($22::smallint[]) AS state,
-                 unnest($23::text[]) AS category, unnest($24::text[]) AS reason,
-                 unnest($25::text[]) AS code) n
+    FROM (SELECT unnest($19::text[]) AS tenant_id, unnest($20::bigint[]) AS event_id,
+                 unnest($21::text[]) AS users, unnest($22::timestamptz[]) AS arrived_at,
+                 unnest($23::bigint[]) AS source_key, unnest($24::smallint[]) AS state,
+                 unnest($25::text[]) AS category, unnest($26::text[]) AS reason,
+                 unnest($27::text[]) AS code) n
     WHERE (n.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), owed AS MATERIALIZED (
     SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address, d.category, d.reason, d.hinted, d.locked, d.status, d.lane, d.wait_microseconds, d.group_key, d.code, d.message_id, d.queued_at FROM (
-        SELECT unnest($26::text[]) AS tenant_id, unnest($27::bigint[]) AS event_id,
-               unnest($28::text[]) AS user_id, unnest($29::text[]) AS channel,
-               unnest($30::text[]) AS address, unnest($31::text[]) AS category,
-               unnest($32::text[]) AS reason, unnest($33::boolean[]) AS hinted,
-               unnest($34::boolean[]) AS locked, unnest($35::text[]) AS status,
-               unnest($36::text[]) AS lane, unnest($37::bigint[]) AS wait_microseconds,
-               unnest($38::text[]) AS group_key, unnest($39::text[]) AS code,
-               unnest($40::uuid[]) AS message_id, $41::timestamptz AS queued_at) d
+        SELECT unnest($28::text[]) AS tenant_id, unnest($29::bigint[]) AS event_id,
+               unnest($30::text[]) AS user_id, unnest($31::text[]) AS channel,
+               unnest($32::text[]) AS address, unnest($33::text[]) AS category,
+               unnest($34::text[]) AS reason, unnest($35::boolean[]) AS hinted,
+               unnest($36::boolean[]) AS locked, unnest($37::text[]) AS status,
+               unnest($38::text[]) AS lane, unnest($39::bigint[]) AS wait_microseconds,
+               unnest($40::text[]) AS group_key, unnest($41::text[]) AS code,
+               unnest($42::uuid[]) AS message_id, $43::timestamptz AS queued_at) d
     WHERE (d.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), deliveries AS (
     INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code,
@@ -370,7 +373,8 @@ WITH fenced AS MATERIALIZED (
     FROM owed
 ), messages AS (
     INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
-    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id], ARRAY[category]
+    SELECT tenant_id, message_id, user_id, channel, address, lane, lane = 'urgent', ARRAY[event_id],
+           ARRAY[CASE user_id WHEN '' THEN '' ELSE category END] -- a guest's channel need not be one that the category offers
     FROM owed WHERE status = 'IN_MESSAGE'
 )
 SELECT event_id::bigint FROM fenced
@@ -394,6 +398,8 @@ type WriteEventsParams struct {
 	ContentActorIDs        []string
 	ContentActorNames      []string
 	ContentTexts           []string
+	ContentSensitive       []bool
+	ContentExpiries        []time.Time
 	NotificationTenants    []string
 	NotificationEvents     []int64
 	NotificationUsers      []string
@@ -445,6 +451,8 @@ func (q *Queries) WriteEvents(ctx context.Context, arg WriteEventsParams) ([]int
 		arg.ContentActorIDs,
 		arg.ContentActorNames,
 		arg.ContentTexts,
+		arg.ContentSensitive,
+		arg.ContentExpiries,
 		arg.NotificationTenants,
 		arg.NotificationEvents,
 		arg.NotificationUsers,

@@ -297,6 +297,7 @@ WITH failed AS MATERIALIZED (
           SELECT FROM (SELECT unnest(m.event_ids) AS id) i
           WHERE ($4::bigint = 0 OR i.id = $4)
             AND ($5::text = '' OR (SELECT e.event_type FROM belfry.event e WHERE e.tenant_id = m.tenant_id AND e.id = i.id) = $5)
+            AND NOT EXISTS (SELECT FROM belfry.event_content c WHERE c.tenant_id = m.tenant_id AND c.event_id = i.id AND c.expires_at <= belfry.now() OFFSET 0)
             AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(m.tenant_id, i.id, m.user_id) OFFSET 0))
     FOR UPDATE SKIP LOCKED
 )

@@ -228,6 +228,15 @@ func (q *Queries) PurgeFailedMessages(ctx context.Context, arg PurgeFailedMessag
 	return count, err
 }
 
+const purgeFeedback = `-- name: PurgeFeedback :exec
+DELETE FROM belfry.feedback WHERE created_at < $1::timestamptz
+`
+
+func (q *Queries) PurgeFeedback(ctx context.Context, cutoff time.Time) error {
+	_, err := q.db.Exec(ctx, purgeFeedback, cutoff)
+	return err
+}
+
 const purgeMovesAndReplacements = `-- name: PurgeMovesAndReplacements :exec
 WITH replacements AS (
     DELETE FROM belfry.replacement r

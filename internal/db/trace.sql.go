@@ -89,13 +89,14 @@ func (q *Queries) SearchEvents(ctx context.Context, arg SearchEventsParams) ([]i
 }
 
 const traceDeliveries = `-- name: TraceDeliveries :many
-SELECT d.event_id, d.user_id, d.channel, d.address, d.status, d.code, d.group_key, d.message_id,
+SELECT d.event_id, d.user_id, d.channel, d.address, d.category, d.status, d.code, d.group_key, d.message_id,
        coalesce(m.status, '')::text AS message_status, coalesce(m.waits_for, '')::text AS waits_for,
        coalesce(m.lease_until > belfry.now(), false)::boolean AS with_sender,
        coalesce(m.attempts, d.attempts)::integer AS attempts,
        coalesce(m.error_code, d.error_code)::text AS error_code, coalesce(m.error_message, d.error_message)::text AS error_message,
        coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
        d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
+       coalesce((SELECT min(b.kind) FROM belfry.feedback b WHERE b.message_id = d.message_id AND b.tenant_id = d.tenant_id), '')::text AS feedback,
        coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
 FROM (SELECT unnest($1::bigint[]) AS event_id, unnest($2::text[]) AS user_id) i
 CROSS JOIN LATERAL (
@@ -122,6 +123,7 @@ type TraceDeliveriesRow struct {
 	UserID        string
 	Channel       string
 	Address       string
+	Category      string
 	Status        string
 	Code          string
 	GroupKey      string
@@ -135,6 +137,7 @@ type TraceDeliveriesRow struct {
 	ReadyAt       time.Time
 	EndedAt       *time.Time
 	ChannelHeld   bool
+	Feedback      string
 	Decision      string
 }
 
@@ -153,6 +156,7 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 			&i.UserID,
 			&i.Channel,
 			&i.Address,
+			&i.Category,
 			&i.Status,
 			&i.Code,
 			&i.GroupKey,
@@ -166,6 +170,7 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 			&i.ReadyAt,
 			&i.EndedAt,
 			&i.ChannelHeld,
+			&i.Feedback,
 			&i.Decision,
 		); err != nil {
 			return nil, err

@@ -45,7 +45,7 @@ func (b *batch) loadEvents(ctx context.Context, w *worker) (err error) {
 	for _, m := range b.messages {
 		events.Add(m.TenantID, m.EventIDs...)
 	}
-	b.events, err = events.Contents(ctx, queue.Quick(w.Pool))
+	b.events, err = events.WithSecrets().Contents(ctx, queue.Quick(w.Pool))
 	return err
 }
 

@@ -22,7 +22,7 @@ func (w *worker) check(ctx context.Context, b *batch) error {
 	q := queue.Quick(w.Pool)
 	var settings load.Settings
 	for _, m := range b.messages {
-		if m.toUser() {
+		if w.address(m); m.toUser() {
 			settings.Add(m.TenantID, m.UserID)
 		}
 	}
@@ -32,7 +32,7 @@ func (w *worker) check(ctx context.Context, b *batch) error {
 	if err := w.readItems(ctx, q, b, &settings); err != nil {
 		return err
 	}
-	if err := withholdMuted(ctx, q, b.messages); err != nil {
+	if err := cmp.Or(withholdMuted(ctx, q, b.messages), w.nameGuests(ctx, q, b.messages)); err != nil {
 		return err
 	}
 	for _, m := range b.messages {
@@ -50,8 +50,9 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 	}
 	var owners []*message
 	for _, m := range b.messages {
+		address := content.Clip(policy.ComparableAddress(m.to), queue.MaxErrorBytes)
 		for _, id := range m.EventIDs {
-			owners = append(owners, m)
+			owners, read.ComparableAddresses = append(owners, m), append(read.ComparableAddresses, address)
 			read.TenantIDs, read.EventIDs = append(read.TenantIDs, m.TenantID), append(read.EventIDs, id)
 			read.UserIDs, read.Addresses = append(read.UserIDs, m.UserID), append(read.Addresses, m.Address)
 		}
@@ -65,8 +66,13 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 		}
 		i := &item{Item: content.Item{Event: event, Category: row.Category, Reason: row.Reason}, hinted: row.Hinted}
 		// What dispatch stored holds, and so does a category that has since become required.
-		i.locked = !m.toUser() || row.Locked || policy.Locked(w.Catalog.Category(row.Category), w.name)
+		isDestination := !m.toUser() && row.Category == ""
+		i.locked = isDestination || row.Locked || m.toUser() && policy.Locked(w.Catalog.Category(row.Category), w.name)
 		switch {
+		case event.ExpiresAt != nil && !m.now().Before(*event.ExpiresAt):
+			i.withheld = contract.CodeExpired
+		case policy.Suppressed(row.Feedback, m.Urgent || i.locked && !isDestination, event.Sensitive):
+			i.withheld = contract.CodeAddressSuppressed
 		case !i.locked && settings.Of(m.TenantID, m.UserID).OptedOut(row.Category, w.name):
 			i.withheld = contract.CodeOptedOut
 		case row.AlreadyRead:
@@ -142,10 +148,8 @@ func (w *worker) decide(m *message, settings *load.Settings) *outcome {
 		return m.retries(contract.CodeDirectoryFailed, fmt.Errorf("Directory: %w", err)) //nolint:staticcheck // the name of the callback
 	}
 	if m.toUser() {
-		m.contact, m.zone = m.directory.Contact(m.UserID), settings.Of(m.TenantID, m.UserID).TimeZone
+		m.zone = settings.Of(m.TenantID, m.UserID).TimeZone
 	}
-	m.to = cmp.Or(m.Address, m.contact.Addresses[w.name])
-	m.addressKey = addressKey(m.to)
 	urgent := m.Urgent
 	for _, i := range m.items {
 		switch access := m.access[i.ID]; {

@@ -51,6 +51,9 @@ type item struct {
 
 func (m *message) toUser() bool { return m.UserID != "" }
 
+// toGuest needs the items. A guest's has a category, and a destination's has none.
+func (m *message) toGuest() bool { return !m.toUser() && len(m.items) > 0 && m.items[0].Category != "" }
+
 func (m *message) now() time.Time { return m.Now.Add(time.Since(m.claimedAt)) }
 
 func (m *message) isEmpty() bool {

@@ -93,6 +93,9 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 		if m.toUser() { // servers like to quote it
 			o.text = strings.ReplaceAll(o.text, m.to, "[address]")
 		}
+		if oldest.Sensitive {
+			o.text = redact(o.text, out)
+		}
 		if err := w.placeHolds(ctx, o, err); err != nil {
 			w.failed(ctx, err)
 		}
@@ -131,7 +134,7 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 		ID: m.ID.String(), TenantID: m.TenantID, Channel: w.name, Address: m.to, UserID: m.UserID, Name: m.contact.Name, Locale: m.contact.Locale,
 	}
 	if len(optional) > 0 {
-		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, w.name, optional)
+		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, m.Address, w.name, optional)
 	}
 	out = w.Composer.Compose(out, m.zone, items)
 	return out, items[0]

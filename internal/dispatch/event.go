@@ -23,6 +23,7 @@ import (
 type payload struct {
 	content.Payload
 	Groups []contract.RecipientGroup `json:"groups"`
+	Guests []contract.Guest          `json:"guests"`
 }
 
 // event is a claimed event on its way through one batch.
@@ -97,9 +98,20 @@ func (e *event) open(catalog *content.Catalog) {
 		// A canonical payload repeats no name, so the decoder need not look.
 		payloadErr := json.Unmarshal([]byte(e.Payload), into, jsontext.AllowDuplicateNames(true))
 		if err := cmp.Or(parentsErr, destinationsErr, payloadErr); err != nil {
-			e.fail(contract.CodeInternal, err)
+			e.fail(contract.CodeInternal, e.safe(err))
+		}
+		if e.kind.Sensitive {
+			e.payload.Groups, e.destinations = nil, nil
 		}
 	}
+}
+
+// safe replaces an error that may quote a secret.
+func (e *event) safe(err error) error {
+	if e.kind.Sensitive {
+		return errors.New("the cause is not shown, since the type is Sensitive; preview it with a payload of the same shape")
+	}
+	return err
 }
 
 func (e *event) render() {
@@ -108,7 +120,7 @@ func (e *event) render() {
 	}
 	texts, err := e.kind.Templates.Render(e.payload.Event(e.EventType, e.sources[0], e.sources[1:]))
 	if err != nil {
-		e.fail(content.FailureCode(err), err)
+		e.fail(content.FailureCode(err), e.safe(err))
 		return
 	}
 	texts.Data = e.kind.Templates.Exposed(e.Payload)

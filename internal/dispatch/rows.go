@@ -37,9 +37,7 @@ func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) *rows 
 		out.NextCursors, out.GroupReads = append(out.NextCursors, []byte(e.next.cursor)), append(out.GroupReads, e.next.groupReads)
 		if e.isFirstChunk() {
 			out.addContent(e)
-			for _, d := range e.destinations {
-				out.addDelivery(e, delivery{channel: d.Channel, address: d.Address, status: queue.InMessage, lane: queue.LaneNew})
-			}
+			out.addAddresses(e)
 		}
 		out.addCandidates(e)
 	}
@@ -54,6 +52,30 @@ func (out *rows) addContent(e *event) {
 	out.ContentAudiences, out.ContentTexts = append(out.ContentAudiences, int16(e.kind.Audience)), append(out.ContentTexts, e.texts)
 	out.ContentActorIDs = append(out.ContentActorIDs, actor.ID)
 	out.ContentActorNames = append(out.ContentActorNames, content.Clip(actor.Name, contract.MaxIDBytes))
+	out.ContentSensitive = append(out.ContentSensitive, e.kind.Sensitive)
+	out.ContentExpiries = append(out.ContentExpiries, e.kind.ExpiresAt(e.HappenedAt, *cmp.Or(e.ExpiresAt, new(time.Time))))
+}
+
+// addAddresses adds an event's guests and destinations. An address that is named twice gets it once.
+func (out *rows) addAddresses(e *event) {
+	seen := make(map[contract.Destination]bool)
+	add := func(d delivery) {
+		if key := (contract.Destination{Channel: d.channel, Address: policy.ComparableAddress(d.address)}); !seen[key] {
+			seen[key], d.status = true, queue.InMessage
+			out.addDelivery(e, d)
+		}
+	}
+	for _, g := range e.payload.Guests {
+		category := e.kind.CategoryFor(contract.ReasonGuest)
+		d := delivery{channel: g.Channel, address: g.Address, category: category.Key, reason: policy.Reason{Name: contract.ReasonGuest}, lane: queue.LaneNew}
+		if category.Required {
+			d.locked, d.lane = true, queue.LaneUrgent
+		}
+		add(d)
+	}
+	for _, d := range e.destinations {
+		add(delivery{channel: d.Channel, address: d.Address, lane: queue.LaneNew})
+	}
 }
 
 // notification is what a user's row says. Most users of an event share one.
@@ -150,7 +172,8 @@ func (out *rows) addDeliveries(e *event, c policy.Candidate, settings *policy.Se
 			continue // nobody asked for it, so there is nothing to explain
 		case "":
 			// A throttle is applied as deliveries are gathered into messages.
-			if slot := settings.Schedule(category, name, e.Now, e.Now); !slot.Immediate(e.Now) || out.channels[name].Limits.Throttle != (channel.Throttle{}) {
+			throttled := out.channels[name].Limits.Throttle != (channel.Throttle{}) && !e.kind.Sensitive
+			if slot := settings.Schedule(category, name, e.Now, e.Now); !slot.Immediate(e.Now) || throttled {
 				d.status, d.lane, d.wait, d.group = string(contract.DeliveryPending), queue.LaneTimed, slot.Due.Sub(e.Now), slot.Group
 			}
 			if category.Required {

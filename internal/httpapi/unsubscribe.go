@@ -84,6 +84,9 @@ func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 
 func (a *API) applyLink(r *http.Request, link token.Unsubscribe) (unsubscribePage, error) {
 	ctx := commands.WithAcceptLanguage(asLinkOwner(r.Context(), link), r.Header.Get("Accept-Language"))
+	if link.UserID == "" {
+		return a.applyGuestLink(ctx, r, link)
+	}
 	page := unsubscribePage{State: "off", Channel: link.Channel}
 	preferences, err := commands.Call[contract.GetPreferencesInput, contract.Preferences](
 		ctx, a.Handlers, "getNotificationPreferences", a.Pool, contract.GetPreferencesInput{})
@@ -115,6 +118,24 @@ func (a *API) applyLink(r *http.Request, link token.Unsubscribe) (unsubscribePag
 			page.State = "on"
 		}
 		_, err = commands.Call[contract.SetPreferencesInput, contract.Preferences](ctx, a.Handlers, "setNotificationPreferences", a.Pool, change)
+	}
+	return page, err
+}
+
+// applyGuestLink has one category, since a guest gets no digest.
+func (a *API) applyGuestLink(ctx context.Context, r *http.Request, link token.Unsubscribe) (unsubscribePage, error) {
+	stop := commands.GuestStop{TenantID: link.TenantID, Channel: link.Channel, Address: link.Address, Category: link.Categories[0]}
+	name, stopped, err := a.Handlers.ReadGuestStop(ctx, a.Pool, stop)
+	page := unsubscribePage{State: "off", Channel: link.Channel, Categories: []string{name}}
+	switch {
+	case err != nil:
+	case r.Method == http.MethodPost:
+		if stopped = r.PostFormValue("undo") == ""; !stopped {
+			page.State = "on"
+		}
+		err = commands.SetGuestStop(ctx, a.Pool, stop, stopped)
+	case !stopped:
+		page.State = "ask"
 	}
 	return page, err
 }

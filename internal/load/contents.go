@@ -20,6 +20,7 @@ type Events struct {
 	ids          []int64
 	seen         map[int64]bool
 	withoutTexts bool
+	withSecrets  bool
 }
 
 // EventsOf names some events of one tenant.
@@ -47,8 +48,24 @@ func (e *Events) WithoutTexts() *Events {
 	return e
 }
 
+// WithSecrets is for a sender. For anybody else a Sensitive event has no texts.
+func (e *Events) WithSecrets() *Events {
+	e.withSecrets = true
+	return e
+}
+
 // Contents returns those of the events that have been dispatched, by id, without the users who have been erased.
 func (e *Events) Contents(ctx context.Context, q *db.Queries) (map[int64]*content.Event, error) {
+	events, err := e.contents(ctx, q)
+	for _, event := range events {
+		if event.Sensitive && !e.withSecrets {
+			event.Texts = content.Texts{}
+		}
+	}
+	return events, err
+}
+
+func (e *Events) contents(ctx context.Context, q *db.Queries) (map[int64]*content.Event, error) {
 	if len(e.ids) == 0 {
 		return nil, nil
 	}
@@ -63,7 +80,7 @@ func (e *Events) Contents(ctx context.Context, q *db.Queries) (map[int64]*conten
 		events[row.EventID] = &content.Event{
 			ID: row.EventID, Type: row.EventType, Sources: append([]contract.Source{{Type: row.SourceType, ID: row.SourceID}}, parents...),
 			HappenedAt: row.HappenedAt.UTC(), Audience: catalog.Audience(row.Audience), TraceParent: row.TraceParent,
-			Actor: contract.Actor{ID: row.ActorID, Name: row.ActorName}, Texts: texts,
+			Actor: contract.Actor{ID: row.ActorID, Name: row.ActorName}, Texts: texts, Sensitive: row.Sensitive, ExpiresAt: row.ExpiresAt,
 		}
 		if err := cmp.Or(parentsErr, textsErr); err != nil {
 			events[row.EventID].Err = fmt.Errorf("read event %d: %w", row.EventID, err)

@@ -44,7 +44,7 @@ func (u *Upkeep) Purge(ctx context.Context) error {
 	if err != nil || len(tenants) == 0 {
 		return err
 	}
-	return errors.Join(q.PurgeMovesAndReplacements(ctx), q.PurgeHiddenSources(ctx))
+	return errors.Join(q.PurgeMovesAndReplacements(ctx), q.PurgeHiddenSources(ctx), q.PurgeFeedback(ctx, cutoff))
 }
 
 // purge is one pass over one tenant's events, oldest first.

@@ -1,6 +1,6 @@
 // Package upkeep is the executor that does what callers and senders should not wait for.
-// It cleans up after decisions, ends messages that are overdue, purges what is past its
-// retention, and says whether any work is stuck.
+// It cleans up after decisions, ends messages that are overdue, scrubs secrets, purges what
+// is past its retention, and says whether any work is stuck.
 package upkeep
 
 import (
@@ -55,6 +55,9 @@ func (u *Upkeep) Run(ctx context.Context) error {
 	group.Go(func() {
 		for ; ctx.Err() == nil; queue.Sleep(ctx, pollEvery) {
 			u.Wakeups.Decisions.Ring()
+			if err := u.Scrub(ctx); err != nil {
+				u.logError(ctx, err)
+			}
 		}
 	})
 	pause := tidyEvery
@@ -62,7 +65,7 @@ func (u *Upkeep) Run(ctx context.Context) error {
 		pause = min(time.Duration(u.Retention)/20, pause)
 	}
 	for ; ctx.Err() == nil; queue.Sleep(ctx, pause) {
-		if err := errors.Join(u.FailOverdue(ctx), u.Purge(ctx)); err != nil {
+		if err := errors.Join(u.FailOverdue(ctx), u.ScrubUndispatched(ctx), u.Purge(ctx)); err != nil {
 			u.logError(ctx, err)
 		}
 	}

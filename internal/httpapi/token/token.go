@@ -19,7 +19,9 @@ const macBytes = 16
 // Unsubscribe is what a link may turn off and on again.
 type Unsubscribe struct {
 	TenantID, UserID, Channel string
-	Categories                []string
+	// Address is a guest's. It counts only with no UserID.
+	Address    string
+	Categories []string
 }
 
 // Signer signs with its first secret, and accepts any of them.
@@ -29,8 +31,11 @@ type Signer struct {
 
 // Sign returns a token that is safe in a path.
 func (s Signer) Sign(c Unsubscribe) string {
-	// No id holds a NUL.
-	body := []byte(strings.Join(append([]string{c.TenantID, c.UserID, c.Channel}, c.Categories...), "\x00"))
+	parts := []string{c.TenantID, c.UserID, c.Channel}
+	if c.UserID == "" {
+		parts = append(parts, c.Address)
+	}
+	body := []byte(strings.Join(append(parts, c.Categories...), "\x00")) // no id holds a NUL
 	return base64.RawURLEncoding.EncodeToString(append(mac(s.Secrets[0], body), body...))
 }
 
@@ -44,7 +49,11 @@ func (s Signer) Verify(token string) (Unsubscribe, bool) {
 	for _, secret := range s.Secrets {
 		if hmac.Equal(sum, mac(secret, body)) {
 			parts := strings.Split(string(body), "\x00")
-			return Unsubscribe{TenantID: parts[0], UserID: parts[1], Channel: parts[2], Categories: parts[3:]}, true
+			link := Unsubscribe{TenantID: parts[0], UserID: parts[1], Channel: parts[2], Categories: parts[3:]}
+			if link.UserID == "" {
+				link.Address, link.Categories = parts[3], parts[4:]
+			}
+			return link, true
 		}
 	}
 	return Unsubscribe{}, false
@@ -58,12 +67,12 @@ func mac(secret, body []byte) []byte {
 }
 
 // Link returns the unsubscribe link for a message, or "" if the host has no base URL or secret.
-func (s Signer) Link(base *url.URL) func(tenant, userID, channel string, categories []string) string {
+func (s Signer) Link(base *url.URL) func(tenant, userID, address, channel string, categories []string) string {
 	if base == nil || len(s.Secrets) == 0 {
-		return func(_, _, _ string, _ []string) string { return "" }
+		return func(_, _, _, _ string, _ []string) string { return "" }
 	}
 	prefix := strings.TrimSuffix(base.String(), "/") + UnsubscribePath
-	return func(tenant, userID, channel string, categories []string) string {
-		return prefix + s.Sign(Unsubscribe{TenantID: tenant, UserID: userID, Channel: channel, Categories: categories})
+	return func(tenant, userID, address, channel string, categories []string) string {
+		return prefix + s.Sign(Unsubscribe{TenantID: tenant, UserID: userID, Address: address, Channel: channel, Categories: categories})
 	}
 }

@@ -60,6 +60,9 @@ var tour = [][2]string{
 	{"getNotificationStats", `{"minutes": 10080}`},
 
 	{"replaceNotificationEvent", `{"eventType": "task.changed", "sourceType": "task", "sourceId": "3", "payload": {"tag": "due"}}`},
+	{"reportNotificationFeedback", `{"channel": "email", "address": "kim@example.com", "kind": "bounced"}`},
+	{"listNotificationSuppressions", `{}`},
+	{"deleteNotificationSuppression", `{"channel": "email", "address": "kim@example.com"}`},
 	{"cancelNotificationEvents", `{"sourceType": "task", "sourceId": "3"}`},
 	{"retractNotifications", `{"sourceType": "task", "sourceId": "2"}`},
 	{"deleteNotificationSubscription", `{"sourceType": "task", "sourceId": "1"}`},
