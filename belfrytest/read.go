@@ -72,11 +72,20 @@ func (h *Harness) Sent(userID string) []channel.Message {
 	return h.messages(func(m channel.Message) bool { return m.UserID == userID })
 }
 
+// SentToGuest drains, and returns the messages that an address with no account has been sent, on any channel.
+func (h *Harness) SentToGuest(address string) []channel.Message {
+	h.t.Helper()
+	return h.messages(func(m channel.Message) bool { return toGuest(m) && m.Address == address })
+}
+
+// toGuest tells a guest's message from a destination's, whose items have no category.
+func toGuest(m channel.Message) bool { return m.UserID == "" && m.Items[0].Category != "" }
+
 // Posted drains, and returns the messages that a shared destination has been sent.
 func (h *Harness) Posted(d contract.Destination) []channel.Message {
 	h.t.Helper()
 	return h.messages(func(m channel.Message) bool {
-		return m.UserID == "" && m.Channel == d.Channel && m.Address == d.Address
+		return m.UserID == "" && !toGuest(m) && m.Channel == d.Channel && m.Address == d.Address
 	})
 }
 

@@ -63,6 +63,14 @@ func (h *Harness) RequireSent(userID string, messages ...[]string) {
 	}
 }
 
+// RequireSentToGuest ends the test unless a guest was [Harness.SentToGuest] exactly these titles, oldest first.
+func (h *Harness) RequireSentToGuest(address string, titles ...string) {
+	h.t.Helper()
+	if got := slices.Concat(titlesOf(h.SentToGuest(address))...); !slices.Equal(got, titles) {
+		h.fail("the guest %s was sent %q, want %q", address, got, titles)
+	}
+}
+
 // RequirePosted ends the test unless a destination was [Harness.Posted] exactly
 // these titles, oldest first.
 func (h *Harness) RequirePosted(d contract.Destination, titles ...string) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/belfrytest"
+	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
@@ -111,6 +112,18 @@ func TestPages(t *testing.T) {
 	request(http.StatusSeeOther, "POST", "/as/bob/invoices/1/approve", "")
 	requireText(t, request(http.StatusBadRequest, "POST", "/as/cleo/invoices/1/reject", "").Body.String(), "decided already")
 	requireText(t, request(http.StatusOK, "GET", "/as/ada/invoices", "").Body.String(), "approved")
+
+	latest := func() outbox.Message {
+		must(t, tracker.notifications.Drain(t.Context()))
+		return tracker.outbox.Messages()[0]
+	}
+	latest()
+	request(http.StatusSeeOther, "POST", "/as/ada/projects/website/invite", "email=kim@example.com")
+	requireText(t, request(http.StatusOK, "GET", "/mail/"+latest().ID, "").Body.String(), "Ada invites you to Website")
+	request(http.StatusSeeOther, "POST", "/as/bob/reset", "")
+	requireText(t, request(http.StatusOK, "GET", latest().Items[0].URL, "").Body.String(), "The link works, Bob")
+	request(http.StatusNotFound, "GET", "/mail/"+latest().ID, "")
+	request(http.StatusNotFound, "GET", "/reset/guessed", "")
 
 	request(http.StatusSeeOther, "POST", "/as/ada/projects/website/remove", "user=bob")
 	requireText(t, request(http.StatusOK, "GET", "/as/ada/projects/website", "").Body.String(), "Add Bob", "Remove Cleo")

@@ -13,7 +13,7 @@ import (
 // Notifications is what the module tells Belfry.
 func (m *Module) Notifications() catalog.Part {
 	return catalog.Part{
-		Catalog: newCatalog(m.digestWindow),
+		Catalog: append(newCatalog(m.digestWindow), accountCatalog()...),
 		Sources: map[string]catalog.SourceType{
 			"task":    {Readers: m.taskReaders, Describe: m.describeTasks},
 			"project": {Readers: m.projectReaders, Describe: m.describeProjects},

@@ -40,6 +40,18 @@ CREATE TABLE IF NOT EXISTS tracker.comments (
     body      text NOT NULL
 );
 
+CREATE TABLE IF NOT EXISTS tracker.invitations (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    project_id text NOT NULL REFERENCES tracker.projects,
+    email      text NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS tracker.resets (
+    user_id    text PRIMARY KEY REFERENCES tracker.users,
+    token_hash bytea NOT NULL UNIQUE,
+    expires_at timestamptz NOT NULL
+);
+
 -- The example has no sign-up, so its people and projects are fixed.
 INSERT INTO tracker.users VALUES
     ('ada', 'Ada', 'ada@example.com', true),

@@ -22,7 +22,7 @@ func (s *Site) showMailbox(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Site) showEmail(w http.ResponseWriter, r *http.Request) error {
 	for _, m := range s.mailbox(r) {
-		if m.ID == r.PathValue("id") {
+		if m.ID == r.PathValue("id") && m.Email != nil {
 			writeHTML(w, http.StatusOK, emailPolicy, []byte(m.Email.HTML))
 			return nil
 		}

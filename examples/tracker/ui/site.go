@@ -43,6 +43,7 @@ func (s *Site) Handler() http.Handler {
 	signedIn.Handle("GET /{$}", page(s.showProjects))
 	signedIn.Handle("GET /tasks/{id}", page(s.showTask))
 	signedIn.Handle("GET /settings", page(showSettings))
+	signedIn.Handle("POST /reset", page(s.requestReset))
 	signedIn.Handle("GET /mail", page(s.showMailbox))
 	signedIn.Handle("GET /mail/{id}", page(s.showEmail))
 	signedIn.Handle("POST /tasks", page(s.createTask))
@@ -63,6 +64,8 @@ func (s *Site) Handler() http.Handler {
 	for _, records := range []string{"tasks", "projects", "invoices"} {
 		mux.Handle("GET /"+records+"/{id}", page(s.askWho))
 	}
+	mux.Handle("GET /reset/{token}", page(s.showReset))
+	mux.Handle("GET /mail/{id}", page(s.showEmail)) // a guest's
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	return mux
 }
