@@ -19,3 +19,6 @@ ORDER BY address, channel, kind, category LIMIT @max_rows::integer;
 -- A category narrows it to what a guest has stopped.
 DELETE FROM belfry.suppression
 WHERE tenant_id = @tenant_id AND address = @address AND channel = @channel AND @category::text IN ('', category);
+
+-- name: EraseSuppressions :exec
+DELETE FROM belfry.suppression WHERE tenant_id = @tenant_id AND address = ANY (@addresses::text[]);

@@ -75,6 +75,18 @@ func TestSuppressions(t *testing.T) {
 		testhost.Equal(t, codes(h), []contract.Code{"", ""})
 	})
 
+	t.Run("an erasure takes a user's or a guest's address off the list", func(t *testing.T) {
+		h := shared.For(t)
+		for _, address := range []string{"bob@example.com", "kim@example.com", "cy@example.com"} {
+			report(h, address, contract.FeedbackBounced, "")
+		}
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{Aliases: []string{"Kim@example.com"}})
+		h.Drain()
+		left := list(h, contract.ListSuppressionsInput{}).Items
+		testhost.Equal(t, []any{len(left), left[0].Address}, []any{1, "cy@example.com"})
+	})
+
 	t.Run("pages by address, and finds one however its domain is written", func(t *testing.T) {
 		h := shared.For(t)
 		for _, address := range []string{"c@xn--bcher-kva.example", "a@example.com", "b@example.com", "a@example.com"} {

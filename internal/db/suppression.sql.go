@@ -35,6 +35,20 @@ func (q *Queries) DeleteSuppressions(ctx context.Context, arg DeleteSuppressions
 	return err
 }
 
+const eraseSuppressions = `-- name: EraseSuppressions :exec
+DELETE FROM belfry.suppression WHERE tenant_id = $1 AND address = ANY ($2::text[])
+`
+
+type EraseSuppressionsParams struct {
+	TenantID  string
+	Addresses []string
+}
+
+func (q *Queries) EraseSuppressions(ctx context.Context, arg EraseSuppressionsParams) error {
+	_, err := q.db.Exec(ctx, eraseSuppressions, arg.TenantID, arg.Addresses)
+	return err
+}
+
 const listSuppressions = `-- name: ListSuppressions :many
 SELECT address, channel, kind, category, created_at FROM belfry.suppression
 WHERE tenant_id = $1 AND address BETWEEN $2::text AND $3::text

@@ -4,13 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// eraseOwnRows deletes the rows that belong to each user. A guest has none.
+// eraseOwnRows deletes the rows that belong to each person. A guest has only suppressions.
 func (g erasures) eraseOwnRows(ctx context.Context) error {
 	for _, m := range g.byID {
+		if m.err == nil {
+			m.err = m.eraseSuppressions(ctx)
+		}
 		if m.UserID == "" {
 			continue
 		}
@@ -80,4 +85,12 @@ func (m *erasing) eraseHiddenSources(ctx context.Context) error {
 
 func (m *erasing) eraseSettings(ctx context.Context) error {
 	return m.q.DeleteSettingsOfUser(ctx, db.DeleteSettingsOfUserParams{TenantID: m.TenantID, UserID: m.UserID, BeforeNumber: m.ID})
+}
+
+func (m *erasing) eraseSuppressions(ctx context.Context) error {
+	addresses := slices.Concat([]string{m.UserID}, m.person.Addresses, m.person.Aliases)
+	for i, address := range addresses {
+		addresses[i] = content.Clip(policy.ComparableAddress(address), queue.MaxErrorBytes)
+	}
+	return m.q.EraseSuppressions(ctx, db.EraseSuppressionsParams{TenantID: m.TenantID, Addresses: addresses})
 }
