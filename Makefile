@@ -7,7 +7,7 @@ TEST := PG_SETTINGS=fsync=off scripts/with-postgres go
 # Except on macOS the race detector needs cgo, which Go turns off where it finds no C compiler.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race,$(warning cgo is off, so the tests run without the race detector))
 
-.PHONY: demo test test-browser test-faults test-interop chaos bench generate verify lint
+.PHONY: demo test test-browser test-faults test-interop test-mail chaos bench generate verify lint
 
 # These need Go and make alone.
 
@@ -34,6 +34,12 @@ test-faults:
 ## chaos: check 100,000 events through 200 faults against a model (CHAOS=-h lists the flags)
 chaos:
 	go -C chaos run . $(CHAOS)
+
+# This also needs root, and Debian's postfix, python3-dkim and python3-nacl.
+
+## test-mail: send through a private Postfix, and verify DKIM with dkimpy
+test-mail:
+	go test -count=1 -tags postfix -run Postfix ./channel/email
 
 # These also need Node.js, and the first Chromium.
 

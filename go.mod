@@ -22,9 +22,12 @@ require (
 	golang.org/x/time v0.16.0
 )
 
-require github.com/yuin/goldmark v1.8.7
-
-require golang.org/x/net v0.62.0
+require (
+	github.com/emersion/go-msgauth v0.7.1
+	github.com/yuin/goldmark v1.8.7
+	golang.org/x/net v0.62.0
+	golang.org/x/oauth2 v0.38.0
+)
 
 require (
 	github.com/alecthomas/kong v1.17.0

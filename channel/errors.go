@@ -34,6 +34,20 @@ func IsGone(err error) bool {
 	return errors.As(err, new(goneError))
 }
 
+// TooLarge marks err as [Permanent], and says that the service takes no message of
+// this size. The message fails as MESSAGE_TOO_LARGE. TooLarge(nil) is nil.
+func TooLarge(err error) error {
+	if err == nil {
+		return nil
+	}
+	return tooLargeError{Permanent(err)}
+}
+
+// IsTooLarge reports whether err was marked by [TooLarge].
+func IsTooLarge(err error) bool {
+	return errors.As(err, new(tooLargeError))
+}
+
 // RetryAfter asks that nothing be sent to the message's address for wait, by any
 // process. RetryAfter(nil, wait) is nil.
 func RetryAfter(err error, wait time.Duration) error {
@@ -56,6 +70,10 @@ func (e permanentError) Unwrap() error { return e.error }
 type goneError struct{ error }
 
 func (e goneError) Unwrap() error { return e.error }
+
+type tooLargeError struct{ error }
+
+func (e tooLargeError) Unwrap() error { return e.error }
 
 type retryError struct {
 	error

@@ -33,6 +33,7 @@ const (
 	CodeChannelNotFound       Code = "CHANNEL_NOT_FOUND"
 	CodeSendFailed            Code = "SEND_FAILED"
 	CodeSendRejected          Code = "SEND_REJECTED"
+	CodeMessageTooLarge       Code = "MESSAGE_TOO_LARGE"
 	CodeAddressGone           Code = "ADDRESS_GONE"
 	CodePreferencesUnreadable Code = "PREFERENCES_UNREADABLE"
 	CodeTimedOut              Code = "TIMED_OUT"

@@ -3,13 +3,9 @@ package email
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
-	"errors"
+	"context"
 	"fmt"
 	"net/mail"
-	"slices"
-	"strings"
 
 	gomail "github.com/wneessen/go-mail"
 
@@ -21,30 +17,66 @@ import (
 type letter struct {
 	from, to string
 	data     []byte
+	// needsUTF8 is set if an address has more than ASCII before its @.
+	needsUTF8 bool
 }
 
-func (a *Adapter) compose(m channel.Message) (letter, error) {
-	to, err := mail.ParseAddress(m.Address)
+// compose makes the letter of m. Only the host's functions fail in a way that is retried.
+func (a *Adapter) compose(ctx context.Context, m channel.Message) (letter, error) {
+	to, err := parseMailbox(m.Address)
 	if err != nil {
-		return letter{}, errors.New("the address is not one valid mailbox")
+		return letter{}, channel.Permanent(fmt.Errorf("the address %w", err))
 	}
-	to.Name = outline.Cut(outline.Line(cmp.Or(m.Name, to.Name)), 60)
+	to.Name = cmp.Or(m.Name, to.Name)
 	content, err := a.Render(m)
+	if err != nil {
+		return letter{}, channel.Permanent(err)
+	}
+	draft, err := a.draft(ctx, m, content.Subject)
 	if err != nil {
 		return letter{}, err
 	}
+	l, err := a.encode(m, to, draft, content)
+	if err != nil {
+		return letter{}, channel.Permanent(fmt.Errorf("email.Draft.%w", err))
+	}
+	if a.config.Sign != nil {
+		if l.data, err = a.config.Sign(ctx, m, l.data); err != nil {
+			return letter{}, fmt.Errorf("sign the mail: %w", err)
+		}
+	}
+	return l, nil
+}
 
+// encode checks d, and writes the mail. Its error starts with the name of a field of d.
+func (a *Adapter) encode(m channel.Message, to *mail.Address, d Draft, content Content) (letter, error) {
+	from, err := parseNamed(d.From)
+	if err != nil {
+		return letter{}, fmt.Errorf("%s %w", "From", err)
+	}
+	mailboxes := map[gomail.Header]*mail.Address{"From": from, "To": to}
+	if d.ReplyTo != "" {
+		if mailboxes["Reply-To"], err = parseNamed(d.ReplyTo); err != nil {
+			return letter{}, fmt.Errorf("%s %w", "ReplyTo", err)
+		}
+	}
+	extra := a.usualHeaders(m)
+	if err := cmp.Or(extra.add(d.Headers), a.config.Provider.mark(extra, m)); err != nil {
+		return letter{}, fmt.Errorf("%s %w", "Headers", err)
+	}
+
+	l := letter{from: envelope(from), to: envelope(to)}
 	msg := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-	msg.FromMailAddress(a.from)
-	msg.ToMailAddress(to)
-	msg.Subject(literal(content.Subject))
-	msg.SetMessageIDWithValue(m.ID + "@" + a.domain())
-	msg.SetGenHeader("Auto-Submitted", "auto-generated")
-	msg.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply") // the same, for Exchange
-	if thread := threadOf(m); thread != "" {
-		root := "<" + thread + "@" + a.domain() + ">"
-		msg.SetGenHeader(gomail.HeaderReferences, root)
-		msg.SetGenHeader(gomail.HeaderInReplyTo, root)
+	for name, mailbox := range mailboxes {
+		msg.SetGenHeaderPreformatted(name, formatMailbox(mailbox))
+		l.needsUTF8 = l.needsUTF8 || !isASCII(mailbox.Address)
+	}
+	msg.Subject(literal(outline.Cut(oneLine(d.Subject), maxSubject)))
+	msg.SetMessageIDWithValue(m.ID + "@" + domainOf(a.from))
+	for _, h := range extra {
+		if h.value != "" {
+			msg.SetGenHeader(gomail.Header(h.name), literal(h.value))
+		}
 	}
 	if link := outline.Link(m.UnsubscribeURL); link != "" {
 		msg.SetGenHeaderPreformatted(gomail.HeaderListUnsubscribe, "<"+fold(link)+">")
@@ -52,48 +84,16 @@ func (a *Adapter) compose(m channel.Message) (letter, error) {
 	}
 	msg.SetBodyString(gomail.TypeTextPlain, content.Text)
 	msg.AddAlternativeString(gomail.TypeTextHTML, content.HTML)
+	for i, file := range d.Attachments {
+		if err := attach(msg, file); err != nil {
+			return letter{}, fmt.Errorf("%s[%d] %w", "Attachments", i, err)
+		}
+	}
 
 	var data bytes.Buffer
 	if _, err := msg.WriteTo(&data); err != nil {
-		return letter{}, fmt.Errorf("encode the message: %w", err)
+		return letter{}, fmt.Errorf("%s cannot be encoded: %w", "Attachments", err)
 	}
-	return letter{from: envelope(a.from), to: envelope(to), data: data.Bytes()}, nil
-}
-
-func envelope(a *mail.Address) string { return (&mail.Address{Address: a.Address}).String() }
-
-func (a *Adapter) domain() string {
-	return a.from.Address[strings.LastIndexByte(a.from.Address, '@')+1:]
-}
-
-// threadOf names the source of m, or is empty if m has several. It is a hash, so
-// that an id of any shape is safe in a header.
-func threadOf(m channel.Message) string {
-	first := m.Items[0]
-	for _, item := range m.Items {
-		if item.SourceType != first.SourceType || item.SourceID != first.SourceID {
-			return ""
-		}
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", m.TenantID, first.SourceType, first.SourceID))
-	return fmt.Sprintf("source.%x", sum[:16])
-}
-
-// literal encodes a subject that holds "=?". Left alone, as go-mail leaves all
-// ASCII, a mail client would decode it into some other text.
-func literal(subject string) string {
-	if !strings.Contains(subject, "=?") {
-		return subject
-	}
-	var words []string
-	for part := range slices.Chunk([]rune(subject), 11) { // 44 bytes at most, to keep a word within 75
-		words = append(words, "=?UTF-8?b?"+base64.StdEncoding.EncodeToString([]byte(string(part)))+"?=")
-	}
-	return strings.Join(words, " ")
-}
-
-// fold breaks a link that would pass SMTP's 998 bytes a line. RFC 2369 has
-// readers ignore the white space.
-func fold(link string) string {
-	return string(bytes.Join(slices.Collect(slices.Chunk([]byte(link), 970)), []byte("\r\n ")))
+	l.data = data.Bytes()
+	return l, nil
 }

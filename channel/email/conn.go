@@ -72,6 +72,10 @@ func (c *conn) greet(r relay) (err error) {
 func (c *conn) logIn(host string) error {
 	_, offer := c.client.Extension("AUTH")
 	switch mechanisms := strings.Fields(strings.ToUpper(offer)); {
+	case c.login.Token != "" && slices.Contains(mechanisms, "XOAUTH2"):
+		return c.client.Auth(smtp.XOAuth2Auth(c.login.Username, c.login.Token))
+	case c.login.Token != "":
+		return errors.New("the relay does not offer AUTH XOAUTH2")
 	case slices.Contains(mechanisms, "PLAIN"):
 		return c.client.Auth(smtp.PlainAuth("", c.login.Username, c.login.Password, host, false))
 	case slices.Contains(mechanisms, "LOGIN"):
@@ -79,30 +83,6 @@ func (c *conn) logIn(host string) error {
 	default:
 		return errors.New("the relay offers neither AUTH PLAIN nor AUTH LOGIN")
 	}
-}
-
-// begin opens a mail transaction.
-func (c *conn) begin(ctx context.Context, l letter, timeout time.Duration) error {
-	// A message that asks for SMTPUTF8 can bounce at a later hop that lacks it.
-	c.client.SkipSMTPUTF8(isASCII(l.from + l.to))
-	return c.do(ctx, stepSender, timeout, func() error { return c.client.Mail(l.from) })
-}
-
-// finish completes the transaction that begin opened.
-func (c *conn) finish(ctx context.Context, l letter) error {
-	if err := c.do(ctx, stepRecipient, commandTimeout, func() error { return c.client.Rcpt(l.to) }); err != nil {
-		return err
-	}
-	return c.do(ctx, stepData, dataTimeout, func() error {
-		w, err := c.client.Data()
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(l.data); err != nil {
-			return err
-		}
-		return w.Close()
-	})
 }
 
 // do runs one step within timeout and ctx. A step that fails ends the session.
@@ -125,8 +105,4 @@ func (c *conn) quit(deadline time.Time) {
 	_ = c.socket.SetDeadline(deadline)
 	_ = c.client.Quit()
 	c.socket.Close()
-}
-
-func isASCII(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r > '~' })
 }

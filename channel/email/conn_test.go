@@ -29,9 +29,17 @@ type scripted struct {
 	reply func(verb string, carried int) string
 
 	dials, messages, quits atomic.Int32
+	// lines holds the last command of each verb, and readAhead whether more came with the last MAIL.
+	lines     sync.Map
+	readAhead atomic.Bool
 }
 
 func (s *scripted) adapter(t *testing.T) *email.Adapter {
+	t.Helper()
+	return newAdapter(t, s.start(t))
+}
+
+func (s *scripted) start(t *testing.T) email.Config {
 	t.Helper()
 	certificate, trust := testmail.Certificate()
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{certificate}})
@@ -50,9 +58,7 @@ func (s *scripted) adapter(t *testing.T) *email.Adapter {
 			sessions.Go(func() { s.serve(conn) })
 		}
 	})
-	return newAdapter(t, email.Config{
-		Addr: listener.Addr().String(), Security: email.ImplicitTLS, TLS: trust, Credentials: login("ada", "s3cret"),
-	})
+	return email.Config{Addr: listener.Addr().String(), Security: email.ImplicitTLS, TLS: trust, Credentials: login("ada", "s3cret")}
 }
 
 func (s *scripted) serve(conn net.Conn) {
@@ -75,17 +81,31 @@ func (s *scripted) serve(conn net.Conn) {
 			return
 		}
 		var err error
-		if verb == "DATA" {
+		if verb == "DATA" && strings.HasPrefix(reply, "354") {
 			_, err = text.ReadDotBytes()
 			verb = "."
 		} else {
-			verb, err = text.ReadLine()
-			verb, _, _ = strings.Cut(verb, " ")
+			var line string
+			line, err = text.ReadLine()
+			verb, _, _ = strings.Cut(line, " ")
+			if s.lines.Store(verb, line); verb == "MAIL" {
+				s.readAhead.Store(text.R.Buffered() > 0)
+			}
 		}
 		if err != nil {
 			return
 		}
 	}
+}
+
+func (s *scripted) line(verb string) string {
+	line, _ := s.lines.Load(verb)
+	return fmt.Sprint(line)
+}
+
+// replying returns a server that answers some verbs in its own way.
+func replying(replies map[string]string) *scripted {
+	return &scripted{reply: func(verb string, _ int) string { return replies[verb] }}
 }
 
 func (s *scripted) want(t *testing.T, dials, messages, quits int32) {

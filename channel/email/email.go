@@ -12,7 +12,9 @@ import (
 	"net"
 	"net/mail"
 	"os"
+	"regexp"
 	"strconv"
+	"strings"
 	texttemplate "text/template"
 
 	"github.com/belfry/belfry/channel"
@@ -26,6 +28,25 @@ type Config struct {
 	// From is the sender, such as "Tracker <notify@example.com>". It is required.
 	// Its name heads the default layout, and its domain ends each Message-ID.
 	From string
+	// ReplyTo is where replies go, if not to From.
+	ReplyTo string
+	// Headers are added to every mail, by the rules of [Draft.Headers].
+	Headers map[string]string
+	// SubjectBySource lists the source types whose mail has the source's name as
+	// its subject. Gmail threads only mail that keeps one subject.
+	SubjectBySource []string
+	// Compose may change a mail and attach files. It is called for each attempt,
+	// and its error is retried unless it is permanent.
+	Compose func(ctx context.Context, m channel.Message, d *Draft) error
+	// Sign returns a finished mail with its signature. Package dkim has one.
+	// Its error is retried unless it is permanent.
+	Sign func(ctx context.Context, m channel.Message, mail []byte) ([]byte, error)
+
+	// Provider is needed only if the host in Addr is not the provider's own.
+	Provider Provider
+	// HelloName is the name given in EHLO. It is the machine's name if that is a
+	// full one, and else the domain of From.
+	HelloName string
 	// Security is [StartTLS] unless set, or [ImplicitTLS] on port 465.
 	Security Security
 	// TLS replaces the default settings, for instance to trust a private CA.
@@ -46,7 +67,12 @@ type Config struct {
 }
 
 // Credentials is a login to the relay.
-type Credentials struct{ Username, Password string }
+type Credentials struct {
+	Username, Password string
+	// Token is an OAuth access token, sent by XOAUTH2 in place of the password.
+	// Package oauth gets it from a token source.
+	Token string
+}
 
 // Security is how a connection to the relay is protected.
 type Security int
@@ -71,13 +97,24 @@ type Adapter struct {
 
 // New checks config, the layouts included, and returns an adapter. It does no I/O.
 func New(config Config) (*Adapter, error) {
-	relay, err := newRelay(config)
+	from, err := parseMailbox(config.From)
+	if err != nil {
+		return nil, fmt.Errorf("email: Config.From %w", err)
+	}
+	if _, err := parseMailbox(config.ReplyTo); err != nil && config.ReplyTo != "" {
+		return nil, fmt.Errorf("email: Config.ReplyTo %w", err)
+	}
+	relay, err := newRelay(config, from)
 	if err != nil {
 		return nil, err
 	}
-	from, err := mail.ParseAddress(config.From)
-	if err != nil {
-		return nil, fmt.Errorf("email: Config.From must be one address: %w", err)
+	if config.Provider < 0 || config.Provider > SendGrid {
+		return nil, errors.New("email: Config.Provider must be SES, Postmark or SendGrid")
+	}
+	config.Provider = cmp.Or(config.Provider, providerAt(relay.tls.ServerName))
+	trial := make(headers)
+	if err := cmp.Or(trial.add(config.Headers), config.Provider.mark(trial, channel.Message{})); err != nil {
+		return nil, fmt.Errorf("email: Config.Headers %w", err)
 	}
 	if config.InboxURL != "" && outline.Link(config.InboxURL) == "" {
 		return nil, errors.New("email: Config.InboxURL must be an absolute http or https URL")
@@ -93,7 +130,7 @@ func New(config Config) (*Adapter, error) {
 	return a, nil
 }
 
-func newRelay(config Config) (relay, error) {
+func newRelay(config Config, from *mail.Address) (relay, error) {
 	host, port, err := net.SplitHostPort(config.Addr)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || host == "" {
 		return relay{}, errors.New(`email: Config.Addr must be a host and a port, such as "smtp.example.com:587"`)
@@ -103,21 +140,35 @@ func newRelay(config Config) (relay, error) {
 		return relay{}, errors.New("email: Config.Security must be StartTLS, ImplicitTLS or NoTLS")
 	case config.Security == NoTLS && config.Credentials != nil:
 		return relay{}, errors.New("email: Config.Credentials cannot be used with NoTLS, which would expose the password")
+	case config.HelloName != "" && !helloSyntax.MatchString(config.HelloName):
+		return relay{}, errors.New(`email: Config.HelloName must be a host's name, such as "app.example.com"`)
 	case config.Security == StartTLS && port == "465":
 		config.Security = ImplicitTLS
 	}
 	settings := cmp.Or(config.TLS, &tls.Config{}).Clone()
 	settings.ServerName = cmp.Or(settings.ServerName, host)
-	name, _ := os.Hostname()
-	return relay{addr: config.Addr, security: config.Security, tls: settings, helo: cmp.Or(name, "localhost")}, nil
+	return relay{addr: config.Addr, security: config.Security, tls: settings, helo: cmp.Or(config.HelloName, fullName(from))}, nil
+}
+
+var helloSyntax = regexp.MustCompile(`(?i)^([a-z0-9-]+(\.[a-z0-9-]+)*|\[(IPv6:)?[0-9a-f.:]+\])$`)
+
+// fullName returns a name for EHLO. Relays refuse a bare one, such as a container has.
+func fullName(from *mail.Address) string {
+	machine, _ := os.Hostname()
+	for _, name := range []string{machine, domainOf(from)} {
+		if strings.Contains(name, ".") && helloSyntax.MatchString(name) {
+			return name
+		}
+	}
+	return "[127.0.0.1]"
 }
 
 // Send hands m to the relay. It waits for the relay's last word for as long as
 // ctx allows, up to ten minutes: to give up earlier may send the message twice.
 func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
-	letter, err := a.compose(m)
+	letter, err := a.compose(ctx, m)
 	if err != nil {
-		return channel.Permanent(err)
+		return err
 	}
 	var login Credentials
 	if a.config.Credentials != nil {
@@ -138,15 +189,18 @@ func (a *Adapter) transmit(ctx context.Context, login Credentials, letter letter
 	}
 	// A kept connection may have been dropped, or have used up its quota. Until
 	// MAIL succeeds nothing has been sent, so it is safe to start over.
+	var err error
 	c := a.idle.take(login)
-	if c == nil || c.begin(ctx, letter, probeTimeout) != nil {
-		var err error
-		if c, err = a.relay.dial(ctx, login); err != nil {
-			return err
+	if c != nil {
+		err = c.begin(ctx, letter, probeTimeout)
+	}
+	if failure, _ := errors.AsType[stepError](err); c == nil || failure.step == stepSender {
+		if c, err = a.relay.dial(ctx, login); err == nil {
+			err = c.begin(ctx, letter, commandTimeout)
 		}
-		if err := c.begin(ctx, letter, commandTimeout); err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	if err := c.finish(ctx, letter); err != nil {
 		return err

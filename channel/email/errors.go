@@ -45,13 +45,7 @@ func classify(ctx context.Context, err error, login Credentials) error {
 	switch {
 	case ok:
 		err = fmt.Errorf("%w: %s", failure, quote(reply, failure.step, login))
-		if !isPermanent(failure.step, reply.Code) {
-			return err
-		}
-		if failure.step == stepRecipient && slices.Contains(deadMailbox, statusCode.FindString(reply.Msg)) {
-			return channel.Gone(err)
-		}
-		return channel.Permanent(err)
+		return mark(err, failure.step, reply)
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w: %w", failure, ctx.Err())
 	case errors.As(failure.err, new(textproto.ProtocolError)), errors.Is(failure.err, smtp.ErrUnexpectedServerResponse):
@@ -61,6 +55,29 @@ func classify(ctx context.Context, err error, login Credentials) error {
 		return fmt.Errorf("%w: %w", failure, failure.err)
 	}
 }
+
+// mark says of err what the reply means for the message and its address.
+func mark(err error, step step, reply *textproto.Error) error {
+	switch status := statusCode.FindString(reply.Msg); {
+	case step != stepConnect && step != stepLogin && (status == "5.3.4" || status == "5.2.3"):
+		return channel.TooLarge(err)
+	case !isPermanent(step, reply.Code):
+		return err
+	case step == stepRecipient && slices.Contains(deadMailbox, status):
+		return channel.Gone(err)
+	case slices.Contains(spentQuota, status), status == "5.2.0" && reply.Code == 554, senderAtFault.MatchString(mailbox.ReplaceAllString(reply.Msg, "")):
+		return err // every message meets it, so the channel is held until one gets through
+	default:
+		return channel.Permanent(err)
+	}
+}
+
+var (
+	// spentQuota lists how Gmail and Microsoft say that the sender has sent enough for today.
+	spentQuota = []string{"5.4.5", "5.1.90"}
+	// senderAtFault finds what has no code of its own. Postfix refuses the name in EHLO only at RCPT.
+	senderAtFault = regexp.MustCompile(`(?i)SubmissionQuotaExceeded|\b(helo|ehlo)\b`)
+)
 
 // deadMailbox lists the status codes of RFC 3463 and RFC 7505 that say so. A bare
 // 550 does not: relays also give it when they refuse the sender.
@@ -95,6 +112,9 @@ func quote(reply *textproto.Error, step step, login Credentials) string {
 		for _, secret := range []string{encode("\x00" + login.Username + "\x00" + login.Password), encode(login.Password), login.Password} {
 			text = strings.ReplaceAll(text, secret, "[secret]")
 		}
+	}
+	if login.Token != "" {
+		text = strings.ReplaceAll(text, login.Token, "[secret]")
 	}
 	text = mailbox.ReplaceAllString(text, "[address]")
 	return outline.Cut(outline.Line(fmt.Sprintf("%d %s", reply.Code, text)), 300)

@@ -44,6 +44,7 @@ func (a *Adapter) Render(m channel.Message) (Content, error) {
 		failure = cmp.Or(failure, err)
 		return content, encodedSize(content.HTML)+encodedSize(content.Text) <= maxBytes
 	})
+	content.Subject = cmp.Or(a.sourceSubject(m), content.Subject)
 	return content, cmp.Or(err, failure)
 }
 

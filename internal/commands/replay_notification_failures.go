@@ -14,7 +14,7 @@ import (
 var failureCodes = []contract.Code{
 	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeReadersNotFound, contract.CodeMembersFailed,
 	contract.CodeDirectoryFailed,
-	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeAddressGone,
+	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeAddressGone, contract.CodeMessageTooLarge,
 	contract.CodePreferencesUnreadable, contract.CodeTimedOut, contract.CodeInternal,
 }
 

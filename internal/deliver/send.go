@@ -83,6 +83,8 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 		o = m.putBack()
 	case channel.IsGone(err):
 		o = m.failed(contract.CodeAddressGone, err)
+	case channel.IsTooLarge(err):
+		o = m.failed(contract.CodeMessageTooLarge, err)
 	case channel.IsPermanent(err):
 		o = m.failed(contract.CodeSendRejected, err)
 	default:
@@ -112,6 +114,8 @@ func plain(err error) error {
 	switch text := errors.New(err.Error()); {
 	case channel.IsGone(err):
 		return channel.Gone(text)
+	case channel.IsTooLarge(err):
+		return channel.TooLarge(text)
 	case channel.IsPermanent(err):
 		return channel.Permanent(text)
 	default:

@@ -22,8 +22,15 @@ type Message struct {
 	// Username is the login that the message was sent under.
 	Username string
 	// Size is the length of the whole message on the wire.
-	Size   int
-	Header mail.Header
+	Size        int
+	Header      mail.Header
+	Attachments []Attachment
+}
+
+// Attachment is a file in a [Message].
+type Attachment struct {
+	FileName, ContentType string
+	Size                  int
 }
 
 // Messages returns all that has arrived, oldest first.
