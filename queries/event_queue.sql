@@ -105,10 +105,19 @@ WHERE (SELECT CASE WHEN @announce::boolean THEN pg_notify('belfry_inboxes', @ann
 -- name: GetReachedUsers :many
 -- Those of each event's users that it has considered already, with the channels on which they are owed it,
 -- and those on which a preference has kept it from them. position counts the input from 1.
+--
+-- A group's pages mostly come in order of user id, so few rows lie between a chunk's first user and its last.
+-- If there are fewer than max_near, those are returned, asked for or not, which saves a lookup for each user.
 SELECT i.position::integer AS position, n.user_id::text AS user_id, n.code::text AS code, d.owed::text[] AS owed, d.opted_out::text[] AS opted_out
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@user_lists::text[]) AS users,
+             unnest(@first_users::text[]) AS first_user, unnest(@last_users::text[]) AS last_user, unnest(@max_near::integer[]) AS max_near,
              generate_subscripts(@event_ids::bigint[], 1) AS position) i
-CROSS JOIN LATERAL unnest(i.users::text[]) AS u(user_id)
+CROSS JOIN LATERAL (
+    SELECT ARRAY(SELECT o.user_id FROM belfry.notification o
+                 WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id BETWEEN i.first_user AND i.last_user
+                 ORDER BY o.user_id LIMIT i.max_near) AS users OFFSET 0
+) near
+CROSS JOIN LATERAL unnest(CASE WHEN cardinality(near.users) < i.max_near THEN near.users ELSE i.users::text[] END) AS u(user_id)
 CROSS JOIN LATERAL (
     SELECT o.user_id, o.code FROM belfry.notification o
     WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.user_id = u.user_id OFFSET 0

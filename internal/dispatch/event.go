@@ -36,7 +36,7 @@ type event struct {
 
 	members    *hostcall.Question               // nil unless this step is a group's
 	candidates []policy.Candidate               // this chunk of its audience
-	reached    map[string]db.GetReachedUsersRow // those of them that an earlier step has considered
+	reached    map[string]db.GetReachedUsersRow // those of them that an earlier step has considered, and perhaps other users
 	next       place
 	eligible   []string // the candidates that are not withheld
 	texts      string

@@ -188,3 +188,21 @@ func TestReadersAnswersABatchAtOnceAndOneBadSourceFailsAlone(t *testing.T) {
 		t.Errorf("the error %q does not name the type", event.ErrorMessage)
 	}
 }
+
+func TestGroupsThatInterleaveReachEachMemberOnce(t *testing.T) {
+	t.Parallel()
+	users := slices.Sorted(slices.Values(testhost.Numbered("u", 400)))
+	groups := map[string][]string{"few": {users[0], users[7], users[398]}, "all": users}
+	for i := 0; i < len(users); i += 2 {
+		groups["half"] = append(groups["half"], users[i])
+	}
+	h := testhost.New(t, withRoles(paged(groups, 1000)))
+	// "half" finds few rows among its users, one of them not its own. "all" finds many.
+	id := h.Log(toRoles("t", contract.NotificationEventPayload{}, "few", "half", "all"))
+	h.Drain()
+	h.RequireStatus(id, contract.EventDispatched, "")
+	var byReason map[string]int
+	h.Check(h.Pool.QueryRow(t.Context(), `
+		SELECT json_object_agg(reason, n) FROM (SELECT reason, count(*) AS n FROM belfry.notification GROUP BY reason) r`).Scan(&byReason))
+	testhost.Equal(t, byReason, map[string]int{"few": 3, "half": 198, "all": 199})
+}

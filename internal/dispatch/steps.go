@@ -117,6 +117,8 @@ func readReached(ctx context.Context, q *db.Queries, events []*event) error {
 			later, e.reached = append(later, e), make(map[string]db.GetReachedUsersRow)
 			read.TenantIDs, read.EventIDs = append(read.TenantIDs, e.TenantID), append(read.EventIDs, e.ID)
 			read.UserLists = append(read.UserLists, queue.ArrayLiteral(userIDs))
+			read.FirstUsers, read.LastUsers = append(read.FirstUsers, slices.Min(userIDs)), append(read.LastUsers, slices.Max(userIDs))
+			read.MaxNear = append(read.MaxNear, int32(len(userIDs)/8+1)) // so little is wasted on a group that comes in no order
 		}
 	}
 	if len(later) == 0 {
