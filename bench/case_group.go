@@ -38,5 +38,5 @@ func tellGroup(ctx context.Context, s *site, size int) (figures, error) {
 	})
 	return figures{"seconds": took, "peak bytes": peak}, cmp.Or(err,
 		s.db.expectCount(ctx, "inbox rows", size, countInbox),
-		s.db.expectCount(ctx, "members who were told", size, countMembersTold))
+		s.db.expectCount(ctx, "members who were told", size, countMembersTold, s.setup.group))
 }

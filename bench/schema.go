@@ -117,8 +117,11 @@ const (
 			) n
 			WHERE n.arrived IS NOT NULL ORDER BY c.id)`
 
-	// countMembersTold counts the inbox rows of members. The table's key allows one for each event.
-	countMembersTold = countInbox + ` AND user_id IN (SELECT user_id FROM app.member)`
+	// countMembersTold counts the inbox rows of a group's members. It looks up each, since a join may
+	// be planned on statistics from when the inboxes were empty.
+	countMembersTold = `
+		SELECT count(*) FROM belfry.notification n
+		WHERE state < 8 AND EXISTS (SELECT FROM app.member m WHERE m.group_id = $1 AND m.user_id = n.user_id OFFSET 0)`
 	// countItemsOf takes a user.
 	countItemsOf = countInbox + ` AND user_id = $1`
 
