@@ -97,6 +97,10 @@ type Adapter struct {
 
 // New checks config, the layouts included, and returns an adapter. It does no I/O.
 func New(config Config) (*Adapter, error) {
+	relay, err := newRelay(config)
+	if err != nil {
+		return nil, err
+	}
 	from, err := parseMailbox(config.From)
 	if err != nil {
 		return nil, fmt.Errorf("email: Config.From %w", err)
@@ -104,10 +108,7 @@ func New(config Config) (*Adapter, error) {
 	if _, err := parseMailbox(config.ReplyTo); err != nil && config.ReplyTo != "" {
 		return nil, fmt.Errorf("email: Config.ReplyTo %w", err)
 	}
-	relay, err := newRelay(config, from)
-	if err != nil {
-		return nil, err
-	}
+	relay.helo = cmp.Or(config.HelloName, fullName(from))
 	if config.Provider < 0 || config.Provider > SendGrid {
 		return nil, errors.New("email: Config.Provider must be SES, Postmark or SendGrid")
 	}
@@ -130,7 +131,7 @@ func New(config Config) (*Adapter, error) {
 	return a, nil
 }
 
-func newRelay(config Config, from *mail.Address) (relay, error) {
+func newRelay(config Config) (relay, error) {
 	host, port, err := net.SplitHostPort(config.Addr)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || host == "" {
 		return relay{}, errors.New(`email: Config.Addr must be a host and a port, such as "smtp.example.com:587"`)
@@ -147,7 +148,7 @@ func newRelay(config Config, from *mail.Address) (relay, error) {
 	}
 	settings := cmp.Or(config.TLS, &tls.Config{}).Clone()
 	settings.ServerName = cmp.Or(settings.ServerName, host)
-	return relay{addr: config.Addr, security: config.Security, tls: settings, helo: cmp.Or(config.HelloName, fullName(from))}, nil
+	return relay{addr: config.Addr, security: config.Security, tls: settings}, nil
 }
 
 var helloSyntax = regexp.MustCompile(`(?i)^([a-z0-9-]+(\.[a-z0-9-]+)*|\[(IPv6:)?[0-9a-f.:]+\])$`)

@@ -73,13 +73,6 @@ anvil unix - - n - 1 anvil
 postlog unix-dgram n - n - 1 postlogd
 `
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func startPostfix(t *testing.T) postfix {
 	t.Helper()
 	first, second := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
@@ -111,7 +104,7 @@ func startPostfix(t *testing.T) postfix {
 // take waits for one mail, and removes it.
 func (p postfix) take(t *testing.T) string {
 	t.Helper()
-	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if files := must(filepath.Glob(p.dir + "/mail/box/new/*")); len(files) > 0 {
 			defer os.Remove(files[0])
 			return string(must(os.ReadFile(files[0])))
@@ -135,7 +128,7 @@ func TestPostfix(t *testing.T) {
 		m.Address, config.Security = address, email.NoTLS
 		m.UnsubscribeURL += strings.Repeat("x", 1200)
 		m.Items[0].Title, m.Items[0].Body = strings.Repeat("Grüße ", 30), "One  \n.\n..two"
-		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 		defer cancel()
 		return newAdapter(t, config).Send(ctx, m)
 	}

@@ -60,7 +60,7 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	}
 	log.Info("listening", "address", listener.Addr().String(), "version", version())
 
-	api := server.New(built.Authority.Middleware(built.Module.Handler()), file.TrustedOrigins, log)
+	api := server.New(built.Handler(), file.TrustedOrigins, log)
 	err = host.Run(ctx, append(built.Module.Executors(), host.Executor{
 		Name: "serve-http",
 		Run:  func(ctx context.Context) error { return server.Run(ctx, api, listener) },

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type Host struct {
 	Authority *auth.Authority
 
 	closers []io.Closer
+	// feedback holds the handlers of mail providers' webhooks, by path.
+	feedback map[string]http.Handler
 }
 
 // Close drops the connections that the host keeps open. The pool is the caller's.
@@ -68,6 +71,7 @@ func (b *builder) build(pool *pgxpool.Pool, log *slog.Logger) (*Host, error) {
 	var err error
 	b.host.Module, err = belfry.New(pool, config)
 	b.add(errors.Unwrap(err)) // the list of mistakes, without its heading
+	b.addFeedback(pool, log)
 	if err != nil || len(b.mistakes) > 0 {
 		return nil, &Error{b.mistakes}
 	}
@@ -106,6 +110,9 @@ var fileTerms = strings.NewReplacer(
 	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl",
 	"Parts:", "sources:", "Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
 	"Config.PostsPerFiveMinutes", "postsPerFiveMinutes",
+	"Config.ReplyTo", "replyTo", "Config.Headers", "headers", "Config.HelloName", "helloName", "Config.Domain", "domain", "Config.Selector", "selector",
+	"dkim: Config.Key", "dkim: the variable of keyEnv", "postmark: Config.Password", "postmark: the variable of passwordEnv",
+	"Config.TopicARNs", "topicArns", "sendgrid: Config.PublicKey", "sendgrid: publicKey",
 	"Secret and each of OldSecrets", string(envLinkSecret+" and each of "+envOldLinkSecrets),
 )
 

@@ -22,6 +22,14 @@ type emailSettings struct {
 	PasswordEnv variable                `yaml:"passwordEnv"`
 	InboxURL    string                  `yaml:"inboxUrl"`
 	Strings     map[string]emailStrings `yaml:"strings"`
+
+	ReplyTo         string            `yaml:"replyTo"`
+	Headers         map[string]string `yaml:"headers"`
+	SubjectBySource []string          `yaml:"subjectBySource"`
+	HelloName       string            `yaml:"helloName"`
+	OAuth           *oauthSettings    `yaml:"oauth"`
+	DKIM            *dkimSettings     `yaml:"dkim"`
+	Feedback        *feedbackSettings `yaml:"feedback"`
 }
 
 type security email.Security
@@ -43,8 +51,20 @@ type emailStrings struct {
 }
 
 func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
-	config := email.Config{Addr: s.Addr, From: s.From, Security: email.Security(s.Security), InboxURL: s.InboxURL}
-	if s.Username != "" || s.PasswordEnv != "" {
+	config := email.Config{
+		Addr: s.Addr, From: s.From, Security: email.Security(s.Security), InboxURL: s.InboxURL,
+		ReplyTo: s.ReplyTo, Headers: s.Headers, SubjectBySource: s.SubjectBySource, HelloName: s.HelloName,
+	}
+	if s.DKIM != nil {
+		s.DKIM.apply(b, &config)
+	}
+	if s.Feedback != nil {
+		config.Provider = s.Feedback.provider()
+	}
+	if s.OAuth != nil {
+		b.when(s.Username == "" || s.PasswordEnv != "", "oauth needs a username, and no passwordEnv")
+		s.OAuth.apply(b, &config, s.Username)
+	} else if s.Username != "" || s.PasswordEnv != "" {
 		b.when(s.Username == "", "passwordEnv needs a username")
 		login := email.Credentials{Username: s.Username, Password: b.secret("passwordEnv", s.PasswordEnv)}
 		config.Credentials = func(context.Context, string, string) (email.Credentials, error) { return login, nil }
