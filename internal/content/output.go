@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,6 +34,22 @@ type output struct {
 	values []span
 	// shared lasts for all of an event's templates.
 	shared []string
+	// scratch is for [output.parts], and lastTime for [output.fitsTime].
+	scratch  markup.Doc
+	lastTime special
+}
+
+var outputs = sync.Pool{New: func() any { return new(output) }}
+
+// fitsTime remembers its last yes, since most of an event's templates print the same time.
+func (o *output) fitsTime(kind markup.Kind, text string) bool {
+	if asked := (special{kind, text}); asked != o.lastTime {
+		if !fitsTime(kind, text) {
+			return false
+		}
+		o.lastTime = asked
+	}
+	return true
 }
 
 type span struct {
@@ -100,11 +117,11 @@ func (o *output) stored() stored {
 	return stored(doc)
 }
 
-// parts returns the output in order, trimmed and within its limit.
+// parts returns the output in order, trimmed and within its limit. The result lasts until the next call.
 func (o *output) parts() markup.Doc {
 	text, room := string(o.text), o.template.field.limit
 	first, last := len(text)-len(strings.TrimLeftFunc(text, unicode.IsSpace)), len(strings.TrimRightFunc(text, unicode.IsSpace))
-	parts := make(markup.Doc, 0, 2*len(o.values)+1)
+	parts, storable := o.scratch[:0], isStorable(text)
 	add := func(kind markup.Kind, start, end int) {
 		if kind != markdownNode { // whose first spaces can mean a code block
 			start = max(start, first)
@@ -117,8 +134,10 @@ func (o *output) parts() markup.Doc {
 			kind, value, room = valuePart, "…", -1
 		case len(value) > room:
 			value, room = Clip(value, room), -1
-		default:
+		case !storable:
 			value, room = Clip(value, 3*len(value)), room-len(value)
+		default:
+			room -= len(value)
 		}
 		parts = append(parts, markup.Node{Kind: kind, Value: value})
 	}
@@ -129,6 +148,7 @@ func (o *output) parts() markup.Doc {
 		at = v.end
 	}
 	add(literalPart, at, len(text))
+	o.scratch = parts
 	return parts
 }
 

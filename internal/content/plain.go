@@ -53,7 +53,7 @@ func (c *compiled) run(out *output, e *Fields, b *budget) (err error) {
 		switch text, isString := e.stringAt(p.path); {
 		case p.path == nil:
 			_, err = out.Write(p.text)
-		case !isString || isTime(kind) && !fitsTime(kind, text):
+		case !isString || isTime(kind) && !out.fitsTime(kind, text):
 			out.reset(c)
 			return c.execute(out, e, b)
 		case p.function == "pathescape":

@@ -52,7 +52,9 @@ func (p Payload) Event(eventType string, source contract.Source, parents []contr
 // Render executes the templates of every version, within one [budget].
 func (t Templates) Render(event *Fields) (Texts, error) {
 	var failure error
-	out := output{text: make([]byte, 0, 128)}
+	out := outputs.Get().(*output)
+	defer outputs.Put(out)
+	out.shared = nil
 	work := newBudget(len(t.versions))
 	texts := Texts{Versions: make([]version[stored], len(t.versions))}
 	for i, v := range t.versions {
@@ -60,7 +62,7 @@ func (t Templates) Render(event *Fields) (Texts, error) {
 			if tmpl == nil || failure != nil {
 				return nil
 			}
-			if err := tmpl.run(&out, event, &work); err != nil && !errors.Is(err, errFull) {
+			if err := tmpl.run(out, event, &work); err != nil && !errors.Is(err, errFull) {
 				failure = err
 				return nil
 			}
@@ -94,7 +96,9 @@ func (t Templates) Exposed(payload string) jsontext.Value {
 // Clip makes text fit to store: valid UTF-8 with no NUL, cut at a character
 // boundary to at most limit bytes.
 func Clip(text string, limit int) string {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	if !isStorable(text) {
+		text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	}
 	if len(text) <= limit {
 		return text
 	}
@@ -104,6 +108,8 @@ func Clip(text string, limit int) string {
 	}
 	return text[:end] + "…"
 }
+
+func isStorable(text string) bool { return utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 }
 
 var percent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
 

@@ -50,13 +50,14 @@ var (
 	labelField      = field{name: "Label", limit: maxLabelBytes}
 )
 
-// convert is the one place that lists a version's fields. Of an action's, change is also given its key.
+// convert changes each of a version's fields. With an action's, change is also given its key.
 func convert[From, To any](v version[From], change func(from From, f field, actionKey string) To) version[To] {
 	out := version[To]{
 		Language: v.Language, Reason: v.Reason,
 		Title: change(v.Title, titleField, ""), Body: change(v.Body, bodyField, ""),
 		URL: change(v.URL, urlField, ""), SourceName: change(v.SourceName, sourceNameField, ""),
 	}
+	out.Actions = slices.Grow(out.Actions, len(v.Actions))
 	for _, a := range v.Actions {
 		out.Actions = append(out.Actions, action[To]{a.Key, change(a.Label, labelField, a.Key), change(a.URL, urlField, a.Key)})
 	}

@@ -36,12 +36,6 @@ type Texts struct {
 	parsed []func() markup.Doc
 }
 
-// Encode is how texts are stored.
-func (t Texts) Encode() string {
-	stored, _ := json.Marshal(t, jsontext.AllowDuplicateNames(true)) // cannot fail: Clip has made the strings valid
-	return string(stored)
-}
-
 // DecodeTexts reverses [Texts.Encode].
 func DecodeTexts(encoded string) (t Texts, err error) {
 	if !strings.HasPrefix(encoded, `{"versions":`) {
@@ -79,34 +73,7 @@ type stored markup.Doc
 
 func storedText(text string) stored { return stored(markup.Doc{}.Add(markup.Node{Value: text})) }
 
-// IsZero tells the encoder what to leave out.
-func (s stored) IsZero() bool { return s == nil }
-
-// MarshalJSONTo writes plain text as a string, and anything else as a list of nodes.
-func (s stored) MarshalJSONTo(enc *jsontext.Encoder) error {
-	if len(s) == 1 && s[0].Kind == markup.Text {
-		return enc.WriteToken(jsontext.String(s[0].Value))
-	}
-	return errors.Join(enc.WriteToken(jsontext.BeginArray), writeNodes(enc, markup.Doc(s)))
-}
-
-// writeNodes also ends the list.
-func writeNodes(enc *jsontext.Encoder, nodes markup.Doc) (err error) {
-	for _, n := range nodes {
-		if n.Kind == markup.Text {
-			err = enc.WriteToken(jsontext.String(n.Value))
-		} else {
-			err = errors.Join(enc.WriteToken(jsontext.BeginArray), enc.WriteToken(jsontext.String(string(n.Kind))),
-				enc.WriteToken(jsontext.String(n.Value)), writeNodes(enc, n.Children))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return enc.WriteToken(jsontext.EndArray)
-}
-
-// UnmarshalJSONFrom reverses [stored.MarshalJSONTo].
+// UnmarshalJSONFrom reads a string, or a list of nodes.
 func (s *stored) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	n, err := readNode(dec, false)
 	*s = stored(markup.Doc{}.Add(markup.Node{Value: n.Value}).Add(n.Children...))

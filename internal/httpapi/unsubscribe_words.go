@@ -40,7 +40,7 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"off":     {"Te has dado de baja", "Ya no recibes avisos por %s sobre:"},
 		"on":      {"Te has vuelto a suscribir", "Seguirás recibiendo avisos por %s sobre:"},
 		"nothing": {"No hay nada que desactivar", "Los mensajes de este enlace ya no son opcionales o ya no se envían."},
-		"failed":  {"No ha funcionado", "No ha cambiado nada. Vuelve a intentarlo en un momento."},
+		"failed":  {"No ha funcionado", "No ha cambiado nada. Vuelve a intentarlo en unos instantes."},
 		"invalid": {"Este enlace no es válido", "Comprueba que lo has copiado entero o cambia tus ajustes de notificaciones en la aplicación."},
 	}, "Has desactivado %s por completo en tus ajustes de notificaciones. Cuando lo actives allí, recibirás avisos sobre:"},
 	"fr": {"Se désabonner", "Annuler", map[string][2]string{

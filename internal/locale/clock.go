@@ -70,6 +70,9 @@ func (f *Formats) DateTime(t time.Time) string {
 	return strings.NewReplacer("{0}", f.Time(t), "{1}", f.Date(t)).Replace(f.expand(f.both, t))
 }
 
+// fieldLetters are all that the table uses.
+const fieldLetters = "yMdHhKmaB"
+
 // expand fills in a CLDR pattern, where a run of one letter is a field unless it is in quotes.
 func (f *Formats) expand(pattern string, t time.Time) string {
 	var out strings.Builder
@@ -82,7 +85,7 @@ func (f *Formats) expand(pattern string, t time.Time) string {
 			out.WriteByte(c)
 		case c == '\'':
 			quoted = !quoted
-		case quoted || !strings.Contains("yMdHhKmaB", pattern[:1]):
+		case quoted || strings.IndexByte(fieldLetters, c) < 0:
 			out.WriteByte(c)
 		default:
 			width = len(pattern) - len(strings.TrimLeft(pattern, pattern[:1]))
