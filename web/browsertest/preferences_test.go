@@ -94,3 +94,14 @@ func TestFollowAndMute(t *testing.T) {
 	b.click("Follow")
 	b.shows(".failure", "That did not work. Please try again.")
 }
+
+func TestASuppressedAddressIsSaid(t *testing.T) {
+	s := newSite(t)
+	h := s.Host
+	testhost.Call(h, h.System(), h.ReportNotificationFeedback, contract.FeedbackInput{Channel: "email", Address: "bob@example.com", Kind: contract.FeedbackBounced})
+	b := browse(t, s.page("bob", "<belfry-preferences></belfry-preferences>"))
+	b.says(".suppressed", "Email cannot reach you")
+	b.click("Comments: Email")
+	b.says(".outcome", "Saved")
+	b.says(".suppressed", "Email cannot reach you")
+}

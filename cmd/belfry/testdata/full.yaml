@@ -68,6 +68,7 @@ catalog:
           {{default "no note" .Data.note}}
         url: "https://app.example.com/tasks/{{pathescape .SourceID}}"
         sourceName: "{{.Data.title}}"
+        expires: 2h
         categoryByReason: {mentioned: security}
         translations:
           fr:

@@ -95,13 +95,18 @@ function recipient({ userId, reason, category, inInbox, read, code, explanation,
   </li>`;
 }
 
-function delivery({ channel, status, code, explanation, attempts, dueAt, sentAt, messageId }: DeliveryTrace) {
+function delivery({ channel, status, code, explanation, attempts, dueAt, sentAt, messageId, feedback }: DeliveryTrace) {
   const when = sentAt ? time(sentAt) : dueAt && html`Due ${time(dueAt)}`;
   // Once it is sent, the code and the explanation are of an earlier attempt.
-  const sent = status === "SENT";
+  const sent = status === "SENT" && !feedback;
   const why = html`<p class=${sent ? "muted" : ""}>${explanation}</p>`;
   const notes = [!sent && code, attempts > 0 && count(attempts, "attempt"), messageId && `message ${messageId}`];
-  return outcome(channel, pill(status), html`${when}${why}`, notes);
+  return outcome(
+    channel,
+    feedback ? html`<span class="pill bad">${feedback === "bounced" ? "Bounced" : "Spam"}</span>` : pill(status),
+    html`${when}${why}`,
+    notes,
+  );
 }
 
 function outcome(channel: string, state: unknown, text: unknown, notes: unknown[]) {
@@ -112,7 +117,7 @@ function outcome(channel: string, state: unknown, text: unknown, notes: unknown[
 function destinations({ destinations }: EventTrace) {
   const entry = (trace: DeliveryTrace) =>
     html`<li class="entry"><b>${trace.address}</b><div class="outcomes">${delivery(trace)}</div></li>`;
-  return html`<section class="card flush"><h2>Destinations</h2><ul>${destinations.map(entry)}</ul></section>`;
+  return html`<section class="card flush"><h2>${destinations.some(({ guest }) => guest) ? "Guests and destinations" : "Destinations"}</h2><ul>${destinations.map(entry)}</ul></section>`;
 }
 
 function facts({ event }: EventTrace) {
@@ -127,9 +132,10 @@ function facts({ event }: EventTrace) {
       ${fact("Source", html`<a href=${link("events", { sourceType, sourceId })}>${sourceType} ${sourceId}</a>`)}
       ${fact("Logged", time(event.createdAt))}
       ${fact("Not before", notBefore && time(notBefore))}
+      ${fact("Expires", event.expiresAt && time(event.expiresAt))}
       ${fact("Failed attempts", attempts)}
     </dl>
     <h3>Payload</h3>
-    ${code(pretty(event.payload))}
+    ${event.withheld ? html`<p class="muted">Not shown: its type is sensitive, or is not in the catalog.</p>` : code(pretty(event.payload))}
   </section>`;
 }

@@ -11,7 +11,7 @@ const weekdays = ["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 const channelName = (host: BelfryPreferences, channel: string) => host.t(`channel.${channel}`) || humanize(channel);
 
 /** Categories by channels, below the switches for whole channels. */
-export function grid(host: BelfryPreferences, { channels, categories }: Preferences) {
+export function grid(host: BelfryPreferences, { channels, categories }: Preferences, suppressed: string[] = []) {
   const everything = host.t("everything");
   const rows = html`<div class="line columns" aria-hidden="true">
       <div class="cells">${channels.map(({ channel }) => html`<span class="cell">${channelName(host, channel)}</span>`)}</div>
@@ -24,6 +24,7 @@ export function grid(host: BelfryPreferences, { channels, categories }: Preferen
   return html`<section>
     <h2>${host.t("channels")}</h2>
     <p class="muted">${host.t(categories.length ? "channelsHint" : "noCategories")}</p>
+    ${suppressed.map((channel) => html`<p class="suppressed">${host.t("suppressed", { channel: channelName(host, channel) })}</p>`)}
     ${categories.length ? rows : nothing}
   </section>`;
 }

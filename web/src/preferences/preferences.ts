@@ -19,11 +19,17 @@ export class BelfryPreferences extends BelfryElement {
 
   #preferences!: Loader<Preferences>;
   #subscriptions!: Subscriptions;
+  /** Kept apart, since the answer to a change leaves it out. */
+  #suppressed?: string[];
   #saving = 0;
   #fade?: number;
 
   protected start() {
-    this.#preferences = new Loader(this, () => this.client.call("getNotificationPreferences", { locale: this.locale }));
+    this.#preferences = new Loader(this, async () => {
+      const preferences = await this.client.call("getNotificationPreferences", { locale: this.locale });
+      this.#suppressed = preferences.suppressedChannels;
+      return preferences;
+    });
     this.#subscriptions = new Subscriptions(this);
     this.refresh();
   }
@@ -70,7 +76,7 @@ export class BelfryPreferences extends BelfryElement {
 
   protected override render() {
     return html`<div class="panel" part="panel" dir=${this.direction}>
-      ${this.loaded(this.#preferences, (value) => [grid(this, value), schedule(this, value), this.#subscriptions.view()])}
+      ${this.loaded(this.#preferences, (value) => [grid(this, value, this.#suppressed), schedule(this, value), this.#subscriptions.view()])}
       <div class="outcome" role="status">${this.outcome ? html`<p class=${this.outcome}>${this.t(this.outcome)}</p>` : nothing}</div>
     </div>`;
   }

@@ -32,6 +32,8 @@ type eventType struct {
 	Translations     map[string]text   `yaml:"translations"`
 	Markdown         bool              `yaml:"markdown"`
 	Expose           []string          `yaml:"expose"`
+	Expires          duration          `yaml:"expires"`
+	Sensitive        bool              `yaml:"sensitive"`
 	NotifyActor      bool              `yaml:"notifyActor"`
 	Audience         audience          `yaml:"audience"`
 	CategoryByReason map[string]string `yaml:"categoryByReason"`
@@ -99,6 +101,7 @@ func (e eventType) convert() catalog.EventType {
 	return catalog.EventType{
 		Key: e.Key, Title: e.Text.Title, Body: e.Text.Body, URL: e.Text.URL, SourceName: e.Text.SourceName, Actions: e.Text.Actions,
 		ByReason: convertTexts(e.Text.ByReason), Translations: convertTexts(e.Translations), Markdown: e.Markdown, Expose: e.Expose,
+		Expires: time.Duration(e.Expires), Sensitive: e.Sensitive,
 		NotifyActor: e.NotifyActor, Audience: catalog.Audience(e.Audience), CategoryByReason: e.CategoryByReason, Example: e.Example,
 	}
 }

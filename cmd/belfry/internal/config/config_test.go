@@ -43,6 +43,7 @@ func TestLoadReadsFilesAsTheyAreSaved(t *testing.T) {
 			URL: "https://app.example.com/tasks/{{pathescape .SourceID}}", SourceName: "{{.Data.title}}",
 			Translations:     map[string]catalog.Text{"fr": {Title: "{{.Actor.Name}} vous a assigné {{.Data.title}}"}},
 			CategoryByReason: map[string]string{"mentioned": "security"}, Example: map[string]any{"title": "Café"},
+			Expires: 2 * time.Hour,
 		}},
 	}, {
 		Key: "security", Required: true,
