@@ -33,6 +33,8 @@ func TestAResetLinkIsInItsOwnersEmailAlone(t *testing.T) {
 	h, tasks, _ := newHarness(t)
 	h.Follow("dan", "user", "bob")
 	must(t, tasks.RequestReset(h.As("bob")))
+	h.Drain()
+	must(t, tasks.RequestReset(h.As("bob"))) // never sent, since the next replaces it
 	must(t, tasks.RequestReset(h.As("bob")))
 	h.RequireSent("bob", []string{"Reset your password"}, []string{"Reset your password"})
 	h.RequireInbox("bob")

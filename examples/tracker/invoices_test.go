@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/belfrytest"
+	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/examples/tracker/check"
 	"github.com/belfry/belfry/examples/tracker/invoices"
+	"github.com/belfry/belfry/internal/testkit/testmail"
 )
 
 const (
@@ -45,6 +47,20 @@ func TestOneDecisionClearsEveryApproversInbox(t *testing.T) {
 	h.Advance(2 * escalateAfter)
 	h.RequireInbox("dan")
 	h.RequireSent("dan")
+}
+
+func TestTheRealMailerAttachesTheReceipt(t *testing.T) {
+	t.Parallel()
+	h, billing, invoice := submit(t)
+	must(t, billing.Approve(h.As("bob"), invoice.ID))
+	relay, config := testmail.Start(t, testmail.Options{}), emailConfig(billing)
+	config.Addr, config.Security = relay.Addr, email.NoTLS
+	mailer, err := email.New(config)
+	must(t, err)
+	must(t, mailer.Send(t.Context(), h.Sent("ada")[0]))
+	if got := relay.Wait(t, 1)[0].Attachments; len(got) != 1 || got[0].FileName != "receipt-1.txt" {
+		t.Errorf("the email has the attachments %+v", got)
+	}
 }
 
 func TestAnUndecidedInvoiceEscalates(t *testing.T) {

@@ -118,6 +118,7 @@ func TestPages(t *testing.T) {
 		return tracker.outbox.Messages()[0]
 	}
 	latest()
+	requireText(t, request(http.StatusOK, "GET", "/as/ada/mail", "").Body.String(), "receipt-1.txt", "€120 to &lt;b&gt; Approved by Bob")
 	request(http.StatusSeeOther, "POST", "/as/ada/projects/website/invite", "email=kim@example.com")
 	requireText(t, request(http.StatusOK, "GET", "/mail/"+latest().ID, "").Body.String(), "Ada invites you to Website")
 	request(http.StatusSeeOther, "POST", "/as/bob/reset", "")

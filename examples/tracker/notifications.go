@@ -6,6 +6,7 @@ import (
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
@@ -22,6 +23,10 @@ func notificationConfig(s settings, tasks *projects.Module, billing *invoices.Mo
 		BaseURL:  s.URL + "/notifications",
 		Secret:   s.Secret,
 	}
+}
+
+func emailConfig(billing *invoices.Module) email.Config {
+	return email.Config{Addr: "smtp.example.com:587", From: "Tracker <notify@example.com>", Compose: billing.AttachReceipts}
 }
 
 func directory(people projects.People) belfry.Directory {

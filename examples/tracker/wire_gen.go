@@ -32,12 +32,13 @@ func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
 	}
 	escalateAfter := s.EscalateAfter
 	invoicesModule := invoices.New(pool, ingest, people, escalateAfter)
-	outboxOutbox, err := outbox.New()
+	config := emailConfig(invoicesModule)
+	outboxOutbox, err := outbox.New(config)
 	if err != nil {
 		return nil, err
 	}
-	config := notificationConfig(s, module, invoicesModule, people, outboxOutbox)
-	belfryModule, err := belfry.New(pool, config)
+	belfryConfig := notificationConfig(s, module, invoicesModule, people, outboxOutbox)
+	belfryModule, err := belfry.New(pool, belfryConfig)
 	if err != nil {
 		return nil, err
 	}

@@ -17,22 +17,23 @@ const capacity = 100
 type Message struct {
 	channel.Message
 	// Email is nil for a post.
-	Email *email.Content
+	Email       *email.Content
+	Attachments []email.Attachment
 }
 
 // Outbox holds what its two adapters were asked to send.
 type Outbox struct {
+	config email.Config
 	mailer *email.Adapter
 
 	mu       sync.Mutex
 	messages []Message
 }
 
-// New returns an empty Outbox.
-func New() (*Outbox, error) {
-	// The mailer only renders, so Addr is never dialled.
-	mailer, err := email.New(email.Config{Addr: "smtp.example.com:587", From: "Tracker <notify@example.com>"})
-	return &Outbox{mailer: mailer}, err
+// New returns an empty Outbox. It only renders, so config.Addr is never dialled.
+func New(config email.Config) (*Outbox, error) {
+	mailer, err := email.New(config)
+	return &Outbox{config: config, mailer: mailer}, err
 }
 
 // Email returns an adapter that keeps each email as the real one would send it.
@@ -40,12 +41,16 @@ func (o *Outbox) Email() channel.Adapter { return keptEmail{o} }
 
 type keptEmail struct{ *Outbox }
 
-func (e keptEmail) Send(_ context.Context, m channel.Message) error {
+func (e keptEmail) Send(ctx context.Context, m channel.Message) error {
 	content, err := e.mailer.Render(m)
 	if err != nil {
 		return channel.Permanent(err)
 	}
-	e.keep(Message{m, &content})
+	draft := email.Draft{From: e.config.From, Subject: content.Subject, Headers: make(map[string]string)}
+	if err := e.config.Compose(ctx, m, &draft); err != nil {
+		return err
+	}
+	e.keep(Message{m, &content, draft.Attachments})
 	return nil
 }
 

@@ -89,10 +89,12 @@ func (m *Module) RequestReset(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// Each token is new, so the event needs no Occurrence.
-		_, err = m.notify.EmitNotificationEvent(ctx, tx, emitter.Event{
+		// Replace stops an earlier email that is still waiting, whose link is dead now.
+		_, err = m.notify.Replace(ctx, tx, emitter.Event{
 			Type: PasswordReset, SourceType: "user", SourceID: userID,
-			Payload: contract.NotificationEventPayload{Recipients: []contract.Recipient{{UserID: userID}}, Data: map[string]any{"token": token}},
+			Payload: contract.NotificationEventPayload{
+				Recipients: []contract.Recipient{{UserID: userID}}, Tag: "reset", Data: map[string]any{"token": token},
+			},
 		})
 		return err
 	})
