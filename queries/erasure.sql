@@ -90,9 +90,11 @@ CROSS JOIN LATERAL belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id,
 
 -- name: ListUnsentGuests :many
 -- Those of an event's guests whose message may still go. A guest's delivery has a category, and a destination's has none.
+-- A reminder that is over an hour away is not waited for. A nearer one is, since a dispatcher may read it before it is rewritten.
 SELECT g.address::text FROM (SELECT unnest(@addresses::text[]) AS address) g
 WHERE EXISTS (SELECT FROM belfry.event_queue q
-              WHERE q.tenant_id = @tenant_id AND q.event_id = @event_id AND q.ended_at IS NULL OFFSET 0)
+              WHERE q.tenant_id = @tenant_id AND q.event_id = @event_id AND q.ended_at IS NULL
+                AND (q.lane <> 'timed' OR q.ready_at < belfry.now() + interval '1 hour') OFFSET 0)
    OR (lower(g.address) IN (
         SELECT lower(d.address COLLATE "default") FROM belfry.delivery d
         WHERE d.tenant_id = @tenant_id AND d.event_id = @event_id AND d.user_id = '' AND d.category <> '' AND d.ended_at IS NULL

@@ -84,7 +84,7 @@ func (p *Person) IsInError(message string) bool {
 
 // isGuest reports whether a guest's address is the person's.
 func (p *Person) isGuest(address string) bool {
-	return slices.Contains(p.Aliases, address) || p.emails().occurIn(address)
+	return slices.Contains(p.Aliases, address) || slices.Contains(p.Addresses, address) || p.emails().occurIn(address)
 }
 
 var emailAddress = regexp.MustCompile(`[^\s@<>]+@[^\s@<>]+`)
