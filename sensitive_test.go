@@ -173,3 +173,54 @@ func TestASensitiveTypeNeedsAnOutsideChannel(t *testing.T) {
 		t.Errorf("New gave %v", err)
 	}
 }
+
+func TestATypeThatBecomesSensitiveShowsNoEarlierSecret(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, withReset)
+	old := h.Process(2, withReset, func(c *belfry.Config) { c.Catalog[len(c.Catalog)-1].Events[0].Sensitive = false })
+	event := reset("reset")
+	event.Payload = []byte(`{"actor":{"id":"bob"},"data":{"token":"` + resetToken + `"}}`)
+	id := old.Log(event)
+	old.Drain()
+	requireNone(t, "the commands", shown(h, id), resetToken)
+}
+
+func TestASecretThatExpiredUndispatchedCanBeReplacedByItself(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, withReset)
+	event := testhost.Envelope("reset", "42", contract.NotificationEventPayload{
+		Recipients: []contract.Recipient{{UserID: "bob"}}, Tag: "reset", Data: map[string]any{"token": resetToken},
+	})
+	id := testhost.Call(h, h.System(), h.ReplaceNotificationEvent, event).Event.ID
+	h.Advance(2 * time.Hour)
+	stop := h.StartExecutor("maintain-notifications")
+	h.Eventually("it has expired", func() bool { return h.Trace(id, "").Event.Status == contract.EventCancelled })
+	stop()
+	testhost.Call(h, h.System(), h.ReplaceNotificationEvent, event)
+	h.Drain()
+	testhost.Equal(t, h.Sent(), []string{"bob@example.com"})
+}
+
+func TestASensitiveGoodbyeOutlastsAnErasureAndAFailedSend(t *testing.T) {
+	t.Parallel()
+	var titles []string
+	h := testhost.New(t, withReset, func(c *belfry.Config) {
+		c.Channels["email"] = channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
+			if titles = append(titles, m.Items[0].Title); len(titles) == 1 {
+				return errors.New("451 try " + m.Address + " later")
+			}
+			return nil
+		})
+	})
+	tx := h.Begin()
+	testhost.CallIn(h, h.System(), tx, h.LogNotificationEvent, contract.Envelope{EventType: "reset", SourceType: "user", SourceID: "bob", Payload: []byte(
+		`{"actor":{"id":"bob"},"recipients":[{"userId":"bob"}],"guests":[{"channel":"email","address":"bob@example.com"}],"data":{"token":"` + resetToken + `"}}`)})
+	testhost.CallIn(h, h.System(), tx, h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
+	h.Check(tx.Commit(t.Context()))
+	for range 3 {
+		h.Drain()
+		h.Advance(5 * time.Minute)
+	}
+	testhost.Equal(t, titles, []string{"Your code is " + resetToken, "Your code is " + resetToken})
+	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken, "bob")
+}

@@ -15,13 +15,18 @@ func (h *Handlers) showEvents(ctx context.Context, c caller, ids []int64, withPa
 	stored, err := loadEvents(ctx, c, ids, withPayload)
 	events := make(map[int64]contract.Event, len(stored))
 	for id, e := range stored {
-		kind := h.Catalog.Type(e.EventType)
-		if e.sensitive || kind == nil && !e.hasContent || kind != nil && kind.Sensitive {
+		if e.sensitive || h.isSensitive(e.EventType) || h.Catalog.Type(e.EventType) == nil && !e.hasContent {
 			e.Payload, e.PayloadHash, e.Withheld = nil, "", true
 		}
 		events[id] = e.Event
 	}
 	return events, err
+}
+
+// isSensitive also covers the events that were dispatched before their type became so.
+func (h *Handlers) isSensitive(eventType string) bool {
+	kind := h.Catalog.Type(eventType)
+	return kind != nil && kind.Sensitive
 }
 
 // storedEvent is an event with what dispatch has recorded of it.

@@ -72,8 +72,10 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 		// An export goes to the user, so it must not tell what Belfry would not.
 		if v.allows(event) && (item.Caused || slices.Contains(policy.Retractable(), string(item.Recipient.Code))) {
 			item.EventType, item.SourceType, item.SourceID = event.Type, event.Sources[0].Type, event.Sources[0].ID
-			text := event.Texts.For(h.defaultReader(), cmp.Or(item.Recipient, &contract.RecipientTrace{}).Reason)
-			item.CreatedAt, item.Title, item.Body = event.HappenedAt, text.Title, text.Body
+			if item.CreatedAt = event.HappenedAt; !h.isSensitive(event.Type) {
+				text := event.Texts.For(h.defaultReader(), cmp.Or(item.Recipient, &contract.RecipientTrace{}).Reason)
+				item.Title, item.Body = text.Title, text.Body
+			}
 		} else if item.Recipient != nil && (!v.allows(event) || item.Recipient.Code == contract.CodeNoAccess) {
 			item.Recipient.Reason, item.Recipient.Category = "", ""
 		}

@@ -32,7 +32,9 @@ func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contra
 	}
 	var erasedAddresses []string
 	if event := contents[id]; event != nil {
-		out.Title, erasedAddresses = event.Texts.For(h.defaultReader(), "").Title, slices.Concat(event.ErasedAddresses, event.ErasedGuests)
+		if erasedAddresses = slices.Concat(event.ErasedAddresses, event.ErasedGuests); !out.Event.Withheld {
+			out.Title = event.Texts.For(h.defaultReader(), "").Title
+		}
 	}
 
 	first, last := queue.Range(in.UserID)

@@ -59,8 +59,9 @@ func (h *Handlers) replaceNotificationEvent(ctx context.Context, c caller, in co
 }
 
 // isSame compares the live event by the payload that its caller sent, which is not the stored one if it was a replacement.
+// One that expired before dispatch is cancelled by no decision, so it still has its tag.
 func isSame(live contract.Event, event input.Envelope, last db.LockTagRow) bool {
 	samePayload := live.PayloadHash == event.HexHash() || live.ID == formatEventID(last.EventID) && bytes.Equal(last.PayloadHash, event.Hash[:])
-	return samePayload && live.EventType == event.EventType && slices.Equal(live.Destinations, event.Destinations) &&
+	return samePayload && live.Status != contract.EventCancelled && live.EventType == event.EventType && slices.Equal(live.Destinations, event.Destinations) &&
 		live.NotBefore.Equal(stored(event.NotBefore)) && live.ExpiresAt.Equal(stored(event.ExpiresAt))
 }

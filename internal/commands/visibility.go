@@ -129,10 +129,14 @@ func (v *visibility) recheck(ctx context.Context) error {
 			return err
 		}
 		sources := make([]contract.Source, len(rows))
+		var moved []int64
 		for i, row := range rows {
-			sources[i] = contract.Source{Type: row.SourceType, ID: row.SourceID}
+			sources[i], moved = contract.Source{Type: row.SourceType, ID: row.SourceID}, append(moved, row.MovedEvents...)
 		}
 		v.ask(ctx, sources)
+		if err := v.recheckMoved(ctx, moved[:min(len(moved), moreRechecks)]); err != nil {
+			return err
+		}
 		show := db.ShowItemsParams{TenantID: v.tenant, UserID: v.user}
 		for _, source := range sources {
 			if v.answers[source] {
@@ -147,4 +151,18 @@ func (v *visibility) recheck(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// recheckMoved brings back the items that were hidden for a parent, and whose records are now in one that the user may read.
+func (v *visibility) recheckMoved(ctx context.Context, ids []int64) error {
+	events, err := load.EventsOf(v.tenant, ids...).WithoutTexts().Contents(ctx, v.Queries)
+	if err != nil {
+		return err
+	}
+	v.check(ctx, events)
+	if ids = slices.DeleteFunc(ids, func(id int64) bool { return !v.allows(events[id]) }); len(ids) == 0 {
+		return nil
+	}
+	show := db.ShowMovedItemsParams{TenantID: v.tenant, UserID: v.user, EventIDs: ids}
+	return cmp.Or(v.ShowMovedItems(ctx, show), v.AnnounceInboxes(ctx, queue.Announcement(v.tenant, v.user)))
 }

@@ -102,3 +102,31 @@ func TestAListHoldsNoConnectionWhileItAsksAndWritesNothingInACallersTransaction(
 	small.RequireInbox("bob")
 	testhost.Equal(t, h.Counts("bob").Unread, 0)
 }
+
+func TestAHiddenItemReturnsWhenItsRecordMovesToAParentThatTheUserMayRead(t *testing.T) {
+	t.Parallel()
+	var projects testhost.Records
+	h := testhost.New(t, projects.AsPart("project"), testhost.WithTypes(catalog.EventType{Key: "filed", Title: "{{.SourceID}}", Audience: catalog.ParentReaders}))
+	move := func(task, project string, recipients ...contract.Recipient) string {
+		return h.Log(testhost.Envelope("filed", task, contract.NotificationEventPayload{
+			Parents: []contract.Source{{Type: "project", ID: project}}, Moved: true, Recipients: recipients,
+		}))
+	}
+	for _, task := range []string{"stays", "to open", "to closed"} {
+		move(task, "old", contract.Recipient{UserID: "bob"})
+	}
+	h.Drain()
+	projects.Deny("bob", "old")
+	projects.Deny("bob", "closed")
+	h.RequireInbox("bob")
+
+	move("to open", "open")
+	move("to closed", "closed")
+	h.Advance(61 * time.Minute)
+	h.RequireInbox("bob", "to open")
+	testhost.Equal(t, h.Counts("bob").Unread, 1)
+
+	projects.Reset()
+	h.Advance(61 * time.Minute)
+	h.RequireInbox("bob", "to closed", "to open", "stays")
+}

@@ -133,6 +133,36 @@ func (q *Queries) ShowItems(ctx context.Context, arg ShowItemsParams) error {
 	return err
 }
 
+const showMovedItems = `-- name: ShowMovedItems :exec
+WITH items AS MATERIALIZED (
+    SELECT l.tenant_id, l.user_id, l.source_type, l.source_id, unnest(l.event_ids) AS event_id, unnest(l.states) AS state
+    FROM (SELECT o.asked_at, o.tenant_id, o.user_id, o.source_type, o.source_id, o.event_ids, o.states FROM belfry.hidden_source o
+          WHERE o.user_id = $2 AND o.tenant_id = $3 AND o.event_ids && $1::bigint[] FOR UPDATE SKIP LOCKED) l
+), kept AS (
+    UPDATE belfry.hidden_source s SET event_ids = coalesce(k.event_ids, '{}'), states = coalesce(k.states, '{}')
+    FROM (SELECT tenant_id, user_id, source_type, source_id,
+                 array_agg(event_id) FILTER (WHERE event_id <> ALL ($1::bigint[])) AS event_ids,
+                 array_agg(state) FILTER (WHERE event_id <> ALL ($1::bigint[])) AS states
+          FROM items GROUP BY tenant_id, user_id, source_type, source_id) k
+    WHERE s.user_id = k.user_id AND s.tenant_id = k.tenant_id AND s.source_type = k.source_type AND s.source_id = k.source_id
+)
+UPDATE belfry.notification n SET state = i.state, code = '', xact = pg_current_xact_id(), written_at = belfry.now()
+FROM items i
+WHERE n.tenant_id = i.tenant_id AND n.event_id = i.event_id AND n.user_id = i.user_id AND n.code = 'HIDDEN' AND i.event_id = ANY ($1::bigint[])
+`
+
+type ShowMovedItemsParams struct {
+	EventIDs []int64
+	UserID   string
+	TenantID string
+}
+
+// Brings back some items, and leaves the others of their sources hidden.
+func (q *Queries) ShowMovedItems(ctx context.Context, arg ShowMovedItemsParams) error {
+	_, err := q.db.Exec(ctx, showMovedItems, arg.EventIDs, arg.UserID, arg.TenantID)
+	return err
+}
+
 const takeHiddenSources = `-- name: TakeHiddenSources :many
 WITH due AS MATERIALIZED (
     SELECT o.tenant_id, o.user_id, o.source_type, o.source_id FROM belfry.hidden_source o
@@ -141,7 +171,13 @@ WITH due AS MATERIALIZED (
 )
 UPDATE belfry.hidden_source s SET asked_at = belfry.now() FROM due d
 WHERE s.user_id = d.user_id AND s.tenant_id = d.tenant_id AND s.source_type = d.source_type AND s.source_id = d.source_id
-RETURNING s.source_type, s.source_id
+RETURNING s.source_type, s.source_id, ARRAY(
+    SELECT e.id FROM (SELECT unnest(s.event_ids) AS id) i
+    CROSS JOIN LATERAL (SELECT o.id, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = s.tenant_id AND o.id = i.id OFFSET 0) e
+    WHERE (e.source_type <> s.source_type OR e.source_id <> s.source_id) AND EXISTS (
+        SELECT FROM belfry.move m
+        WHERE m.source_id = e.source_id AND m.source_type = e.source_type AND m.tenant_id = s.tenant_id AND m.event_id > e.id OFFSET 0)
+)::bigint[] AS moved_events
 `
 
 type TakeHiddenSourcesParams struct {
@@ -152,11 +188,13 @@ type TakeHiddenSourcesParams struct {
 }
 
 type TakeHiddenSourcesRow struct {
-	SourceType string
-	SourceID   string
+	SourceType  string
+	SourceID    string
+	MovedEvents []int64
 }
 
 // Returns the sources that were asked about longest ago, if that is long enough, and notes that they are asked about now.
+// moved_events are those of their items whose records have moved, and so may have another parent to ask about.
 func (q *Queries) TakeHiddenSources(ctx context.Context, arg TakeHiddenSourcesParams) ([]TakeHiddenSourcesRow, error) {
 	rows, err := q.db.Query(ctx, takeHiddenSources,
 		arg.TenantID,
@@ -171,7 +209,7 @@ func (q *Queries) TakeHiddenSources(ctx context.Context, arg TakeHiddenSourcesPa
 	var items []TakeHiddenSourcesRow
 	for rows.Next() {
 		var i TakeHiddenSourcesRow
-		if err := rows.Scan(&i.SourceType, &i.SourceID); err != nil {
+		if err := rows.Scan(&i.SourceType, &i.SourceID, &i.MovedEvents); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
