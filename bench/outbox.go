@@ -109,6 +109,11 @@ var wantsEmail = contract.SetPreferencesInput{Choices: []contract.Choice{{Catego
 func deliver(ctx context.Context, db *database, variant string, with setup, events int, takes time.Duration) (figures, error) {
 	sent := newOutbox(everyday, events, 1, takes)
 	with.adapter = sent
+	return deliverTo(ctx, db, variant, with, events, sent)
+}
+
+// deliverTo is [deliver] through the adapter of with, which leads to sent.
+func deliverTo(ctx context.Context, db *database, variant string, with setup, events int, sent *outbox) (figures, error) {
 	return db.trial(ctx, variant, with, func(s *site) (figures, error) {
 		if err := s.stage(ctx, newEvents(mailEvent, events, everyday.sources)); err != nil {
 			return nil, err
