@@ -76,7 +76,7 @@ postlog unix-dgram n - n - 1 postlogd
 func startPostfix(t *testing.T) postfix {
 	t.Helper()
 	first, second := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
-	// Postfix's own user cannot enter t.TempDir.
+	//nolint:usetesting // Postfix's own user cannot enter t.TempDir
 	p := postfix{dir: must(os.MkdirTemp("", "postfix")), addr: first.Addr().String(), asciiAddr: second.Addr().String()}
 	first.Close()
 	second.Close()
@@ -124,6 +124,7 @@ func attaching(size int) func(context.Context, channel.Message, *email.Draft) er
 func TestPostfix(t *testing.T) {
 	p := startPostfix(t)
 	sendTo := func(t *testing.T, address string, config email.Config) error {
+		t.Helper()
 		m := adaptertest.Single()
 		m.Address, config.Security = address, email.NoTLS
 		m.UnsubscribeURL += strings.Repeat("x", 1200)
