@@ -91,9 +91,11 @@ CROSS JOIN LATERAL belfry.parents_as_of(e.tenant_id, e.source_type, e.source_id,
 -- name: ListUnsentGuests :many
 -- Those of an event's guests whose message may still go. A guest's delivery has a category, and a destination's has none.
 -- A reminder that is over an hour away is not waited for. A nearer one is, since a dispatcher may read it before it is rewritten.
+-- So is an event that an old process has just failed, since a new one will take it back.
 SELECT g.address::text FROM (SELECT unnest(@addresses::text[]) AS address) g
 WHERE EXISTS (SELECT FROM belfry.event_queue q
-              WHERE q.tenant_id = @tenant_id AND q.event_id = @event_id AND q.ended_at IS NULL
+              WHERE q.tenant_id = @tenant_id AND q.event_id = @event_id
+                AND (q.ended_at IS NULL OR q.error_code = 'CATEGORY_NOT_FOUND' AND q.ended_at > belfry.now() - interval '1 hour')
                 AND (q.lane <> 'timed' OR q.ready_at < belfry.now() + interval '1 hour') OFFSET 0)
    OR (lower(g.address) IN (
         SELECT lower(d.address COLLATE "default") FROM belfry.delivery d

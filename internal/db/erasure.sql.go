@@ -628,7 +628,8 @@ func (q *Queries) ListEventsToErase(ctx context.Context, arg ListEventsToErasePa
 const listUnsentGuests = `-- name: ListUnsentGuests :many
 SELECT g.address::text FROM (SELECT unnest($1::text[]) AS address) g
 WHERE EXISTS (SELECT FROM belfry.event_queue q
-              WHERE q.tenant_id = $2 AND q.event_id = $3 AND q.ended_at IS NULL
+              WHERE q.tenant_id = $2 AND q.event_id = $3
+                AND (q.ended_at IS NULL OR q.error_code = 'CATEGORY_NOT_FOUND' AND q.ended_at > belfry.now() - interval '1 hour')
                 AND (q.lane <> 'timed' OR q.ready_at < belfry.now() + interval '1 hour') OFFSET 0)
    OR (lower(g.address) IN (
         SELECT lower(d.address COLLATE "default") FROM belfry.delivery d
@@ -644,6 +645,7 @@ type ListUnsentGuestsParams struct {
 
 // Those of an event's guests whose message may still go. A guest's delivery has a category, and a destination's has none.
 // A reminder that is over an hour away is not waited for. A nearer one is, since a dispatcher may read it before it is rewritten.
+// So is an event that an old process has just failed, since a new one will take it back.
 func (q *Queries) ListUnsentGuests(ctx context.Context, arg ListUnsentGuestsParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, listUnsentGuests, arg.Addresses, arg.TenantID, arg.EventID)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
@@ -63,4 +64,35 @@ func TestAnErasureDoesNotWaitForAGuestsReminder(t *testing.T) {
 	h.Drain()
 	testhost.Equal(t, h.Sent(), nil)
 	h.RequireInbox("cy", "Goodbye")
+}
+
+func TestAGoodbyeOutlastsAnOldProcessThatDoesNotKnowItsType(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.WithTypes(catalog.EventType{Key: "left", Title: "Goodbye"}))
+	goodbye := toGuest("kim@example.com")
+	goodbye.EventType = "left"
+	h.Log(goodbye)
+	testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{Aliases: []string{"kim@example.com"}})
+	h.Process(2).Drain()
+	for range 2 {
+		h.Advance(time.Minute)
+		h.Drain()
+	}
+	testhost.Equal(t, h.Sent(), []string{"kim@example.com"})
+	requireNoRowHas(h, "kim@")
+}
+
+func TestAnErasedGuestsComplaintHoldsUntilTheirLastMessageEnds(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	testhost.Call(h, h.System(), h.ReportNotificationFeedback, contract.FeedbackInput{Channel: "chat", Address: "kim@example.com", Kind: contract.FeedbackComplained})
+	h.Log(toGuest("kim@example.com"))
+	testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{Aliases: []string{"kim@example.com"}})
+	h.Process(2, func(c *belfry.Config) { delete(c.Channels, "chat") }).Drain()
+	for range 2 {
+		h.Advance(time.Minute)
+		h.Drain()
+	}
+	testhost.Equal(t, h.Sent(), nil)
+	requireNoRowHas(h, "kim@")
 }

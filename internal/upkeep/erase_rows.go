@@ -13,7 +13,7 @@ import (
 // eraseOwnRows deletes the rows that belong to each person. A guest has only suppressions.
 func (g erasures) eraseOwnRows(ctx context.Context) error {
 	for _, m := range g.byID {
-		if m.err == nil {
+		if m.err == nil && m.skipped == 0 { // or else a guest's message may be waiting, which they must still stop
 			m.err = m.eraseSuppressions(ctx)
 		}
 		if m.UserID == "" {
