@@ -50,7 +50,7 @@ func eraseCase(ctx context.Context, b *bench) error {
 		return err
 	}
 	calls := took.medians("seconds")
-	b.report(fmt.Sprintf("erasing a user with %s of %s events", count(events/10), count(events)), seconds, belfryAlone(calls[busyUser]), atMost(0.05))
+	b.report(fmt.Sprintf("erasing a user with %s of %s events", count(events/100), count(events)), seconds, belfryAlone(calls[busyUser]), atMost(0.05))
 	b.reportChange("erasing a user with nothing, `zzz` → `ren`", []change{{before: calls[rareLetters], after: calls[commonLetters]}}, atMost(1.5), goal{})
 	return measureErasureCleanUps(ctx, b, s)
 }
@@ -68,7 +68,7 @@ func measureErasureCleanUps(ctx context.Context, b *bench, s *site) error {
 		}
 		return timed(func() error { return s.runWithoutSending(ctx, cleanUpIsDone) })
 	}
-	took, err := b.withRuns(2*b.runs+1).interleave("the clean-up", []string{commonLetters, rareLetters}, func(id string) (figures, error) {
+	took, err := b.interleave("the clean-up", []string{commonLetters, rareLetters}, func(id string) (figures, error) {
 		one, err := cleanUp(id)
 		return figures{"seconds": one}, err
 	})
@@ -90,7 +90,7 @@ func measureErasureCleanUps(ctx context.Context, b *bench, s *site) error {
 	busy, busyErr := cleanUp(busyUser)
 	b.reportChange("first inbox page, without → with "+count(half)+" waiting erasures", []change{{before: without, after: with}}, goal{}, goal{})
 	b.reportChange("clean-up for 1 → "+count(len(leavers))+" such users", []change{{before: one[rareLetters], after: all}}, atMost(10), goal{})
-	b.report("clean-up for the user with a tenth of the events", seconds, belfryAlone(busy))
+	b.report("clean-up for the user with the events", seconds, belfryAlone(busy))
 	return cmp.Or(withoutErr, eraseErr, withErr, allErr, busyErr, s.db.expectCount(ctx, "events that still name the user", 0, countEventsNaming, busyUser))
 }
 

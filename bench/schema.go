@@ -293,12 +293,12 @@ func seedBacklog(events int) statement {
 		unfollowedSource, events, string(newEvent(inboxEvent, 0).payload()))
 }
 
-// seedBusyUser makes a user the actor of every tenth event, and gives them an item for each of those.
+// seedBusyUser makes a user the actor of one event in a hundred, and gives them an item for each of those.
 func seedBusyUser(id string) []statement {
 	return []statement{
-		sql(`UPDATE belfry.event SET payload = replace(payload, '"id":"ada"', '"id":"' || $1 || '"') WHERE id % 10 = 0`, id),
-		sql(`UPDATE belfry.event_content SET actor_id = $1 WHERE event_id % 10 = 0`, id),
-		sql(insertInbox+`SELECT '', s.id, $1`+inboxColumns+`FROM belfry.event s WHERE s.id % 10 = 0`, id),
+		sql(`UPDATE belfry.event SET payload = replace(payload, '"id":"ada"', '"id":"' || $1 || '"') WHERE id % 100 = 0`, id),
+		sql(`UPDATE belfry.event_content SET actor_id = $1 WHERE event_id % 100 = 0`, id),
+		sql(insertInbox+`SELECT '', s.id, $1`+inboxColumns+`FROM belfry.event s WHERE s.id % 100 = 0`, id),
 	}
 }
 

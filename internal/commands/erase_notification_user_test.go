@@ -295,13 +295,13 @@ func TestEraseNotificationUser(t *testing.T) {
 				return errors.New("the token of " + address + " has expired")
 			})
 		})
-		post := func(title string, rooms ...string) string {
+		post := func(title string, rooms ...string) {
 			event := said(ada, title)
 			for _, room := range rooms {
 				event.Destinations = append(event.Destinations, contract.Destination{Channel: "chat", Address: room})
 			}
-			defer h.Drain()
-			return h.Log(event)
+			h.Log(event)
+			h.Drain()
 		}
 		post("sent at the second attempt", "team")
 		mended.Store(true)

@@ -31,6 +31,7 @@ func (r *run) emit() {
 		e.due = r.clock.now().Add(wait)
 	}
 	r.world.logged++
+	e.mentioned = users[r.world.logged%len(users)]
 	e.envelope, r.focus = r.envelope(e), at
 
 	r.inTransaction(e.tenant, nil, func(tx *transaction) {
@@ -56,7 +57,7 @@ func (r *run) emit() {
 func (r *run) envelope(e *event) contract.Envelope {
 	payload := contract.NotificationEventPayload{
 		Actor: &contract.Actor{ID: e.actor}, Parents: []contract.Source{{Type: "project", ID: projectOf(e.task)}},
-		Data: map[string]any{"n": r.world.logged},
+		Data: map[string]any{"n": r.world.logged, "mentioned": e.mentioned},
 	}
 	for _, user := range e.hints {
 		payload.Recipients = append(payload.Recipients, contract.Recipient{UserID: user})

@@ -67,6 +67,7 @@ func (e *event) isPending() bool {
 	return e.status == contract.EventPending || slices.ContainsFunc(e.tellings, func(t *telling) bool { return t.status == contract.DeliveryPending })
 }
 
+// checkErasure requires that an erased user is gone from their own events, and that nothing else has changed.
 func (r *run) checkErasure(e *event) {
 	if !slices.ContainsFunc(e.stops, func(s stop) bool { return s.code == erased }) {
 		return
@@ -74,15 +75,14 @@ func (r *run) checkErasure(e *event) {
 	trace := r.trace(e)
 	for _, user := range users {
 		named := strings.Contains(string(trace.Event.Payload)+trace.Title, user)
-		switch e.stopped(r.world.now(), erased, user) {
-		case yes:
-			if named {
-				r.failf(privacy, "%v still names %s: %q %s", e, user, trace.Title, trace.Event.Payload)
-			}
-		case no:
-			if !named && (user == e.actor || slices.Contains(e.hints, user)) {
-				r.failf(isolation, "%v has lost %s to the erasure of another: %s", e, user, trace.Event.Payload)
-			}
+		own := user == e.actor || slices.Contains(e.hints, user)
+		switch gone := e.stopped(r.world.now(), erased, user); {
+		case own && gone == yes && named:
+			r.failf(privacy, "%v still names %s: %q %s", e, user, trace.Title, trace.Event.Payload)
+		case own && gone == no && !named:
+			r.failf(isolation, "%v has lost %s to the erasure of another: %s", e, user, trace.Event.Payload)
+		case !own && user == e.mentioned && !named:
+			r.failf(isolation, "%v is not an event of %s, and has lost their mention: %s", e, user, trace.Event.Payload)
 		}
 	}
 }

@@ -133,6 +133,8 @@ type event struct {
 	category                category
 	hints                   []string
 	envelope                contract.Envelope
+	// mentioned is a user whose id is in its data, whether or not the event is theirs.
+	mentioned string
 	// committed is the first state in which it exists, and due the time from which it may be dispatched.
 	committed int
 	due       time.Time
