@@ -38,11 +38,11 @@ func (h *Handlers) eraseNotificationUser(ctx context.Context, c caller, in contr
 		return out, err
 	}
 	if in.DryRun {
-		return countErasure(ctx, c, person)
+		return h.countErasure(ctx, c, person)
 	}
 	erase.Details = person.Encode()
 	partial, err := h.decide(ctx, c, erase, func() (_ bool, err error) {
-		out, err = countErasure(ctx, c, person)
+		out, err = h.countErasure(ctx, c, person)
 		erase.Details = person.Encode()
 		return out.Partial, err
 	})
@@ -76,7 +76,7 @@ func (h *Handlers) identify(ctx context.Context, c caller, in contract.EraseUser
 }
 
 // countErasure also gives the person the names that they had lately as an actor, which so go from the commit.
-func countErasure(ctx context.Context, c caller, p *erasure.Person) (out contract.EraseUserResult, err error) {
+func (h *Handlers) countErasure(ctx context.Context, c caller, p *erasure.Person) (out contract.EraseUserResult, err error) {
 	events := make(map[int64]bool)
 	if p.ID != "" {
 		if pending, err := c.HasErasure(ctx, db.HasErasureParams{TenantID: c.tenant, UserID: p.ID}); pending || err != nil {
@@ -96,14 +96,15 @@ func countErasure(ctx context.Context, c caller, p *erasure.Person) (out contrac
 		}
 		out.Notifications, out.Subscriptions = int(rows.Notifications), int(rows.Subscriptions)
 	}
-	more, err := sampleEvents(ctx, c, p, events)
+	more, err := h.sampleEvents(ctx, c, p, events)
 	out.Events = min(len(events), maxCounted)
 	out.Partial = more || max(out.Events, out.Notifications, out.Subscriptions) >= maxCounted
 	return out, err
 }
 
 // sampleEvents adds those of the newest events that name the person, and reports whether there may be others.
-func sampleEvents(ctx context.Context, c caller, p *erasure.Person, events map[int64]bool) (more bool, err error) {
+// It leaves out an event that may hold a secret, which dry runs could otherwise be used to guess.
+func (h *Handlers) sampleEvents(ctx context.Context, c caller, p *erasure.Person, events map[int64]bool) (more bool, err error) {
 	sample, err := c.ScanEvents(ctx, db.ScanEventsParams{TenantID: c.tenant, BeforeID: p.Number, MaxRows: sampledEvents, MaxBytes: sampledBytes})
 	if err != nil {
 		return false, err
@@ -118,13 +119,17 @@ func sampleEvents(ctx context.Context, c caller, p *erasure.Person, events map[i
 	if more = len(sample) == sampledEvents || bytes >= sampledBytes; len(ids) == 0 {
 		return more, nil
 	}
+	shown, err := h.showEvents(ctx, c, ids, false)
+	if err != nil {
+		return false, err
+	}
 	rows, err := c.GetEventsToErase(ctx, db.GetEventsToEraseParams{TenantID: c.tenant, IDs: ids})
 	for _, row := range rows {
 		event, _ := erasure.DecodeEvent(row) // the clean-up reports an event that cannot be read
 		if event.Actor.ID == p.ID {
 			p.AlsoCalled(event.Actor.Name)
 		}
-		if _, changed, _ := erasure.Erase(event, p); changed {
+		if _, changed, _ := erasure.Erase(event, p); changed && !shown[row.ID].Withheld {
 			events[row.ID] = true
 		}
 	}

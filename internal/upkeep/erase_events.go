@@ -104,6 +104,9 @@ func (c *cleanUp) rewrite(ctx context.Context, row db.GetEventsToEraseRow, befor
 		Parents: input.EncodeList(e.Parents), Destinations: input.EncodeList(e.Destinations),
 		WithContent: row.Texts != "", Tag: e.Tag, Texts: e.Texts.Encode(), ActorID: e.Actor.ID, ActorName: e.StoredActor().Name, ErrorMessage: e.Error,
 	}
+	if row.Texts == "{}" { // which marks a secret as scrubbed
+		rewrite.Texts = row.Texts
+	}
 	if e.Source.ID != row.SourceID { // two sources may have become one, and their events must stay distinct
 		hash := sha256.Sum256(fmt.Appendf(nil, "%d", row.ID))
 		rewrite.PayloadHash = hash[:]

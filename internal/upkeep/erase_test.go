@@ -2,6 +2,7 @@ package upkeep_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testdb"
 	"github.com/belfry/belfry/internal/testkit/testhost"
@@ -115,30 +117,50 @@ func TestAnErasureThatHasToWaitDoesNotScanAgainOrHoldUpAnother(t *testing.T) {
 
 func TestAGuestsUnsentMessageStillGoesAndIsThenScrubbed(t *testing.T) {
 	t.Parallel()
-	h := testhost.New(t, testhost.WithEmail(catalog.Timing{Delay: time.Hour}))
-	h.Log(testhost.Raw(`{"data":{"title":"Goodbye, Kim"},"recipients":[{"userId":"cy"}],"guests":[{"channel":"email","address":"kim@example.com","name":"Kim"}]}`))
-	testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{Aliases: []string{"kim@example.com"}})
-	stop := h.StartExecutor("dispatch-notification-events")
-	h.Eventually("it is dispatched", func() bool { return len(h.Inbox("cy")) == 1 })
-	stop()
-	// The guest's delivery, unless the dispatcher has written it.
-	testdb.Exec(t, h.DB.URL, `WITH d AS (
-			INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, message_id)
-			SELECT '', id, '', 'email', 'kim@example.com', 'tasks', 'direct', true, false, 'IN_MESSAGE', '', gen_random_uuid() FROM belfry.event
-			ON CONFLICT DO NOTHING RETURNING *)
-		INSERT INTO belfry.message (tenant_id, id, user_id, channel, address, lane, urgent, event_ids, categories)
-		SELECT '', message_id, '', channel, address, 'new', false, ARRAY[event_id], ARRAY[category] FROM d`)
-	h.RequireInbox("cy", "Goodbye, erased-user")
+	for name, in := range map[string]contract.EraseUserInput{"a guest": {Aliases: []string{"KIM@example.com"}}, "a user's goodbye": {UserID: "kim"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var mended atomic.Bool
+			var h *testhost.Host
+			h = testhost.New(t, testhost.WithEmail(catalog.Timing{Delay: 24 * time.Hour}), func(c *belfry.Config) {
+				c.Channels["email"] = channel.AdapterFunc(func(ctx context.Context, m channel.Message) error {
+					if m.Address == "kim@example.com" && !mended.Load() {
+						return errors.New("kim@example.com is greylisted")
+					}
+					return h.Outbox.Send(ctx, m)
+				})
+			})
+			h.Log(testhost.Raw(`{"data":{"title":"Goodbye, Kim"},"recipients":[{"userId":"cy"}],
+				"guests":[{"channel":"email","address":"kim@example.com","name":"Kim"},{"channel":"email","address":"lee@example.com"}]}`))
+			testhost.Call(h, h.System(), h.EraseNotificationUser, in)
+			h.Drain()
+			h.RequireInbox("cy", "Goodbye, erased-user")
+			testhost.Equal(t, h.Sent(), []string{"lee@example.com"})
 
-	h.Drain()
-	sent := h.Outbox.Messages()
-	if len(sent) != 1 || sent[0].Address != "kim@example.com" || sent[0].Items[0].Title != "Goodbye, Kim" {
-		t.Fatalf("sent %+v, want the goodbye as it was written", sent)
+			mended.Store(true)
+			for range 2 {
+				h.Advance(time.Hour)
+				h.Drain()
+			}
+			var sent []string
+			for _, m := range h.Outbox.Messages() {
+				sent = append(sent, m.Address+": "+m.Items[0].Title)
+			}
+			testhost.Equal(t, sent, []string{"kim@example.com: Goodbye, Kim", "lee@example.com: Goodbye, erased-user"})
+			requireNoRowHas(h, "kim", "Kim", "ERASE")
+			h.RequireInbox("cy", "Goodbye, erased-user")
+		})
 	}
-	h.Advance(time.Minute)
-	h.Drain()
-	requireNoRowHas(h, "kim@", "Kim")
-	h.RequireInbox("cy", "Goodbye, erased-user")
+}
+
+func TestADryRunCannotBeUsedToGuessASecret(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.WithEmail(catalog.Timing{}), testhost.WithTypes(catalog.EventType{Key: "code", Title: "{{.Data.code}}", Sensitive: true}))
+	event := testhost.Raw(`{"data":{"code":"AB12"},"recipients":[{"userId":"cy"}]}`)
+	event.EventType = "code"
+	h.Log(event)
+	guess := contract.EraseUserInput{Aliases: []string{"AB12"}, DryRun: true}
+	testhost.Equal(t, testhost.Call(h, h.System(), h.EraseNotificationUser, guess), contract.EraseUserResult{})
 }
 
 func eventOn(sourceType, sourceID, payload string) contract.Envelope {
