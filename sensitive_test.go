@@ -48,7 +48,8 @@ func reset(eventType string) contract.Envelope {
 // shown is all that commands say of an event and of Bob.
 func shown(h *testhost.Host, id string) string {
 	h.T.Helper()
-	all := []any{h.Trace(id, ""), h.Events(), h.Inbox("bob"),
+	all := []any{
+		h.Trace(id, ""), h.Events(), h.Inbox("bob"),
 		testhost.Call(h, h.System(), h.ExportNotificationUser, contract.ExportUserInput{UserID: "bob"}),
 		testhost.Call(h, h.System(), h.GetNotificationStats, contract.StatsInput{}),
 	}

@@ -107,8 +107,8 @@ func TestAHiddenItemReturnsWhenItsRecordMovesToAParentThatTheUserMayRead(t *test
 	t.Parallel()
 	var projects testhost.Records
 	h := testhost.New(t, projects.AsPart("project"), testhost.WithTypes(catalog.EventType{Key: "filed", Title: "{{.SourceID}}", Audience: catalog.ParentReaders}))
-	move := func(task, project string, recipients ...contract.Recipient) string {
-		return h.Log(testhost.Envelope("filed", task, contract.NotificationEventPayload{
+	move := func(task, project string, recipients ...contract.Recipient) {
+		h.Log(testhost.Envelope("filed", task, contract.NotificationEventPayload{
 			Parents: []contract.Source{{Type: "project", ID: project}}, Moved: true, Recipients: recipients,
 		}))
 	}
