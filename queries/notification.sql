@@ -55,9 +55,12 @@ ORDER BY g.arrived_at DESC, n.event_id DESC;
 
 -- name: CountNotifications :many
 -- Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
+-- The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
+-- subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
-FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_ids::text[]) AS user_id,
-             generate_subscripts(@user_ids::text[], 1) AS position) i
+FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
+      FROM (SELECT unnest((SELECT @tenant_ids::text[])) AS tenant_id, unnest((SELECT @user_ids::text[])) AS user_id) a
+      LIMIT (SELECT cardinality(@user_ids::text[]))) i
 CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest

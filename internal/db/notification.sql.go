@@ -21,8 +21,9 @@ func (q *Queries) AnnounceInboxes(ctx context.Context, payload string) error {
 
 const countNotifications = `-- name: CountNotifications :many
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS user_id,
-             generate_subscripts($2::text[], 1) AS position) i
+FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
+      FROM (SELECT unnest((SELECT $1::text[])) AS tenant_id, unnest((SELECT $2::text[])) AS user_id) a
+      LIMIT (SELECT cardinality($2::text[]))) i
 CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
@@ -58,6 +59,8 @@ type CountNotificationsRow struct {
 }
 
 // Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
+// The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
+// subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
 func (q *Queries) CountNotifications(ctx context.Context, arg CountNotificationsParams) ([]CountNotificationsRow, error) {
 	rows, err := q.db.Query(ctx, countNotifications,
 		arg.TenantIDs,
