@@ -62,7 +62,7 @@ func planFaults(seed uint64, count, workers int, span time.Duration) []fault {
 			f.node = (f.node + 1) % workers
 		}
 		switch {
-		case i%freezeEvery == 0:
+		case i%freezeEvery == count*3/4%freezeEvery: // late in a short run, since the clock cannot jump meanwhile
 			f.kind, f.lasts = freeze, freezeFor
 			faults[i], frozen = f, f
 			continue

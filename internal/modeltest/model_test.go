@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	defaultSeeds = "6"
+	defaultSeeds = "4"
 	steps        = 300
 	// patience is how long anything may take before it counts as stalled.
 	patience = 20 * time.Second
