@@ -40,6 +40,7 @@ var actions = []action{
 
 	// What is rare becomes likely at the moments when it can do most harm.
 	{5, nil, (*run).stopDuringSend},
+	{3, nil, (*run).stopWaitingMessages},
 	{2, nil, (*run).stopBesideUser},
 	{6, (*run).hasHeldSend, (*run).cancel},
 	{2, (*run).hasHeldSend, (*run).erase},

@@ -4,7 +4,7 @@ import "slices"
 
 // The actions here are short series of others, all aimed at the focus. Chance alone would seldom put them in a row.
 
-// stopDuringSend cancels, retracts or erases while one message is in flight and others wait for its sender.
+// stopDuringSend cancels, retracts or erases while a message is in flight.
 func (r *run) stopDuringSend() {
 	r.step((*run).emit)
 	r.step((*run).emit)
@@ -23,6 +23,29 @@ func (r *run) stopDuringSend() {
 	}
 	r.step((*run).replay)
 	r.step((*run).drain)
+}
+
+// stopWaitingMessages stops messages that have been claimed and checked, and wait only for the one sender.
+func (r *run) stopWaitingMessages() {
+	r.pinned = true
+	defer func() { r.pinned = false }()
+	for range 6 {
+		r.emit()
+	}
+	d := r.startDrain(r.narrow, hold{email, 1 + r.rand.IntN(3)})
+	if d == nil {
+		return
+	}
+	r.step(func(r *run) { r.awaitDrain(d) })
+	if d.held == nil {
+		return
+	}
+	// No checks come between these, since a message that waits for long is checked anew anyway.
+	pick(r, (*run).cancel, (*run).retract)(r)
+	for _, tx := range slices.Clone(r.open) {
+		r.end(tx, true)
+	}
+	r.finish(d)
 }
 
 // stopBesideUser has one transaction go through the tasks, while a user writes to rows that are about all of them.

@@ -25,8 +25,15 @@ type drain struct {
 	held    *send
 
 	// The service's lock guards these.
-	holdOn     string         // the channel whose next send is held
+	hold       hold
 	senderFree map[string]int // by channel, the state in which its only sender last became free
+}
+
+// hold picks the send that a drain keeps in flight. The zero value picks none.
+type hold struct {
+	channel string
+	// after lets so many pass first. A process claims ahead of its senders only once some sends have ended.
+	after int
 }
 
 func (r *run) hasDrains() bool { return len(r.drains) > 0 }
@@ -36,13 +43,13 @@ func (r *run) hasHeldSend() bool {
 }
 
 // startDrain returns nil if the process is busy.
-func (r *run) startDrain(p *process, holdOn string) *drain {
+func (r *run) startDrain(p *process, h hold) *drain {
 	if slices.ContainsFunc(r.drains, func(d *drain) bool { return d.process == p }) {
 		return nil
 	}
 	d := &drain{
 		process: p, began: r.world.latest(), done: make(chan struct{}),
-		holding: make(chan *send, 1), holdOn: holdOn, senderFree: map[string]int{},
+		holding: make(chan *send, 1), hold: h, senderFree: map[string]int{},
 	}
 	r.service.mu.Lock()
 	r.service.drains[p] = d
@@ -78,23 +85,24 @@ func (r *run) awaitDrain(d *drain) {
 func (r *run) drain() { r.drainWith(pick(r, r.current, r.current, r.narrow, r.older, r.older)) }
 
 func (r *run) drainWith(p *process) {
-	if d := r.startDrain(p, ""); d != nil {
+	if d := r.startDrain(p, hold{}); d != nil {
 		d.alone = len(r.drains) == 1
 		r.awaitDrain(d)
 	}
 }
 
 // drainInBackground races the next steps.
-func (r *run) drainInBackground() { r.startDrain(pick(r, r.current, r.older), "") }
+func (r *run) drainInBackground() { r.startDrain(pick(r, r.current, r.older), hold{}) }
 
 func (r *run) holdSend() {
-	if d := r.startDrain(pick(r, r.narrow, r.narrow, r.current), pick(r, email, email, email, chat)); d != nil {
+	if d := r.startDrain(pick(r, r.narrow, r.narrow, r.current), hold{channel: pick(r, email, email, email, chat)}); d != nil {
 		r.awaitDrain(d)
 	}
 }
 
-func (r *run) finishDrain() {
-	d := pick(r, r.drains...)
+func (r *run) finishDrain() { r.finish(pick(r, r.drains...)) }
+
+func (r *run) finish(d *drain) {
 	if d.held != nil {
 		d.held.reply = pick(r, accept, accept, unavailable, slowDown, reject, reject, gone)
 		r.logf("the send that %s holds gets %q", d.process.name, d.held.reply)

@@ -113,9 +113,11 @@ func (s *service) receive(p *process, m channel.Message) (*send, reply) {
 	d := s.drains[p]
 	call := &send{Message: m, drain: d, senderFree: max(d.began, d.senderFree[m.Channel]), reply: accept}
 	s.sends = append(s.sends, call)
-	if d.holdOn == m.Channel {
-		d.holdOn, call.reply, call.release = "", "", make(chan reply, 1)
-		return call, ""
+	if d.hold.channel == m.Channel {
+		if d.hold.after--; d.hold.after < 0 {
+			d.hold, call.reply, call.release = hold{}, "", make(chan reply, 1)
+			return call, ""
+		}
 	}
 	for _, key := range []address{call.address(), {lane: call.address().lane}} {
 		if o := s.outages[key]; o.sends > 0 {
