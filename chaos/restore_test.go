@@ -50,7 +50,7 @@ func TestPendingWorkSurvivesARestore(t *testing.T) {
 		c.Channels["email"] = channel.AdapterFunc(func(ctx context.Context, m channel.Message) error {
 			switch m.Items[0].Title {
 			case "retrying":
-				return channel.RetryAfter(errors.New("busy"), time.Hour)
+				return errors.New("busy") // not RetryAfter, which would hold bob's other mail too
 			case "in flight":
 				inFlight <- m.ID
 				<-t.Context().Done()

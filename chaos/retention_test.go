@@ -50,7 +50,7 @@ func TestRetentionIsSafeUnderLoad(t *testing.T) {
 
 	// A gate holds the purge in the middle of its largest transaction.
 	testdb.Exec(t, h.DB.URL,
-		"CREATE FUNCTION belfry.gate() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END'",
+		"CREATE FUNCTION belfry.gate() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END'",
 		"CREATE TRIGGER gate AFTER DELETE ON belfry.notification EXECUTE FUNCTION belfry.gate()")
 	emitter := hostAt(t, h.DB.URL, func(c *pgxpool.Config) { c.ConnConfig.RuntimeParams["lock_timeout"] = "2s" })
 	gate := begin(t, emitter.Pool)

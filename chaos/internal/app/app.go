@@ -37,7 +37,12 @@ type App struct {
 
 // Open does no I/O. adapter serves both outside channels. The caller closes the pool.
 func Open(ctx context.Context, url string, adapter channel.Adapter, changes ...func(*belfry.Config)) (*App, error) {
-	pool, err := pgxpool.New(ctx, url+"&pool_max_conns=8")
+	poolConfig, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	poolConfig.MaxConns = 8
+	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
 	if err != nil {
 		return nil, err
 	}

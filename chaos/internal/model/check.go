@@ -82,6 +82,8 @@ func Check(events []Event, o Outcome) Verdict {
 			case arrived[t]:
 				if t.Channel == Inbox && e.takenBack(t) {
 					v.add(NotTakenBack, t)
+				} else if e.hidden(t) {
+					v.add(Leak, t)
 				}
 				delete(arrived, t)
 			case e.excuses(t, o.Explain):
@@ -115,6 +117,8 @@ func (e Event) excuses(t Telling, explain func(Telling) string) bool {
 	switch explain(t) {
 	case "NO_ACCESS":
 		return t.To == e.Project.Leaver
+	case "HIDDEN":
+		return e.hidden(t)
 	case "OPTED_OUT":
 		return t.Channel == Email && e.Type != Alerted && e.Tenant.user(t.To).QuitsAt > 0
 	case "CANCELLED": // also of an inbox, since a cancel stops an event that a dispatcher holds, and does not count it

@@ -13,6 +13,9 @@ func flawless(events []Event) Outcome {
 		if events[t.N].takenBack(t) {
 			return "RETRACTED"
 		}
+		if events[t.N].hidden(t) {
+			return "HIDDEN"
+		}
 		return ""
 	}}
 	for _, e := range events {
@@ -21,7 +24,7 @@ func flawless(events []Event) Outcome {
 		}
 		o.Rows[e.N], o.Events[e.N] = false, 1
 		for _, t := range e.Owed() {
-			if e.takenBack(t) {
+			if e.takenBack(t) || e.hidden(t) {
 				continue
 			}
 			if t.Channel == Inbox {

@@ -127,6 +127,9 @@ func (e Event) takenBack(t Telling) bool {
 	return e.Fate == Retracted || (e.Fate == Withdrawn || e.Fate == Erased) && t.To == e.Subject
 }
 
+// hidden reports whether t is in the inbox of somebody who has left the project by the end.
+func (e Event) hidden(t Telling) bool { return t.Channel == Inbox && t.To == e.Project.Leaver }
+
 func (e Event) readableBy(user string) bool {
 	return strings.HasPrefix(user, Visitor) || slices.Contains(e.Project.Members, user) && (user != e.Project.Leaver || e.N < e.Project.LeavesAt)
 }
