@@ -73,8 +73,9 @@ func TestAProcessClockThatIsAnHourOffChangesNothing(t *testing.T) {
 				t.Errorf("the lease has %d s left, want up to %v", lease, queue.Lease)
 			}
 			late, future := h.Log(delayed("delayed", "bob")), h.Log(reminder("future", "bob", start.Add(wait)))
-			retried, past := h.Log(testhost.Event("1", "retried", "bob")), h.Log(reminder("past", "bob", start.Add(-wait)))
+			past := h.Log(reminder("past", "bob", start.Add(-wait)))
 			awaitSent(past)
+			retried := h.Log(testhost.Event("1", "retried", "bob")) // last, since its wait holds all of bob's mail
 			h.Eventually("the rest is planned", func() bool { return delivery(retried).Attempts == 1 && delivery(late).Status != "" })
 			requireDue("the delay", late, wait)
 			requireDue("the retry's wait", retried, wait)

@@ -131,7 +131,7 @@ func (s *stage) explain(ctx context.Context, eventID string, t model.Telling) st
 			return cmp.Or(string(d.Code), string(d.Status))
 		}
 	}
-	if t.Channel == model.Email && code == contract.CodeOptedOut { // that is about their inbox
+	if t.Channel == model.Email && (code == contract.CodeOptedOut || code == contract.CodeHidden) { // those are about their inbox
 		return model.NoRecord
 	}
 	return cmp.Or(string(code), model.NoRecord)
