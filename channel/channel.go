@@ -47,7 +47,7 @@ type Message struct {
 	// Channel is the name that the adapter is configured under.
 	Channel string
 	Address string
-	// UserID and Name are empty when the address is a shared destination.
+	// UserID is empty for a guest. Both are empty for a shared destination.
 	UserID, Name string
 	// Locale is the contact's language, or else the catalog's.
 	Locale string
