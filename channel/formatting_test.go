@@ -208,7 +208,7 @@ const comment = "Hi **all**, see [the plan](https://e.example/p) and `a*b`.\n\n>
 func TestEachMediumHasItsOwnFormatting(t *testing.T) {
 	t.Parallel()
 	m := message("{{markdown .Data.v}}", comment, catalog.Action{Key: "yes", Label: "Approve", URL: "https://e.example/yes"}, catalog.Action{Key: "no", Label: "*No*", URL: "https://e.example/no"})
-	if diff := cmp.Diff("Title\n\nHi all, see the plan (https://e.example/p) and a*b.\n\n> It is late\n\n3. one\n  - two\n4. three\n\nx < y\n\na | b\n1 | 2\n\n"+
+	if diff := cmp.Diff("Title\n\nHi all, see the plan (https://e.example/p) and a*b.\n\n> It is late\n\n3. one\n  - two\n4. ~~three~~\n\nx < y\n\na | b\n1 | 2\n\n"+
 		"Approve: https://e.example/yes\n*No*: https://e.example/no\n", must(toMail.Render(m)).Text); diff != "" {
 		t.Error(diff)
 	}

@@ -53,7 +53,7 @@ func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contra
 	out.Destinations = slices.DeleteFunc(traces[len(rows)].Deliveries, func(d contract.DeliveryTrace) bool { return slices.Contains(erasedAddresses, d.Address) })
 	out.Warnings = input.NearMisses(out.Event.Payload)
 	if out.Event.Status == contract.EventDispatched && in.UserID == "" && in.Cursor == "" && len(rows)+len(out.Destinations) == 0 {
-		out.Warnings = slices.Insert(out.Warnings, 0, "It reached nobody: it names no recipient, and nobody follows its source or a parent.")
+		out.Warnings = slices.Insert(out.Warnings, 0, "It reached nobody: it names no recipient, and nobody follows its source or a parent. Or all whom it reached have been erased.")
 	}
 	if in.UserID != "" && len(rows) == 0 {
 		code := out.Event.ErrorCode

@@ -115,7 +115,7 @@ func TestGetNotificationEvent(t *testing.T) {
 		sound := h.Log(testhost.Event("42", "t", "bob"))
 		h.Drain()
 		testhost.Equal(t, h.Trace(id, "").Warnings, []string{
-			"It reached nobody: it names no recipient, and nobody follows its source or a parent.",
+			"It reached nobody: it names no recipient, and nobody follows its source or a parent. Or all whom it reached have been erased.",
 			`The payload's key "not_before" is ignored. "notBefore" goes beside the payload, not in it.`,
 			`The payload's key "recipient" is ignored. Did you mean "recipients"?`,
 		})

@@ -43,7 +43,7 @@ func TestSuppressions(t *testing.T) {
 
 	t.Run("a bounce stops urgent mail too, whatever the case, in that tenant alone", func(t *testing.T) {
 		h := shared.For(t)
-		report(h, " Bob@Example.com", contract.FeedbackBounced, "")
+		report(h, " Bob <Bob@Example.com>", contract.FeedbackBounced, "")
 		testhost.Equal(t, codes(h), []contract.Code{stopped, stopped})
 		testhost.Equal(t, codes(shared.For(t)), []contract.Code{"", ""})
 	})

@@ -1,6 +1,7 @@
 package deliver_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -76,6 +77,18 @@ func TestGuests(t *testing.T) {
 		open(http.MethodPost, "undo=yes")
 		testhost.Equal(t, sends(h, "undone"), true)
 	})
+}
+
+func TestAGuestNeedsNoReaders(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, invitations, func(c *belfry.Config) {
+		c.Access, c.Parts = nil, []catalog.Part{{Sources: map[string]catalog.SourceType{
+			"project": {Readers: func(context.Context, []string, []string) ([]catalog.Reader, error) { return nil, nil }},
+		}}}
+	})
+	h.Log(invite("1", kim))
+	h.Drain()
+	testhost.Equal(t, h.Sent(), []string{kim.Address})
 }
 
 func TestAGuestsUrgentMailHasNoStopLink(t *testing.T) {

@@ -138,7 +138,7 @@ func (e *event) askAccess(host *hostcall.Host, round *hostcall.Round) {
 		}
 	}
 	source, checked := policy.SourceToCheck(e.kind.Audience, e.sources)
-	if !checked {
+	if !checked || len(e.eligible) == 0 && len(e.payload.Guests) > 0 { // an invitation's source need have no readers
 		return
 	}
 	switch err := host.CheckReaders(source.Type); {

@@ -174,9 +174,12 @@ func (d Doc) Plain() string {
 		}
 		out.WriteString(strings.Repeat("> ", line.Quotes) + line.Indent())
 		for j, span := range line.Spans {
+			if span.Strike { // which changes what is said
+				span.Text = "~~" + span.Text + "~~"
+			}
 			out.WriteString(span.Text)
 			endsLink := j+1 == len(line.Spans) || line.Spans[j+1].URL != span.URL
-			if endsLink && strings.HasPrefix(span.URL, "http") && !span.IsBareLink() {
+			if endsLink && strings.HasPrefix(span.URL, "http") && !line.Spans[j].IsBareLink() {
 				out.WriteString(" (" + span.URL + ")")
 			}
 		}

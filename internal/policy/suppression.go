@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"net/mail"
 	"slices"
 	"strings"
 
@@ -12,7 +13,11 @@ import (
 // ComparableAddress is the form in which the suppression list holds an address.
 // A mailbox is in lower case, with its domain as a relay would report it.
 func ComparableAddress(address string) string {
-	address = strings.TrimSpace(address)
+	if address = strings.TrimSpace(address); strings.ContainsAny(address, "<(") { // "Kim <kim@example.com>"
+		if mailbox, err := mail.ParseAddress(address); err == nil {
+			address = mailbox.Address
+		}
+	}
 	at := strings.LastIndexByte(address, '@')
 	if at <= 0 {
 		return address
