@@ -171,8 +171,20 @@ func (m *Module) MarkAllNotifications(ctx context.Context, db host.DB, in contra
 
 // SnoozeNotification hides one of the caller's items until a given time.
 // It needs the scope "inboxSelf".
-func (m *Module) SnoozeNotification(ctx context.Context, db host.DB, in contract.SnoozeInput) (contract.Empty, error) {
-	return commands.Call[contract.SnoozeInput, contract.Empty](ctx, m.handlers, "snoozeNotification", db, in)
+func (m *Module) SnoozeNotification(ctx context.Context, db host.DB, in contract.SnoozeInput) (contract.MarkResult, error) {
+	return commands.Call[contract.SnoozeInput, contract.MarkResult](ctx, m.handlers, "snoozeNotification", db, in)
+}
+
+// SnoozeNotificationGroup hides the caller's items about one source until a given time.
+// It needs the scope "inboxSelf".
+func (m *Module) SnoozeNotificationGroup(ctx context.Context, db host.DB, in contract.SnoozeGroupInput) (contract.MarkResult, error) {
+	return commands.Call[contract.SnoozeGroupInput, contract.MarkResult](ctx, m.handlers, "snoozeNotificationGroup", db, in)
+}
+
+// UndoNotificationChange puts items back as they were before they were archived, unarchived or snoozed.
+// It needs the scope "inboxSelf".
+func (m *Module) UndoNotificationChange(ctx context.Context, db host.DB, in contract.UndoInput) (contract.MarkResult, error) {
+	return commands.Call[contract.UndoInput, contract.MarkResult](ctx, m.handlers, "undoNotificationChange", db, in)
 }
 
 // GetNotificationPreferences returns all that the caller's settings page shows.

@@ -149,11 +149,34 @@ type MarkAllInput struct {
 // MarkResult counts the items whose state changed.
 type MarkResult struct {
 	Changed int `json:"changed"`
+	// For undoNotificationChange. Set when up to 500 items were archived, unarchived or snoozed.
+	Undo string `json:"undo,omitzero"`
+}
+
+// MaxUndo is the most items whose change can be undone.
+const MaxUndo = 500
+
+// UndoInput puts items back as they were.
+type UndoInput struct {
+	// The undo of the change's result.
+	Undo string `json:"undo"`
 }
 
 // SnoozeInput hides an item, which then returns unseen at the top of the inbox.
 type SnoozeInput struct {
 	ID string `json:"id"`
 	// When it returns. A time that has passed brings it back now.
+	Until time.Time `json:"until"`
+}
+
+// SnoozeGroupInput hides the items about one source that a list could have shown.
+type SnoozeGroupInput struct {
+	// The asOf of that list.
+	AsOf string `json:"asOf"`
+	// The state of that list: "all" unless set.
+	State      InboxState `json:"state,omitzero" jsonschema:"enum=all,enum=unseen,enum=unread,enum=read,enum=archived,enum=snoozed"`
+	SourceType string     `json:"sourceType"`
+	SourceID   string     `json:"sourceId"`
+	// When they return. A time that has passed brings them back now.
 	Until time.Time `json:"until"`
 }

@@ -45,8 +45,10 @@ type SetPreferencesInput struct {
 	Digests []Digest `json:"digests,omitzero"`
 	// An IANA name.
 	TimeZone string `json:"timeZone,omitzero" jsonschema:"example=Europe/Zurich"`
-	// An empty object ends quiet hours.
+	// An empty object ends quiet hours. With one end alone, the other stays.
 	QuietHours *QuietHours `json:"quietHours,omitzero"`
+	// Turns quiet hours off, or on with the hours that they last had: at first, 22:00 to 07:00.
+	QuietHoursEnabled *bool `json:"quietHoursEnabled,omitzero"`
 	// Messages wait until this RFC 3339 time. An empty string ends the pause.
 	PausedUntil *string `json:"pausedUntil,omitzero" jsonschema:"example=2030-01-01T09:00:00Z"`
 	// The language of the result's names. Over HTTP it defaults to Accept-Language.

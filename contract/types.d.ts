@@ -41,7 +41,11 @@ export interface Commands {
   /** Marks all that a list could have shown, and nothing that came later. Scope: inboxSelf. */
   markAllNotifications: { input: MarkAllInput; output: MarkResult };
   /** Hides one of the caller's items until a given time. Scope: inboxSelf. */
-  snoozeNotification: { input: SnoozeInput; output: Empty };
+  snoozeNotification: { input: SnoozeInput; output: MarkResult };
+  /** Hides the caller's items about one source until a given time. Scope: inboxSelf. */
+  snoozeNotificationGroup: { input: SnoozeGroupInput; output: MarkResult };
+  /** Puts items back as they were before they were archived, unarchived or snoozed. Scope: inboxSelf. */
+  undoNotificationChange: { input: UndoInput; output: MarkResult };
   /** Returns all that the caller's settings page shows. Scope: preferenceSelf. */
   getNotificationPreferences: { input: GetPreferencesInput; output: Preferences };
   /** Changes the caller's preferences, and keeps what it leaves out. Scope: preferenceSelf. */
@@ -554,6 +558,8 @@ export interface MarkInput {
 /** MarkResult counts the items whose state changed. */
 export interface MarkResult {
   changed: number;
+  /** For undoNotificationChange. Set when up to 500 items were archived, unarchived or snoozed. */
+  undo?: string;
 }
 
 /** Me is whom the host takes a request to be from. It is the answer of GET /v1/me. */
@@ -810,12 +816,26 @@ export interface SetPreferencesInput {
   digests?: Digest[];
   /** An IANA name. */
   timeZone?: string;
-  /** An empty object ends quiet hours. */
+  /** An empty object ends quiet hours. With one end alone, the other stays. */
   quietHours?: QuietHours;
+  /** Turns quiet hours off, or on with the hours that they last had: at first, 22:00 to 07:00. */
+  quietHoursEnabled?: boolean;
   /** Messages wait until this RFC 3339 time. An empty string ends the pause. */
   pausedUntil?: string;
   /** The language of the result's names. Over HTTP it defaults to Accept-Language. */
   locale?: string;
+}
+
+/** SnoozeGroupInput hides the items about one source that a list could have shown. */
+export interface SnoozeGroupInput {
+  /** The asOf of that list. */
+  asOf: string;
+  /** The state of that list: "all" unless set. */
+  state?: "all" | "unseen" | "unread" | "read" | "archived" | "snoozed";
+  sourceType: string;
+  sourceId: string;
+  /** When they return. A time that has passed brings them back now. */
+  until: string;
 }
 
 /** SnoozeInput hides an item, which then returns unseen at the top of the inbox. */
@@ -917,6 +937,12 @@ export interface SuppressionList {
   items: Suppression[];
   /** Absent on the last page. */
   nextCursor?: string;
+}
+
+/** UndoInput puts items back as they were. */
+export interface UndoInput {
+  /** The undo of the change's result. */
+  undo: string;
 }
 
 /** UserExport is what is stored about a user. */

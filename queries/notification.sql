@@ -82,13 +82,13 @@ ORDER BY i.position;
 
 -- name: MarkNotifications :one
 -- next_states holds the state that each state becomes, from 0. Rows are locked in
--- event order, as by every writer of an inbox, so that marks cannot deadlock.
+-- event order, as by every writer of an inbox, so that marks cannot deadlock. A snoozed item is passed over.
 WITH marked AS (
     UPDATE belfry.notification n SET state = (@next_states::smallint[])[n.state + 1]
     WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.event_id = ANY (ARRAY(
         SELECT m.event_id FROM belfry.notification m
         WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[])
-          AND (@next_states::smallint[])[m.state + 1] <> m.state
+          AND (@next_states::smallint[])[m.state + 1] <> m.state AND m.arrived_at <= belfry.now()
           AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
         ORDER BY m.event_id FOR UPDATE
     ))
@@ -104,12 +104,48 @@ WHERE belfry.in_inbox(o.state) AND tenant_id = @tenant_id AND user_id = @user_id
   AND belfry.existed_at(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
   AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key);
 
--- name: SnoozeNotification :execrows
--- The item arrives anew, in this transaction, so no earlier list's "mark all" reaches it.
-UPDATE belfry.notification
-SET state = @unseen::smallint, arrived_at = greatest(@until::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
-WHERE tenant_id = @tenant_id AND event_id = @event_id AND user_id = @user_id AND code = ''
-  AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, @event_id, @user_id))
+-- name: ArchiveNotifications :many
+-- Moves items into the archive or out of it, which ends a snooze, and returns them as they were.
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[])
+      AND (@next_states::smallint[])[m.state + 1] <> m.state
+      AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n SET state = (@next_states::smallint[])[old.state + 1], arrived_at = least(old.arrived_at, belfry.now())
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
+  AND (SELECT pg_notify('belfry_inboxes', @announcement::text)) IS NOT NULL
+RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xact, old.written_at;
+
+-- name: SnoozeNotifications :many
+-- The items arrive anew, in this transaction, so no earlier list's "mark all" reaches them. Returns them as they were.
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[]) AND m.code = ''
+      AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n
+SET state = CASE WHEN old.state = ANY (@read_states::smallint[]) AND old.event_id < (SELECT max(event_id) FROM old)
+                 THEN @read::smallint ELSE @unseen::smallint END,
+    arrived_at = greatest(@until::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
+  AND (SELECT pg_notify('belfry_inboxes', @announcement::text)) IS NOT NULL
+RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xact, old.written_at;
+
+-- name: RestoreNotifications :execrows
+-- Puts items back as one of the two queries above returned them.
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, array_position(@event_ids::bigint[], m.event_id) AS i FROM belfry.notification m
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[]) AND m.code = ''
+      AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n
+SET state = (@states::smallint[])[old.i], arrived_at = (@arrived_ats::timestamptz[])[old.i],
+    xact = (@xacts::bigint[])[old.i]::text::xid8, written_at = (@written_ats::timestamptz[])[old.i]
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
   AND (SELECT pg_notify('belfry_inboxes', @announcement::text)) IS NOT NULL;
 
 -- name: AnnounceInboxes :exec

@@ -11,28 +11,38 @@ import (
 )
 
 func (*Handlers) markAllNotifications(ctx context.Context, c caller, in contract.MarkAllInput) (contract.MarkResult, error) {
-	if in.AsOf == "" {
-		return contract.MarkResult{}, contract.Errorf(contract.CodeMissingRequiredField, "asOf", "is required; take it from the list")
-	}
 	if in.As == contract.MarkUnarchived {
 		in.State = cmp.Or(in.State, contract.StateArchived)
 	}
-	var asOf moment
+	asOf, asOfErr := decodeAsOf(c, in.AsOf)
 	next, markErr := transitions(in.As)
 	view, viewErr := openView(in.State, in.Category, in.SourceType, in.SourceID)
-	if err := cmp.Or(cursor.Decode(c.owns("asOf"), "asOf", in.AsOf, &asOf), markErr, viewErr); err != nil {
+	if err := cmp.Or(asOfErr, markErr, viewErr); err != nil {
 		return contract.MarkResult{}, err
 	}
 
 	// Reading only the states that change keeps this as cheap as the unread are few.
-	changing := slices.DeleteFunc(view.states, func(state int16) bool { return next[state] == state })
-	after, until := view.span(asOf.Now)
-	eventIDs, err := c.ListNotificationIDs(ctx, db.ListNotificationIDsParams{
-		TenantID: c.tenant, UserID: c.user, States: changing, Category: view.category, SourceKey: view.sourceKey,
-		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
-	})
+	view.states = slices.DeleteFunc(view.states, func(state int16) bool { return next[state] == state })
+	eventIDs, err := view.eventIDsAt(ctx, c, asOf)
 	if err != nil {
 		return contract.MarkResult{}, err
 	}
-	return mark(ctx, c, eventIDs, next)
+	return mark(ctx, c, eventIDs, in.As)
+}
+
+func decodeAsOf(c caller, token string) (asOf moment, err error) {
+	if token == "" {
+		return asOf, contract.Errorf(contract.CodeMissingRequiredField, "asOf", "is required; take it from the list")
+	}
+	err = cursor.Decode(c.owns("asOf"), "asOf", token, &asOf)
+	return asOf, err
+}
+
+// eventIDsAt finds the items that a list of the view could have shown.
+func (v view) eventIDsAt(ctx context.Context, c caller, asOf moment) ([]int64, error) {
+	after, until := v.span(asOf.Now)
+	return c.ListNotificationIDs(ctx, db.ListNotificationIDsParams{
+		TenantID: c.tenant, UserID: c.user, States: v.states, Category: v.category, SourceKey: v.sourceKey,
+		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
+	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func (*Handlers) markNotifications(ctx context.Context, c caller, in contract.MarkInput) (contract.MarkResult, error) {
-	next, err := transitions(in.As)
+	_, err := transitions(in.As)
 	if err := cmp.Or(input.Count("ids", len(in.IDs), contract.MaxBatchRows), err); err != nil {
 		return contract.MarkResult{}, err
 	}
@@ -26,7 +26,7 @@ func (*Handlers) markNotifications(ctx context.Context, c caller, in contract.Ma
 			return contract.MarkResult{}, input.Item("ids", i, err)
 		}
 	}
-	return mark(ctx, c, eventIDs, next)
+	return mark(ctx, c, eventIDs, in.As)
 }
 
 func transitions(as contract.Mark) ([]int16, error) {
@@ -40,12 +40,19 @@ func transitions(as contract.Mark) ([]int16, error) {
 	return next, nil
 }
 
-func mark(ctx context.Context, c caller, eventIDs []int64, next []int16) (contract.MarkResult, error) {
+func mark(ctx context.Context, c caller, eventIDs []int64, as contract.Mark) (contract.MarkResult, error) {
 	if len(eventIDs) == 0 {
 		return contract.MarkResult{}, nil
 	}
+	next, announcement := policy.Transitions(as), queue.Announcement(c.tenant, c.user)
+	if as == contract.MarkArchived || as == contract.MarkUnarchived {
+		before, err := c.ArchiveNotifications(ctx, db.ArchiveNotificationsParams{
+			TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: announcement,
+		})
+		return undoable(c, before), err
+	}
 	changed, err := c.MarkNotifications(ctx, db.MarkNotificationsParams{
-		TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: queue.Announcement(c.tenant, c.user),
+		TenantID: c.tenant, UserID: c.user, EventIDs: eventIDs, NextStates: next, Announcement: announcement,
 	})
 	return contract.MarkResult{Changed: int(changed)}, err
 }

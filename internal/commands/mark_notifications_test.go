@@ -2,6 +2,7 @@ package commands_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
@@ -35,6 +36,27 @@ func TestMarkNotifications(t *testing.T) {
 			testhost.Equal(t, flags{got.Seen, got.Read, got.Archived}, c.want)
 		})
 	}
+
+	t.Run("leaves a snoozed item to return unseen", func(t *testing.T) {
+		h := shared.For(t)
+		id := h.Notify("bob", "a")[0]
+		snoozeFor(h, id, time.Hour)
+		testhost.Equal(t, h.Mark("bob", contract.MarkRead, id), 0)
+		all := contract.MarkAllInput{AsOf: listOf(h, contract.StateSnoozed).AsOf, State: contract.StateSnoozed, As: contract.MarkRead}
+		testhost.Equal(t, testhost.Call(h, h.As("bob"), h.MarkAllNotifications, all).Changed, 0)
+		h.Advance(time.Hour)
+		testhost.Equal(t, h.Counts("bob"), contract.Counts{Unread: 1, Unseen: 1})
+	})
+
+	t.Run("ends the snooze of an item that it archives", func(t *testing.T) {
+		h := shared.For(t)
+		id := h.Notify("bob", "a")[0]
+		snoozeFor(h, id, time.Hour)
+		h.Mark("bob", contract.MarkArchived, id)
+		testhost.Equal(t, listOf(h, contract.StateArchived).Items[0].SnoozedUntil, time.Time{})
+		h.Mark("bob", contract.MarkUnarchived, id)
+		h.RequireInbox("bob", "a")
+	})
 
 	t.Run("counts only the items that changed", func(t *testing.T) {
 		h := shared.For(t)

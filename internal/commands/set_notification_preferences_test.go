@@ -42,6 +42,27 @@ func TestSetNotificationPreferences(t *testing.T) {
 		testhost.Equal(t, setBobsPreferences(h, change{QuietHours: &contract.QuietHours{}, PausedUntil: new("")}), want)
 	})
 
+	t.Run("changes one end of quiet hours, and keeps the other", func(t *testing.T) {
+		h := shared.For(t)
+		setBobsPreferences(h, change{QuietHours: &contract.QuietHours{To: "06:00"}})
+		got := setBobsPreferences(h, change{QuietHours: &contract.QuietHours{From: "07:00"}})
+		testhost.Equal(t, got.QuietHours, &contract.QuietHours{From: "07:00", To: "06:00"})
+		same := change{QuietHours: &contract.QuietHours{To: "7 am"}}
+		testhost.Refuses(h, h.As("bob"), h.SetNotificationPreferences, same, contract.CodeInvalidField, "quietHours")
+	})
+
+	t.Run("turns quiet hours back on with the hours that they had", func(t *testing.T) {
+		h := shared.For(t)
+		on, hours := change{QuietHoursEnabled: new(true)}, &contract.QuietHours{From: "00:00", To: "05:30"}
+		testhost.Equal(t, setBobsPreferences(h, on).QuietHours, &contract.QuietHours{From: "22:00", To: "07:00"})
+		setBobsPreferences(h, change{QuietHours: hours})
+		for _, off := range []change{{QuietHoursEnabled: new(false)}, {QuietHours: &contract.QuietHours{}}} {
+			setBobsPreferences(h, off)
+			testhost.Equal(t, setBobsPreferences(h, off).QuietHours, nil)
+			testhost.Equal(t, setBobsPreferences(h, on).QuietHours, hours)
+		}
+	})
+
 	t.Run("takes back unchanged all that a settings page was given", func(t *testing.T) {
 		h := shared.For(t)
 		page := setBobsPreferences(h, everything)

@@ -47,6 +47,10 @@ var Table = []Command{
 		"marks all that a list could have shown, and nothing that came later"),
 	row("snoozeNotification", contract.ScopeInboxSelf, direct, (*Handlers).snoozeNotification,
 		"hides one of the caller's items until a given time"),
+	row("snoozeNotificationGroup", contract.ScopeInboxSelf, direct, (*Handlers).snoozeNotificationGroup,
+		"hides the caller's items about one source until a given time"),
+	row("undoNotificationChange", contract.ScopeInboxSelf, direct, (*Handlers).undoNotificationChange,
+		"puts items back as they were before they were archived, unarchived or snoozed"),
 
 	row("getNotificationPreferences", contract.ScopePreferenceSelf, direct, (*Handlers).getNotificationPreferences,
 		"returns all that the caller's settings page shows"),

@@ -19,6 +19,69 @@ func (q *Queries) AnnounceInboxes(ctx context.Context, payload string) error {
 	return err
 }
 
+const archiveNotifications = `-- name: ArchiveNotifications :many
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
+    WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ($5::bigint[])
+      AND ($1::smallint[])[m.state + 1] <> m.state
+      AND NOT EXISTS (SELECT FROM belfry.removals($3, m.event_id, $4))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n SET state = ($1::smallint[])[old.state + 1], arrived_at = least(old.arrived_at, belfry.now())
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
+  AND (SELECT pg_notify('belfry_inboxes', $2::text)) IS NOT NULL
+RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xact, old.written_at
+`
+
+type ArchiveNotificationsParams struct {
+	NextStates   []int16
+	Announcement string
+	TenantID     string
+	UserID       string
+	EventIDs     []int64
+}
+
+type ArchiveNotificationsRow struct {
+	EventID   int64
+	State     int16
+	ArrivedAt time.Time
+	Xact      int64
+	WrittenAt time.Time
+}
+
+// Moves items into the archive or out of it, which ends a snooze, and returns them as they were.
+func (q *Queries) ArchiveNotifications(ctx context.Context, arg ArchiveNotificationsParams) ([]ArchiveNotificationsRow, error) {
+	rows, err := q.db.Query(ctx, archiveNotifications,
+		arg.NextStates,
+		arg.Announcement,
+		arg.TenantID,
+		arg.UserID,
+		arg.EventIDs,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ArchiveNotificationsRow
+	for rows.Next() {
+		var i ArchiveNotificationsRow
+		if err := rows.Scan(
+			&i.EventID,
+			&i.State,
+			&i.ArrivedAt,
+			&i.Xact,
+			&i.WrittenAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countNotifications = `-- name: CountNotifications :many
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
 FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
@@ -362,7 +425,7 @@ WITH marked AS (
     WHERE n.tenant_id = $3 AND n.user_id = $4 AND n.event_id = ANY (ARRAY(
         SELECT m.event_id FROM belfry.notification m
         WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ($5::bigint[])
-          AND ($2::smallint[])[m.state + 1] <> m.state
+          AND ($2::smallint[])[m.state + 1] <> m.state AND m.arrived_at <= belfry.now()
           AND NOT EXISTS (SELECT FROM belfry.removals($3, m.event_id, $4))
         ORDER BY m.event_id FOR UPDATE
     ))
@@ -381,7 +444,7 @@ type MarkNotificationsParams struct {
 }
 
 // next_states holds the state that each state becomes, from 0. Rows are locked in
-// event order, as by every writer of an inbox, so that marks cannot deadlock.
+// event order, as by every writer of an inbox, so that marks cannot deadlock. A snoozed item is passed over.
 func (q *Queries) MarkNotifications(ctx context.Context, arg MarkNotificationsParams) (int64, error) {
 	row := q.db.QueryRow(ctx, markNotifications,
 		arg.Announcement,
@@ -395,35 +458,116 @@ func (q *Queries) MarkNotifications(ctx context.Context, arg MarkNotificationsPa
 	return count, err
 }
 
-const snoozeNotification = `-- name: SnoozeNotification :execrows
-UPDATE belfry.notification
-SET state = $1::smallint, arrived_at = greatest($2::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
-WHERE tenant_id = $3 AND event_id = $4 AND user_id = $5 AND code = ''
-  AND NOT EXISTS (SELECT FROM belfry.removals($3, $4, $5))
-  AND (SELECT pg_notify('belfry_inboxes', $6::text)) IS NOT NULL
+const restoreNotifications = `-- name: RestoreNotifications :execrows
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, array_position($6::bigint[], m.event_id) AS i FROM belfry.notification m
+    WHERE m.tenant_id = $7 AND m.user_id = $8 AND m.event_id = ANY ($6::bigint[]) AND m.code = ''
+      AND NOT EXISTS (SELECT FROM belfry.removals($7, m.event_id, $8))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n
+SET state = ($1::smallint[])[old.i], arrived_at = ($2::timestamptz[])[old.i],
+    xact = ($3::bigint[])[old.i]::text::xid8, written_at = ($4::timestamptz[])[old.i]
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
+  AND (SELECT pg_notify('belfry_inboxes', $5::text)) IS NOT NULL
 `
 
-type SnoozeNotificationParams struct {
-	Unseen       int16
-	Until        time.Time
-	TenantID     string
-	EventID      int64
-	UserID       string
+type RestoreNotificationsParams struct {
+	States       []int16
+	ArrivedAts   []time.Time
+	Xacts        []int64
+	WrittenAts   []time.Time
 	Announcement string
+	EventIDs     []int64
+	TenantID     string
+	UserID       string
 }
 
-// The item arrives anew, in this transaction, so no earlier list's "mark all" reaches it.
-func (q *Queries) SnoozeNotification(ctx context.Context, arg SnoozeNotificationParams) (int64, error) {
-	result, err := q.db.Exec(ctx, snoozeNotification,
-		arg.Unseen,
-		arg.Until,
-		arg.TenantID,
-		arg.EventID,
-		arg.UserID,
+// Puts items back as one of the two queries above returned them.
+func (q *Queries) RestoreNotifications(ctx context.Context, arg RestoreNotificationsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, restoreNotifications,
+		arg.States,
+		arg.ArrivedAts,
+		arg.Xacts,
+		arg.WrittenAts,
 		arg.Announcement,
+		arg.EventIDs,
+		arg.TenantID,
+		arg.UserID,
 	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const snoozeNotifications = `-- name: SnoozeNotifications :many
+WITH old AS MATERIALIZED (
+    SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
+    WHERE m.tenant_id = $6 AND m.user_id = $7 AND m.event_id = ANY ($8::bigint[]) AND m.code = ''
+      AND NOT EXISTS (SELECT FROM belfry.removals($6, m.event_id, $7))
+    ORDER BY m.event_id FOR UPDATE
+)
+UPDATE belfry.notification n
+SET state = CASE WHEN old.state = ANY ($1::smallint[]) AND old.event_id < (SELECT max(event_id) FROM old)
+                 THEN $2::smallint ELSE $3::smallint END,
+    arrived_at = greatest($4::timestamptz, belfry.now()), xact = pg_current_xact_id(), written_at = belfry.now()
+FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.event_id = old.event_id
+  AND (SELECT pg_notify('belfry_inboxes', $5::text)) IS NOT NULL
+RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xact, old.written_at
+`
+
+type SnoozeNotificationsParams struct {
+	ReadStates   []int16
+	Read         int16
+	Unseen       int16
+	Until        time.Time
+	Announcement string
+	TenantID     string
+	UserID       string
+	EventIDs     []int64
+}
+
+type SnoozeNotificationsRow struct {
+	EventID   int64
+	State     int16
+	ArrivedAt time.Time
+	Xact      int64
+	WrittenAt time.Time
+}
+
+// The items arrive anew, in this transaction, so no earlier list's "mark all" reaches them. Returns them as they were.
+func (q *Queries) SnoozeNotifications(ctx context.Context, arg SnoozeNotificationsParams) ([]SnoozeNotificationsRow, error) {
+	rows, err := q.db.Query(ctx, snoozeNotifications,
+		arg.ReadStates,
+		arg.Read,
+		arg.Unseen,
+		arg.Until,
+		arg.Announcement,
+		arg.TenantID,
+		arg.UserID,
+		arg.EventIDs,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SnoozeNotificationsRow
+	for rows.Next() {
+		var i SnoozeNotificationsRow
+		if err := rows.Scan(
+			&i.EventID,
+			&i.State,
+			&i.ArrivedAt,
+			&i.Xact,
+			&i.WrittenAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -22,6 +22,8 @@ type Settings struct {
 	QuietFrom   TimeOfDay          `json:"quietFrom,omitzero"`
 	QuietTo     TimeOfDay          `json:"quietTo,omitzero"` // equal to QuietFrom for no quiet hours
 	PausedUntil time.Time          `json:"pausedUntil,omitzero"`
+	// LastQuiet is the start and end that quiet hours had when they were turned off.
+	LastQuiet [2]TimeOfDay `json:"lastQuiet,omitzero"`
 }
 
 // Cadence is how often a user wants a category's messages.

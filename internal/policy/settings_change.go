@@ -30,7 +30,7 @@ func (s *Settings) Apply(catalog *content.Catalog, in contract.SetPreferencesInp
 			return input.Item("digests", i, err)
 		}
 	}
-	return cmp.Or(s.setZone(in.TimeZone, now), s.setQuietHours(in.QuietHours), s.setPause(in.PausedUntil))
+	return cmp.Or(s.setZone(in.TimeZone, now), s.setQuietHours(in.QuietHours, in.QuietHoursEnabled), s.setPause(in.PausedUntil))
 }
 
 func invalid(field, format string, args ...any) error {
@@ -127,23 +127,34 @@ func (s *Settings) setZone(name string, now time.Time) error {
 	return nil
 }
 
-func (s *Settings) setQuietHours(hours *contract.QuietHours) error {
-	if hours == nil {
+// setQuietHours changes the hours that are in force, or else those that last were.
+func (s *Settings) setQuietHours(change *contract.QuietHours, enabled *bool) (err error) {
+	if change == nil && enabled == nil {
 		return nil
 	}
-	if *hours == (contract.QuietHours{}) {
-		s.QuietFrom, s.QuietTo = 0, 0
-		return nil
+	hours := [2]TimeOfDay{s.QuietFrom, s.QuietTo}
+	if s.QuietFrom == s.QuietTo {
+		hours = cmp.Or(s.LastQuiet, [2]TimeOfDay{22 * 60, 7 * 60})
 	}
-	from, fromErr := parseTimeOfDay("quietHours.from", hours.From)
-	to, toErr := parseTimeOfDay("quietHours.to", hours.To)
-	if err := cmp.Or(fromErr, toErr); err != nil {
-		return err
+	ends := *cmp.Or(change, new(contract.QuietHours))
+	if ends.From != "" {
+		if hours[0], err = parseTimeOfDay("quietHours.from", ends.From); err != nil {
+			return err
+		}
 	}
-	if from == to {
+	if ends.To != "" {
+		if hours[1], err = parseTimeOfDay("quietHours.to", ends.To); err != nil {
+			return err
+		}
+	}
+	if hours[0] == hours[1] {
 		return invalid("quietHours", "starts when it ends; send {} for no quiet hours, or pause instead")
 	}
-	s.QuietFrom, s.QuietTo = from, to
+	if on := cmp.Or(enabled, new(ends != contract.QuietHours{})); *on {
+		s.QuietFrom, s.QuietTo, s.LastQuiet = hours[0], hours[1], [2]TimeOfDay{}
+	} else {
+		s.QuietFrom, s.QuietTo, s.LastQuiet = 0, 0, hours
+	}
 	return nil
 }
 

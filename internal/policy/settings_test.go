@@ -94,7 +94,7 @@ func TestBadSettings(t *testing.T) {
 		"a path for a zone":         {settingsChange{TimeZone: "Europe/./Zurich"}, invalid, "timeZone"},
 		"a NUL in a zone":           {settingsChange{TimeZone: "UTC\x00"}, invalid, "timeZone"},
 		"quiet hours from 25:00":    {quiet("25:00", "07:00"), invalid, "quietHours.from"},
-		"quiet hours with no end":   {quiet("22:00", ""), invalid, "quietHours.to"},
+		"quiet hours until dawn":    {quiet("22:00", "dawn"), invalid, "quietHours.to"},
 		"quiet hours of no length":  {quiet("7:00", "07:00"), invalid, "quietHours"},
 		"a pause with no zone":      {settingsChange{PausedUntil: new("2030-01-01T09:00:00")}, invalid, "pausedUntil"},
 		"a pause beyond the ending": {settingsChange{PausedUntil: new("9999-12-31T23:59:59-10:00")}, invalid, "pausedUntil"},

@@ -57,6 +57,9 @@ var tour = [][2]string{
 	{"markAllNotifications", `{"asOf": "$asOf", "as": "seen"}`},
 	{"snoozeNotification", `{"id": "$id", "until": "2999-06-01T00:00:00Z"}`},
 	{"listNotifications", `{"state": "snoozed"}`},
+	{"snoozeNotificationGroup", `{"asOf": "$asOf", "state": "snoozed", "sourceType": "task", "sourceId": "1", "until": "2999-07-01T00:00:00Z"}`},
+	{"markNotifications", `{"ids": ["$id"], "as": "archived"}`},
+	{"undoNotificationChange", `{"undo": "$undo"}`},
 	{"getNotificationStats", `{"minutes": 10080}`},
 
 	{"replaceNotificationEvent", `{"eventType": "task.changed", "sourceType": "task", "sourceId": "3", "payload": {"tag": "due"}}`},
@@ -96,7 +99,7 @@ func Tour(t *testing.T) []Call {
 	return takeTour(h, func(work func(pgx.Tx) error) error { return pgx.BeginFunc(t.Context(), h.Pool, work) })
 }
 
-var member = regexp.MustCompile(`"(id|nextCursor|asOf)":("[^"]*")`)
+var member = regexp.MustCompile(`"(id|nextCursor|asOf|undo)":("[^"]*")`)
 
 func takeTour(h *testhost.Host, transact func(func(pgx.Tx) error) error) (calls []Call) {
 	h.T.Helper()
@@ -131,7 +134,7 @@ func takeTour(h *testhost.Host, transact func(func(pgx.Tx) error) error) (calls 
 }
 
 // passing matches what differs from one tour to the next: tokens, and times of the present.
-var passing = regexp.MustCompile(`"(nextCursor|asOf|messageId)":"[^"]+"|"2[^9]\d\d-\d\d-\d\dT[^"]+Z"|"oldestSeconds":[\d.e-]+`)
+var passing = regexp.MustCompile(`"(nextCursor|asOf|undo|messageId)":"[^"]+"|"2[^9]\d\d-\d\d-\d\dT[^"]+Z"|"oldestSeconds":[\d.e-]+`)
 
 // results returns what the calls answered, less what is passing.
 func results(calls []Call) (list []string) {
