@@ -41,7 +41,7 @@ chaos:
 test-mail:
 	go test -count=1 -tags postfix -run Postfix ./channel/email
 
-# These also need Node.js, and the first Chromium.
+# These also need Node.js, and the first Chromium, Firefox and WebKit (see docs/web.md).
 
 ## test-browser: test the web components and the console
 test-browser: web/node_modules

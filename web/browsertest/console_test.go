@@ -159,3 +159,16 @@ func TestConsolePreviews(t *testing.T) {
 	b.click("Render")
 	b.says(".callout", "The templates fail on this payload")
 }
+
+func TestConsolePreviewsByReasonAndZone(t *testing.T) {
+	s := newSite(t)
+	b := browse(t, "about:blank")
+	b.operate(s, "catalog?type=invoice.submitted")
+	b.shows(".sample b, .sample .pill", "An invoice waits for approval", "Approve", "Reject")
+	b.says(".sample", "2:00")
+	b.click("approver")
+	b.shows(".sample b", "An invoice waits for your approval")
+	b.choose("Time zone", "Asia/Tokyo")
+	b.says(".sample", "11:00")
+	b.inspect("console-reason")
+}

@@ -45,7 +45,7 @@ func TestInboxMarksArchivesAndSnoozes(t *testing.T) {
 	b.click("Archived")
 	b.shows(".title", "Three")
 	b.click("Move to inbox")
-	b.says(".blank", "Nothing is archived")
+	b.shows(".left", "Moved to the inbox Undo")
 
 	b.click("Unread 2")
 	b.click(details)
@@ -80,6 +80,10 @@ func TestInboxGroupsBySource(t *testing.T) {
 	b.click("2 updates")
 	b.shows(".members .body", "Second", "First")
 
+	b.shows(".tally", "2")
+	b.run("probe.all('.members .tool')[0].click()")
+	b.shows(".tally", "1")
+
 	b.click("Mark as read")
 	b.shows(".unread .title", "Elsewhere")
 }
@@ -94,9 +98,13 @@ func TestInboxKeepsItsPagesWhenAnItemArrives(t *testing.T) {
 	b.shows(".title", s.Titles("bob")[:25]...)
 	b.click("Show more")
 	b.shows(".title", s.Titles("bob")[:50]...)
+
+	b.run("probe.control('Show more').focus()")
+	b.press(kb.Enter, "Item 9") // the first that it has added
+	b.shows(".more")
+
 	s.notify("1", "Newest")
-	b.shows(".title", s.Titles("bob")[:50]...)
-	b.click("Show more")
+	b.click("New notifications")
 	b.shows(".title", s.Titles("bob")...)
 	b.shows(".more")
 }
@@ -128,12 +136,14 @@ func TestInboxByKeyboard(t *testing.T) {
 	b.press(kb.ArrowDown, "One")
 	b.press(kb.ArrowUp, "Two")
 	b.press(kb.Tab, "Mark as read")
-	b.press(kb.Enter, "One") // the row has left the list
+	b.press(kb.Enter, "Marked as read") // the row has left the list, and keeps its place
+	b.press(kb.ArrowDown, "One")
 	b.shows(".badge", "1")
 	b.press(kb.Escape, "Notifications, 1 unread")
 	b.shows(".panel")
 
 	b.press(kb.Enter, "Unread 1")
+	b.shows(".title", "One")
 	b.press(kb.Tab, "One")
 	b.press(kb.Tab, "Mark as read")
 	b.press(kb.Tab, "Archive")
@@ -162,9 +172,21 @@ func TestInboxSaysWhatIsWrong(t *testing.T) {
 	b.shows(".notice", "That did not work. Please try again.")
 	b.shows(".title", "One")
 	mend()
+	b.shows(".notice", "") // with no further click
+
+	release := s.stallAPI("/v1/mark")
 	b.click("Archive")
+	b.shows("[aria-busy=true] .title", "One")
+	b.shows(".notice", "This is taking longer than usual…")
+	release()
 	b.shows(".title")
 	b.shows(".notice", "")
+
+	release = s.stallAPI("/v1/list")
+	b.click("Archived")
+	b.shows(".skeleton .muted", "This is taking longer than usual…")
+	release()
+	b.shows(".title", "One")
 }
 
 func TestThemes(t *testing.T) {
@@ -193,7 +215,7 @@ func TestMarkupStaysText(t *testing.T) {
 	b.shows(".title, .body", title, markup)
 	b.click(details)
 	b.says(".details", "You follow "+markup)
-	b.shows("li.setting > span", markup)
+	b.shows("li.setting > span", "Record "+markup)
 	b.shows("img")
 
 	b.operate(s, "events?id="+id)

@@ -47,9 +47,11 @@ func TestBurstWhileTheStreamDropsAndReconnects(t *testing.T) {
 	b.shows(".badge", "99+")
 	b.shows(".notice", "")
 	titles := s.Titles("bob")
-	for shown := 25; shown < 500; shown += 25 {
-		b.shows(".title", titles[:shown]...)
+	const shown = "probe.all('.title').length"
+	expect(b, "probe.texts('.title')[0]", titles[0])
+	for before := value[int](b, shown); before < len(titles); before = value[int](b, shown) {
 		b.click("Show more")
+		expect(b, fmt.Sprint(shown, " > ", before), true)
 	}
 	b.shows(".title", titles...)
 	s.awaitStreams(1)
@@ -67,6 +69,8 @@ func TestTwoTabsStayInStep(t *testing.T) {
 	second.click("Mark as read")
 	first.shows(".unread .title")
 	first.click("Archive") // this changes no count
+	second.shows(".left", "No longer in this list")
+	second.moveAway()
 	second.says(".blank", "No notifications yet")
 
 	first.click("Follow")
@@ -121,7 +125,7 @@ func TestBearerTokens(t *testing.T) {
 	b := browse(t, s.page("", `<belfry-inbox token="bob"></belfry-inbox><belfry-inbox token="cleo"></belfry-inbox>`))
 	s.awaitStreams(2)
 	s.notify("2", "Two")
-	expect(b, "probe.all('.bell').map((bell) => bell.ariaLabel)", []string{"Notifications, 2 unread", "Notifications"})
+	expect(b, "probe.all('.bell').map(probe.nameOf)", []string{"Notifications, 2 unread", "Notifications"})
 
 	b.run("document.querySelector('belfry-inbox').token = 'cleo'")
 	b.shows(".badge")
@@ -152,7 +156,7 @@ func TestInsideReact(t *testing.T) {
 	b.shows("output", "bob has 0 at /")
 	s.awaitStreams(1)
 	b.click("Follow")
-	b.shows("[aria-pressed=true]", "Following")
+	b.shows("[aria-pressed=true][data-state=saved]", "Following")
 
 	s.comment("Ada", "42", "Fix login", "Done")
 	b.shows("output", "bob has 1 at /")

@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"path"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -40,6 +41,12 @@ type site struct {
 	mux    *http.ServeMux
 	// broken is a prefix of the API's paths that answer 503.
 	broken atomic.Pointer[string]
+	// stalled holds back some of the API's requests.
+	stalled atomic.Pointer[stall]
+	// saves counts the calls of setNotificationPreferences.
+	saves atomic.Int32
+	// records says who may read which task.
+	records testhost.Records
 	// streams counts those that are open, and opened all that there have been.
 	streams, opened atomic.Int32
 	// bounces makes mail to dan fail for good.
@@ -60,6 +67,12 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/v1/setNotificationPreferences" {
+		s.saves.Add(1)
+	}
+	if stall := s.stalled.Load(); stall != nil && strings.HasPrefix(r.URL.Path, stall.prefix) {
+		<-stall.over
+	}
 	if broken := s.broken.Load(); broken != nil && strings.HasPrefix(r.URL.Path, *broken) {
 		http.Error(w, "down", http.StatusServiceUnavailable)
 		return
@@ -67,6 +80,10 @@ func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
 	user := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if cookie, err := r.Cookie("user"); err == nil {
 		user = cmp.Or(user, cookie.Value)
+	}
+	if user == "redirected" {
+		http.Redirect(w, r, "/tasks/sign-in", http.StatusFound)
+		return
 	}
 	if user != "" && user != "expired" {
 		principal := host.Principal{ActorID: user, Scopes: contract.UserScopes()}
@@ -86,6 +103,20 @@ func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
 func (s *site) breakAPI(prefix string) (mend func()) {
 	s.broken.Store(&prefix)
 	return func() { s.broken.Store(nil) }
+}
+
+type stall struct {
+	prefix string
+	over   chan struct{}
+}
+
+// stallAPI makes the requests below a prefix wait until they are released.
+func (s *site) stallAPI(prefix string) (release func()) {
+	stall := &stall{prefix, make(chan struct{})}
+	s.stalled.Store(stall)
+	release = sync.OnceFunc(func() { close(stall.over) })
+	s.T.Cleanup(release)
+	return release
 }
 
 // serve adds a file, and returns its URL. Fetching it signs in the user, if there is one.
@@ -127,6 +158,14 @@ func (s *site) comment(actor, taskID, task, text string, hints ...contract.Recip
 	}))
 }
 
+// invoice asks bob for an approval.
+func (s *site) invoice(id string) {
+	s.Log(testhost.Envelope("invoice.submitted", id, contract.NotificationEventPayload{
+		Recipients: []contract.Recipient{{UserID: "bob", Reason: "approver"}}, Data: map[string]any{"id": id, "due": "2031-01-07T14:00:00Z"},
+	}))
+	s.Drain()
+}
+
 // previewed previews as a real adapter does, and sends nothing.
 type previewed struct {
 	channel.Previewer
@@ -146,6 +185,8 @@ func (s *site) configure(t *testing.T, c *belfry.Config) {
 		}
 		return nil
 	}
+	s.records.AsPart("task")(c)
+	c.Access = belfry.EveryoneMayRead
 	c.Channels = map[string]channel.Adapter{"email": previewed{mail, send}, "chat": previewed{chat, send}}
 	c.Catalog[0].Description = "Changes to the tasks that you follow"
 	c.Catalog = append(c.Catalog, catalog.Category{
@@ -162,7 +203,9 @@ func (s *site) configure(t *testing.T, c *belfry.Config) {
 		Key: "approvals", Name: "Approvals", Channels: []string{catalog.Inbox},
 		Events: []catalog.EventType{{
 			Key: "invoice.submitted", Title: "An invoice waits for approval", URL: "/tasks/invoice", Expose: []string{"id"},
-			Example: map[string]any{"id": "7", "due": "2031-01-07T14:00:00Z"},
+			Example:  map[string]any{"id": "7", "due": "2031-01-07T14:00:00Z"},
+			Body:     "Due {{datetime .Data.due}}",
+			ByReason: map[string]catalog.Text{"approver": {Title: "An invoice waits for your approval"}},
 			Actions: []catalog.Action{
 				{Key: "approve", Label: "Approve", URL: "/tasks/approve"}, {Key: "reject", Label: "Reject", URL: "/tasks/reject"},
 			},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
@@ -149,8 +150,8 @@ func (b *tab) says(selector, text string) {
 	})
 }
 
-// click clicks, with the mouse, the first control of this name.
-func (b *tab) click(name string) {
+// middleOf finds the first control of this name.
+func (b *tab) middleOf(name string) (x, y float64) {
 	b.t.Helper()
 	at := await(b, js("probe.middleOf(%s)", name), func(at []float64) string {
 		if at == nil {
@@ -158,7 +159,47 @@ func (b *tab) click(name string) {
 		}
 		return ""
 	})
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
+}
+
+// click clicks a control with the mouse, which stays there.
+func (b *tab) click(name string) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(b.point(name)))
+}
+
+// point moves the mouse to a control.
+func (b *tab) point(name string) (x, y float64) {
+	b.t.Helper()
+	x, y = b.middleOf(name)
+	b.moveTo(x, y)
+	return x, y
+}
+
+func (b *tab) moveTo(x, y float64) {
+	b.t.Helper()
+	call(b, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: x, Y: y})
+}
+
+// moveAway takes the mouse off every list.
+func (b *tab) moveAway() {
+	b.t.Helper()
+	b.moveTo(1, 1)
+}
+
+// doubleClick clicks twice in one place, and lets the first click take effect in between.
+func (b *tab) doubleClick(name string, between func()) {
+	b.t.Helper()
+	x, y := b.point(name)
+	b.do(chromedp.MouseClickXY(x, y))
+	between()
+	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+// value is what a script gives now.
+func value[T any](b *tab, script string) T {
+	b.t.Helper()
+	return await(b, script, func(T) string { return "" })
 }
 
 // ring opens the inbox.
@@ -176,7 +217,7 @@ func (b *tab) choose(name, value string) {
 func (b *tab) fill(name, text string) {
 	b.t.Helper()
 	b.click(name)
-	b.run("document.activeElement.select()")
+	b.run("(document.activeElement.shadowRoot ?? document).activeElement.select()")
 	b.do(chromedp.KeyEvent(text))
 }
 

@@ -56,6 +56,7 @@ func TestTracker(t *testing.T) {
 	}
 	bob.click("Approve")
 	bob.shows(items)
+	bob.moveAway()
 	cleo.shows(items)
 	bob.shows(".notice", "")
 	expect(bob, "location.pathname", "/as/bob/")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
@@ -30,14 +31,14 @@ func (b *tab) prefer(scheme string) {
 func (b *tab) inspect(view string) {
 	b.t.Helper()
 	b.run(b.read("../node_modules/axe-core/axe.min.js"))
-	for _, screen := range [][2]int64{{375, 760}, {1200, 800}} {
+	for _, screen := range [][2]int64{{360, 760}, {1200, 800}} {
 		for _, scheme := range []string{"dark", "light"} {
 			name := fmt.Sprintf("%s-%d-%s", view, screen[0], scheme)
 			b.do(chromedp.EmulateViewport(screen[0], screen[1]))
 			b.prefer(scheme)
 			expect(b, "document.getAnimations().length", 0)
 			expect(b, "document.documentElement.scrollWidth <= innerWidth", true)
-			for _, finding := range await(b, "probe.seriousFindings()", func([]string) string { return "" }) {
+			for _, finding := range value[[]string](b, "probe.seriousFindings()") {
 				b.t.Errorf("%s: %s", name, finding)
 			}
 			if *screenshots != "" {
@@ -76,8 +77,18 @@ func TestComponentViews(t *testing.T) {
 	s.comment("Cleo", "1", "Fix login", "The cookie is set for the wrong path, so the second request comes without it. A fix is up for review, with a test.")
 	s.Advance(170 * time.Minute)
 	s.comment("Ada", "2", "Pricing page", "@bob does this wording work for you?", contract.Recipient{UserID: "bob", Reason: "mentioned"})
-	b.says(".title", "Pricing page")
+	s.invoice("7")
+	b.says(".title", "invoice")
 	b.inspect("inbox")
+
+	b.click("Archive")
+	b.says(".left", "Undo")
+	s.invoice("8")
+	b.shows(".arrived", "New notifications")
+	b.run("probe.all('.scroll')[0].scrollTop = 1")
+	b.press(kb.Tab, "Undo")
+	b.inspect("undo")
+	b.click("All")
 
 	b.click("2 updates")
 	b.click(details)
@@ -93,8 +104,17 @@ func TestComponentViews(t *testing.T) {
 	b.inspect("inbox-preferences")
 
 	b.do(chromedp.Navigate(s.page("bob", "<belfry-preferences></belfry-preferences>")))
-	b.says("li.setting", "Fix login")
+	b.says("li.setting", "Record 1")
 	b.inspect("preferences")
+
+	b.do(chromedp.Navigate(s.page("bob", `<div lang="ar">`+inline+settings+`</div>`)))
+	b.click("تحديثان")
+	b.click("التأجيل والكتم وسبب وصول هذا إليك")
+	s.breakAPI("/v1/set")
+	b.click("ساعات الهدوء")
+	b.says(".outcome", "لم يُحفظ")
+	b.fill("المنطقة الزمنية", "Ca")
+	b.inspect("arabic")
 }
 
 func TestConsoleViews(t *testing.T) {

@@ -2,7 +2,7 @@
 
 const all = (selector, root = document) =>
   [...root.querySelectorAll("*")].flatMap((element) => [
-    ...(element.matches(selector) && element.checkVisibility() ? [element] : []),
+    ...(element.matches(selector) && element.checkVisibility({ visibilityProperty: true }) ? [element] : []),
     ...(element.shadowRoot ? all(selector, element.shadowRoot) : []),
   ]);
 
@@ -20,11 +20,11 @@ function focused(root = document) {
   return root.activeElement?.shadowRoot ? focused(root.activeElement.shadowRoot) : root.activeElement;
 }
 
-/** The middle of a control once it is enabled and has stopped moving, or null. */
+/** The middle of a control once it is enabled, is not busy and has stopped moving, or null. */
 async function middleOf(name) {
   const element = control(name);
-  if (!element || element.disabled) return null;
-  element.scrollIntoView({ block: "center" });
+  if (!element || element.disabled || element.closest("[aria-disabled=true], li[aria-busy=true]")) return null;
+  element.scrollIntoView({ block: "nearest" });
   const before = element.getBoundingClientRect();
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   const { x, y, width, height } = element.getBoundingClientRect();
@@ -54,5 +54,23 @@ function leftToRight(selector, words) {
   return words.toSorted((a, b) => leftOf(a) - leftOf(b));
 }
 
+/** Where each line of a list is on the screen. */
+const places = () => all("li").map((line) => Math.round(line.getBoundingClientRect().y));
+
+/** The names of the controls that say that they are in a state, such as "saving". */
+const inState = (state) => all(`[data-state=${state}]`).map(nameOf);
+
 const texts = (selector) => all(selector).map(textOf);
-window.probe = { all, texts, nameOf, leftToRight, control, middleOf, choose, seriousFindings, focused: () => nameOf(focused()) };
+window.probe = {
+  all,
+  texts,
+  places,
+  inState,
+  nameOf,
+  leftToRight,
+  control,
+  middleOf,
+  choose,
+  seriousFindings,
+  focused: () => nameOf(focused()),
+};

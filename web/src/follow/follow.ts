@@ -4,7 +4,8 @@ import { property } from "lit/decorators.js";
 import { needsSignIn } from "../shared/client";
 import { BelfryElement, sheets } from "../shared/element";
 import { Loader } from "../shared/loader";
-import { subscriptionButtons } from "./buttons";
+import { Saves, type Setting } from "../shared/saves";
+import { changeSubscription, subscriptionButtons } from "./buttons";
 
 /** Buttons that follow, unfollow and mute one source. */
 export class BelfryFollow extends BelfryElement {
@@ -14,12 +15,14 @@ export class BelfryFollow extends BelfryElement {
   @property({ attribute: "source-id" }) sourceId = "";
 
   #subscription!: Loader<SubscriptionState>;
+  #saves!: Saves;
 
   protected override subject() {
     return { sourceType: this.sourceType, sourceId: String(this.sourceId) };
   }
 
-  protected start() {
+  protected start(signal: AbortSignal) {
+    this.#saves = new Saves(this, (saved) => (saved ? this.announce() : this.refresh()), signal);
     const source = this.subject();
     this.#subscription = new Loader(this, () => this.client.call("getNotificationSubscription", source));
     this.refresh();
@@ -29,26 +32,38 @@ export class BelfryFollow extends BelfryElement {
     this.#subscription.refresh();
   }
 
-  #change(command: () => Promise<SubscriptionState>) {
-    const source = this.subject();
-    this.#subscription.load(async () => {
-      const state = await command();
-      this.announce();
-      this.emit("subscription", { ...source, ...state });
-      return state;
-    });
+  #setting(): Setting<SubscriptionState> {
+    const [source, subscription] = [this.subject(), this.#subscription];
+    return {
+      key: "",
+      name: "",
+      stored: subscription.value ?? { subscribed: false, muted: false },
+      send: async (change) => {
+        const state = await changeSubscription(this.client, source, change);
+        await subscription.load(async () => state);
+        this.emit("subscription", { ...source, ...state });
+      },
+    };
+  }
+
+  #problem() {
+    const { value, error } = this.#subscription;
+    if (needsSignIn(error)) return this.t("signedOut");
+    if (error && !value) return this.t("loadFailed");
+    return this.#saves.failedNames.length ? this.t("changeFailed") : "";
   }
 
   protected override render() {
     const { value, error } = this.#subscription;
-    const failure = needsSignIn(error) ? "signedOut" : value ? "changeFailed" : "loadFailed";
-    return html`<div class="cluster" dir=${this.direction} aria-busy=${!value && !error}>
+    const problem = this.#problem();
+    this.#subscription.retrySoon();
+    return html`<div class="cluster" dir=${this.direction} aria-busy=${(!value && !error) || this.#saves.saving}>
       ${
         error && !value
           ? html`<button class="button" @click=${this.refresh}>${this.t("retry")}</button>`
-          : subscriptionButtons(this, this.subject(), value, (command) => this.#change(command))
+          : subscriptionButtons(this, this.#saves, this.#setting(), !value)
       }
-      ${error ? html`<span class="failure" role="alert">${this.t(failure)}</span>` : nothing}
+      ${problem ? html`<span class="failure" role="alert">${problem}</span>` : nothing}
     </div>`;
   }
 }

@@ -1,22 +1,30 @@
 import type { Action, Counts } from "belfry/contract";
 import { html, nothing, type PropertyValues } from "lit";
 import { property, query, state } from "lit/decorators.js";
+import type { BelfryPreferences } from "../preferences/preferences";
 import { needsSignIn } from "../shared/client";
 import { BelfryElement, sheets } from "../shared/element";
+import { safeLink } from "../shared/format";
 import { icon } from "../shared/icons";
-import { Feed, type Row, type Tab, tabs } from "./feed";
+import { Feed, type Tab, tabs } from "./feed";
+import { atPanel, enterPanel, fillsScreen, leavePanel } from "./history";
 import inbox from "./inbox.css";
 import { focusedRow, focusRow, moveInRows, step } from "./keys";
+import type { Line } from "./lines";
 import { watch } from "./live";
-import { rowList, tool } from "./row";
+import { place } from "./place";
+import { type Inbox, rowList, tool } from "./row";
 import rows from "./row.css";
 
 /** In a burst, the open list is read again no more often than this. */
 const refreshEvery = 250;
-const maxBadge = 99;
+/** A finger does not hover, so the list keeps still for this long after a touch. */
+const touchFor = 10_000;
+
+const opensElsewhere = (event: MouseEvent) => event.button || event.ctrlKey || event.metaKey || event.shiftKey;
 
 /** A bell with a live badge, and the inbox that it opens. */
-export class BelfryInbox extends BelfryElement {
+export class BelfryInbox extends BelfryElement implements Inbox {
   static override styles = sheets(inbox, rows);
 
   /** Shows the inbox in the page, with no bell. */
@@ -29,16 +37,20 @@ export class BelfryInbox extends BelfryElement {
   /** The latest counts, once there are any. */
   @state() counts?: Counts;
   @state() feed!: Feed;
-  /** The key of the row whose details are open. */
-  @state() detailed?: string;
   @state() private open = false;
   @state() private settings = false;
   @state() private streamError?: unknown;
-  @state() private changeFailed = false;
 
   @query(".bell") private bell?: HTMLElement;
   @query(".panel") private panel!: HTMLElement;
+  @query("#list") private list?: HTMLElement;
+  @query("belfry-preferences") private preferences?: BelfryPreferences;
   #refreshing?: number;
+  #touchedAt = -Infinity;
+  /** The asOf up to which items have been marked as seen. */
+  #seen?: string;
+  /** Set while the panel closes for a link, whose page follows the panel's in the history. */
+  #leaving = false;
 
   get #root() {
     return this.renderRoot as ShadowRoot;
@@ -64,11 +76,24 @@ export class BelfryInbox extends BelfryElement {
     };
     watch(this.client, { changed: (counts) => this.#changed(counts), failed }, signal);
 
-    const clock = setInterval(() => (this.feed.rows.error ? this.#read() : this.requestUpdate()), 15_000); // times age
-    signal.addEventListener("abort", () => clearInterval(clock));
+    this.every(15_000, () => this.requestUpdate(), signal); // times age
+    this.every(500, () => this.#showing && this.feed.behind && this.requestUpdate(), signal); // the hand may have gone
+    const touched = ({ pointerType }: PointerEvent) => {
+      if (pointerType === "touch") this.#touchedAt = performance.now();
+    };
+    this.addEventListener("pointerdown", touched, { signal });
     for (const type of ["resize", "scroll"]) {
       window.addEventListener(type, () => this.open && this.#place(), { signal, capture: true, passive: true });
     }
+    for (const type of ["popstate", "pageshow"]) window.addEventListener(type, () => this.#followHistory(), { signal });
+  }
+
+  protected override firstUpdated() {
+    this.#followHistory();
+  }
+
+  #followHistory() {
+    if (!this.inline && fillsScreen()) this.panel.togglePopover(atPanel(this));
   }
 
   protected refresh() {} // the stream tells of every change
@@ -86,71 +111,70 @@ export class BelfryInbox extends BelfryElement {
     }, refreshEvery);
   }
 
+  /** Shows a tab afresh, from its top. */
   #show(tab: Tab) {
     this.feed = new Feed(this, tab, !this.ungrouped);
-    this.detailed = undefined;
-    this.changeFailed = false;
+    this.list?.scrollTo(0, 0);
     this.#read();
   }
 
-  async #read() {
-    if (!this.#showing || !this.isConnected) return;
-    const { feed } = this;
-    await feed.refresh();
-    if (this.counts?.unseen && this.#showing && !document.hidden && (feed.tab === "all" || feed.tab === "unread")) {
-      await feed.markAll("seen").catch(() => {}); // nobody asked for it, and the next read tries again
-    }
+  #read() {
+    if (this.#showing && this.isConnected) this.feed.refresh();
   }
 
-  /** Runs a command, and then shows the list as it has become. */
-  async change(command: () => Promise<unknown>) {
-    this.changeFailed = await command().then(
-      () => false,
-      () => true,
-    );
-    await this.#read();
+  /** Whether the user is at the list, or has scrolled away from where new rows would appear. */
+  #mustKeepStill() {
+    const { list } = this;
+    if (!list) return false;
+    // Rows that wait must not slip in while the hand is on its way to "mark all".
+    const area = this.feed.waiting ? this.panel : list;
+    const keyboard = !!area.querySelector(":focus-visible, belfry-follow:focus-within");
+    const scrolled = list.scrollTop > 0 || list.getBoundingClientRect().top < 0;
+    return area.matches(":hover") || keyboard || scrolled || performance.now() < this.#touchedAt + touchFor;
+  }
+
+  async #showArrivals() {
+    this.feed.lines.follow(false);
+    this.requestUpdate();
+    await this.updateComplete;
+    this.list?.scrollTo(0, 0);
+    focusRow(this.#root, 0);
   }
 
   /** Marks a row as read, and lets its link be followed unless the page takes over. */
-  activate(event: MouseEvent, row: Row, href?: string) {
-    if (row.unread) this.change(() => this.feed.mark(row, "read"));
-    if (event.button || event.ctrlKey || event.metaKey || event.shiftKey) return; // it opens elsewhere
-    const follow = this.emit("open", row.latest);
+  openItem(event: MouseEvent, line: Line) {
+    const { latest, unread } = line.row;
+    if (unread && !latest.snoozedUntil) this.feed.mark(line, "read");
+    if (opensElsewhere(event)) return;
+    const follow = this.emit("open", latest);
     if (!follow) event.preventDefault();
-    if (href || !follow) this.#close();
+    if (safeLink(latest.url) || !follow) this.#leave();
   }
 
-  /** Marks an item as read, and lets its action's link be followed unless the page takes over. */
-  act(event: MouseEvent, row: Row, action: Action) {
+  /** Lets an action's link be followed, unless the page handles it in place. */
+  chooseAction(event: MouseEvent, line: Line, action: Action) {
+    if (line.busy) return event.preventDefault();
     const work: unknown[] = [];
-    if (!(event.button || event.ctrlKey || event.metaKey || event.shiftKey)) {
-      const waitUntil = (promise: unknown) => void work.push(promise);
-      if (this.emit("action", { action, notification: row.latest, waitUntil })) this.#close();
+    const waitUntil = (promise: unknown) => void work.push(promise);
+    if (!opensElsewhere(event)) {
+      if (this.emit("action", { action, notification: line.row.latest, waitUntil })) this.#leave();
       else event.preventDefault();
     }
-    this.change(async () => {
-      await Promise.all(work);
-      await this.feed.mark({ ...row, count: 1 }, "read");
-    });
+    this.feed.act(line, work);
   }
 
   #close() {
     if (this.open) this.panel.hidePopover();
   }
 
-  /** Puts the panel beside the bell, on whichever sides have room. */
+  #leave() {
+    this.#leaving = true;
+    this.#close();
+    this.#leaving = false;
+  }
+
   #place() {
-    const bell = this.getBoundingClientRect();
-    const { clientWidth } = document.documentElement;
-    const above = bell.top > innerHeight - bell.bottom;
-    const place = {
-      left: `${bell.left < clientWidth / 2 ? bell.left : bell.right}px`,
-      flip: bell.left < clientWidth / 2 ? "0" : "1",
-      top: above ? "auto" : `${bell.bottom + 8}px`,
-      bottom: above ? `${innerHeight - bell.top + 8}px` : "auto",
-      room: `${(above ? bell.top : innerHeight - bell.bottom) - 20}px`,
-    };
-    for (const [name, value] of Object.entries(place)) this.panel.style.setProperty(`--_${name}`, value);
+    place(this.panel, this.getBoundingClientRect());
   }
 
   #toggled({ newState }: ToggleEvent) {
@@ -158,10 +182,12 @@ export class BelfryInbox extends BelfryElement {
     this.settings = false;
     if (this.open) {
       this.#place();
-      this.#read();
-    } else if (this.panel.contains(this.#root.activeElement)) {
-      this.bell?.focus(); // Chromium does not, for a popover in a shadow root
+      this.#show(this.feed.tab);
+      enterPanel(this);
+      return;
     }
+    if (!this.#leaving) leavePanel(this);
+    if (this.panel.contains(this.#root.activeElement)) this.bell?.focus(); // Chromium does not, for a popover in a shadow root
   }
 
   /** Tabbing out closes the panel, which would otherwise cover what has the focus. */
@@ -184,9 +210,20 @@ export class BelfryInbox extends BelfryElement {
 
   protected override update(changed: PropertyValues) {
     const row = focusedRow(this.#root);
+    this.feed.lines.follow(this.#mustKeepStill());
     super.update(changed);
-    // A row that leaves the list hands the focus to the one in its place.
-    if (row >= 0 && !this.#root.activeElement) focusRow(this.#root, row);
+    // A row that leaves the list hands the focus to what is in its place.
+    const focused = this.#root.activeElement;
+    if (row >= 0 && (!focused || focused.closest("[inert]"))) focusRow(this.#root, row);
+  }
+
+  protected override updated() {
+    const { feed } = this;
+    const inView = this.#showing && !document.hidden && (feed.tab === "all" || feed.tab === "unread");
+    if (inView && this.counts?.unseen && feed.lines.asOf && feed.lines.asOf !== this.#seen) {
+      this.#seen = feed.lines.asOf;
+      feed.markSeen();
+    }
   }
 
   protected override render() {
@@ -194,17 +231,21 @@ export class BelfryInbox extends BelfryElement {
       <section id="panel" class="panel" part="panel" dir=${this.direction} aria-labelledby="heading" role=${this.inline ? nothing : "dialog"}
         popover=${this.inline ? nothing : "auto"} @beforetoggle=${this.#toggled} @focusout=${this.#focusLeft}>
         ${this.#header()}
-        ${this.settings ? this.#preferences() : this.#list()}
+        ${this.settings ? nothing : this.#list()}
+        ${this.settings || this.preferences ? this.#preferences() : nothing}
         <p class="notice" role="status">${this.#notice()}</p>
       </section>`;
   }
 
   /** Says why a list that is on show may not be true. */
   #notice() {
-    const { value, error } = this.feed.rows;
+    const { feed } = this;
+    const { value, error } = feed.lines.pager;
     if (!this.#showing || !value || needsSignIn(error)) return nothing;
-    if (this.changeFailed) return this.t("changeFailed");
-    return this.streamError || error ? this.t("reconnecting") : nothing;
+    if (feed.changeFailed) return html`<span class="failure">${this.t("changeFailed")}</span>`;
+    if (this.streamError || error) return html`<span class="failure">${this.t("reconnecting")}</span>`;
+    if (this.client.slow) return html`<span>${this.t("slow")}</span>`;
+    return feed.incomplete && feed.lines.shown.length ? html`<span>${this.t("incomplete")}</span>` : nothing;
   }
 
   #bell() {
@@ -214,7 +255,7 @@ export class BelfryInbox extends BelfryElement {
     return html`<button class="bell" part="bell" dir=${this.direction} popovertarget="panel" aria-haspopup="dialog" aria-expanded=${this.open}
         aria-label=${unread || this.t(failed ? "bellFailed" : "notifications")}>
         <slot name="icon">${icon("bell")}</slot>
-        ${count ? html`<span class="badge" part="badge">${count > maxBadge ? `${maxBadge}+` : count}</span>` : nothing}
+        ${count ? html`<span class="badge" part="badge">${this.badgeText(count)}</span>` : nothing}
         ${failed ? html`<span class="badge failed">!</span>` : nothing}
       </button>
       <span class="unseen" role="status">${unread}</span>`;
@@ -224,19 +265,21 @@ export class BelfryInbox extends BelfryElement {
     const { settings, feed } = this;
     const toggle = () => {
       this.settings = !settings;
-      this.#read();
+      if (settings) this.#show(feed.tab);
+      else this.preferences?.refresh();
     };
-    const markAll = () => this.change(() => feed.markAll("read"));
+    const markAll = { disabled: feed.busy || feed.tab === "snoozed" };
     return html`<div class="header ${settings ? "nested" : ""}">
       <h2 id="heading">${this.t(settings ? "preferences" : "notifications")}</h2>
-      ${settings ? nothing : tool("checkAll", this.t("markAllRead"), markAll)}
+      ${settings ? nothing : tool("checkAll", this.t("markAllRead"), () => feed.markAllRead(), markAll)}
       ${tool(settings ? "back" : "settings", this.t(settings ? "back" : "preferences"), toggle)}
       ${this.inline ? nothing : tool("close", this.t("close"), () => this.#close())}
     </div>`;
   }
 
+  /** Once shown it stays, hidden, so that a change which fails later is still reported. */
   #preferences() {
-    return html`<div class="scroll">
+    return html`<div class="scroll" ?hidden=${!this.settings}>
       <belfry-preferences .api=${this.api} .token=${this.token} .strings=${this.strings} lang=${this.locale ?? ""}></belfry-preferences>
     </div>`;
   }
@@ -249,15 +292,24 @@ export class BelfryInbox extends BelfryElement {
     const tabView = (tab: Tab) =>
       html`<button id=${tab} role="tab" aria-controls="list" aria-selected=${tab === feed.tab} tabindex=${tab === feed.tab ? 0 : -1}
         ?autofocus=${tab === feed.tab && !this.inline} @click=${() => this.#show(tab)}>${this.t(tab)}${tab === "unread" ? unread : nothing}</button>`;
-    const empty = () =>
-      html`<div class="blank">
-        ${icon(({ all: "bell", unread: "checkAll", snoozed: "clock", archived: "archive" } as const)[feed.tab])}
-        <p>${this.t(`empty.${feed.tab}`)}</p><p class="muted">${this.t(`hint.${feed.tab}`)}</p>
-      </div>`;
+    const { lines } = feed;
+    const arrived = html`<button @click=${this.#showArrivals}>${icon("down")}${this.t("arrived")}</button>`;
     return html`<div role="tablist" aria-labelledby="heading" @keydown=${this.#moveInTabs}>${tabs.map(tabView)}</div>
+      <div class="arrived" role="status">${feed.waiting ? arrived : nothing}</div>
       <div id="list" class="scroll" role="tabpanel" aria-labelledby=${feed.tab}
         @keydown=${(event: KeyboardEvent) => moveInRows(this.#root, event)}>
-        ${this.loaded(feed.rows, ({ items }) => (items.length ? html`${rowList(this, items, feed.grouped)}${this.moreButton(feed.rows)}` : empty()))}
+        ${this.loaded(lines.pager, () => (lines.shown.length ? rowList(this, lines) : this.#empty()))}
       </div>`;
+  }
+
+  #empty() {
+    const { tab, incomplete, lines } = this.feed;
+    if (incomplete) {
+      return html`<div class="blank" role="status">${icon("clock")}<p>${this.t("incomplete")}</p></div>${this.moreButton(lines.pager)}`;
+    }
+    return html`<div class="blank">
+      ${icon(({ all: "bell", unread: "checkAll", snoozed: "clock", archived: "archive" } as const)[tab])}
+      <p>${this.t(`empty.${tab}`)}</p><p class="muted">${this.t(`hint.${tab}`)}</p>
+    </div>`;
   }
 }

@@ -3,11 +3,13 @@ export function step<T>(list: T[], at: number, key: string, back: string, forwar
   return { [back]: list[at - 1], [forward]: list[at + 1], Home: list[0], End: list.at(-1) }[key];
 }
 
-const titles = (root: ParentNode) => [...root.querySelectorAll<HTMLElement>(".title")];
+/** Each row's title, or the placeholder of a row that has left. */
+const titles = (root: ParentNode) =>
+  [...root.querySelectorAll<HTMLElement>(".title, .left")].filter((title) => !title.closest("[inert]"));
 
 /** The place of the row that has the focus, or -1. */
 export function focusedRow(root: ShadowRoot): number {
-  return [...root.querySelectorAll(".row")].findIndex((row) => row.contains(root.activeElement));
+  return titles(root).findLastIndex((title) => title.closest("li")?.contains(root.activeElement));
 }
 
 /** Focuses the row at a place, or the last one, or else the selected tab. */

@@ -1,108 +1,135 @@
-import type { Notification } from "belfry/contract";
+import type { Action, Notification } from "belfry/contract";
 import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { ago, dateTime, later, safeLink } from "../shared/format";
 import { type Icon, icon } from "../shared/icons";
 import { isolate, type Key } from "../shared/strings";
 import { actionButtons } from "./actions";
-import { type Row, sourceKey } from "./feed";
-import type { BelfryInbox } from "./inbox";
+import type { Feed, Mark } from "./feed";
+import type { Line, Lines } from "./lines";
+
+/** What a row needs of the inbox around it. */
+export interface Inbox {
+  feed: Feed;
+  openItem(event: MouseEvent, line: Line): void;
+  chooseAction(event: MouseEvent, line: Line, action: Action): void;
+}
 
 /** Keys keep a row's elements, and so the focus, while others come and go. */
-export function rowList(inbox: BelfryInbox, rows: Row[], grouped: boolean): TemplateResult {
-  const keyOf = (row: Row) => (grouped ? sourceKey(row.latest) : row.latest.id);
-  return html`<ul>${repeat(rows, keyOf, (row) => html`<li>${rowView(inbox, row, keyOf(row))}${members(inbox, row)}</li>`)}</ul>`;
+export function rowList(inbox: Inbox, { shown, pager }: Lines): TemplateResult {
+  const lineView = (line: Line) =>
+    html`<li aria-busy=${!!line.busy}>
+      <div ?inert=${!!line.left}>${rowView(inbox, line)}${members(inbox, line)}</div>${placeholder(inbox.feed, line)}
+    </li>`;
+  return html`<ul>${repeat(shown, (line) => line.key, lineView)}</ul>${inbox.feed.host.moreButton(pager)}`;
 }
 
-export function tool(name: Icon, label: string, click: () => void, expanded?: boolean) {
-  return html`<button class="tool" title=${label} aria-label=${label} aria-expanded=${expanded ?? nothing} @click=${click}>
-    ${icon(name)}</button>`;
+export function tool(name: Icon, label: string, click: () => void, state: { expanded?: boolean; disabled?: boolean } = {}) {
+  return html`<button class="tool" title=${label} aria-label=${label} aria-expanded=${state.expanded ?? nothing}
+    aria-disabled=${state.disabled || nothing} @click=${() => state.disabled || click()}>${icon(name)}</button>`;
 }
 
-function members(inbox: BelfryInbox, row: Row) {
-  const pager = row.count > 1 && inbox.feed.unfolded.get(sourceKey(row.latest));
-  if (!pager) return nothing;
-  return html`<div class="members">${inbox.loaded(pager, (list) => rowList(inbox, list.items, false))}${inbox.moreButton(pager)}</div>`;
+function members(inbox: Inbox, { members }: Line) {
+  if (!members) return nothing;
+  return html`<div class="members">${inbox.feed.host.loaded(members.pager, () => rowList(inbox, members))}</div>`;
 }
 
-function rowView(inbox: BelfryInbox, row: Row, key: string) {
-  const { latest: item, unread, count } = row;
+/** Covers a row that has left the list. The row stays below it, hidden, and so keeps its height. */
+function placeholder(feed: Feed, line: Line) {
+  if (!line.left) return nothing;
+  const { note = feed.host.t("left.elsewhere"), undo } = line.left;
+  return html`<div class="left" role="group" aria-label=${note} tabindex="-1">
+    <p><span>${note}</span>
+    ${undo ? html`<button class="button" @click=${() => feed.undo(line, undo)}>${feed.host.t("undo")}</button>` : nothing}</p>
+  </div>`;
+}
+
+function rowView(inbox: Inbox, line: Line) {
   const { feed } = inbox;
-  const detailed = inbox.detailed === key;
-  const unfolded = count > 1 && feed.unfolded.has(sourceKey(item));
+  const { host } = feed;
+  const { latest: item, unread, count, actors } = line.row;
+  const unfolded = !!line.members;
   // An unfolded group lists its newest item below, so its own line names the source.
-  const title = unfolded ? inbox.sourceName(item) : item.title;
+  const title = unfolded ? host.sourceName(item) : item.title;
   const href = safeLink(item.url);
-  const activate = (event: MouseEvent) => event.button < 2 && inbox.activate(event, row, href);
-  const mark = (as: "read" | "unread" | "archived" | "unarchived") => () => inbox.change(() => feed.mark(row, as));
+  const open = (event: MouseEvent) => event.button < 2 && inbox.openItem(event, line);
 
   return html`<div class="row ${unread ? "unread" : ""}" part="row">
     ${avatar(item)}
     <div class="text">
       ${
         href
-          ? html`<a class="title" href=${href} @click=${activate} @auxclick=${activate}>${title}</a>`
-          : html`<button class="title" @click=${activate}>${title}</button>`
+          ? html`<a class="title" href=${href} @click=${open} @auxclick=${open}>${title}</a>`
+          : html`<button class="title" @click=${open}>${title}</button>`
       }
       ${item.body && !unfolded ? html`<p class="body">${item.body}</p>` : nothing}
-      ${unfolded ? nothing : actionButtons(item, (event, action) => inbox.act(event, row, action))}
+      ${unfolded ? nothing : actionButtons(item, (event, action) => inbox.chooseAction(event, line, action))}
       <div class="meta">
-        <time datetime=${item.createdAt} title=${dateTime(item.createdAt, inbox.locale)}>${
+        <time datetime=${item.createdAt} title=${dateTime(item.createdAt, host.locale)}>${
           item.snoozedUntil
-            ? inbox.t("snoozedUntil", { time: dateTime(item.snoozedUntil, inbox.locale) })
-            : ago(item.createdAt, inbox.locale)
+            ? host.t("snoozedUntil", { time: dateTime(item.snoozedUntil, host.locale) })
+            : ago(item.createdAt, host.locale)
         }</time>
         ${
-          count > 1
-            ? html`<button class="fold" aria-expanded=${unfolded} title=${row.actors.map((actor) => isolate(actor.name ?? actor.id)).join(", ")}
-                @click=${() => feed.toggle(row)}>${inbox.t("updates", { count })}${icon("down")}</button>`
+          count > 1 || unfolded
+            ? html`<button class="fold" aria-expanded=${unfolded} title=${actors.map(({ id, name }) => isolate(name ?? id)).join(", ")}
+                @click=${() => feed.unfold(line)}>${host.t("updates", { count })}${icon("down")}</button>`
             : nothing
         }
-        <span class="tools">
-          ${tool(unread ? "check" : "unread", inbox.t(unread ? "markRead" : "markUnread"), mark(unread ? "read" : "unread"))}
-          ${
-            item.archived
-              ? tool("unarchive", inbox.t("unarchive"), mark("unarchived"))
-              : tool("archive", inbox.t("archive"), mark("archived"))
-          }
-          ${tool("more", inbox.t("details"), () => (inbox.detailed = detailed ? undefined : key), detailed)}
-        </span>
+        ${tools(feed, line)}
       </div>
     </div>
-    <span class="dot">${unread ? html`<span class="unseen">${inbox.t("unread")}</span>` : nothing}</span>
-    ${detailed ? details(inbox, row) : nothing}
+    ${unreadMark(feed, line)}
+    ${line.detailed ? details(feed, line) : nothing}
   </div>`;
+}
+
+function tools(feed: Feed, line: Line) {
+  const { host } = feed;
+  const { latest: item, unread } = line.row;
+  const mark = (name: Icon, label: Key, as: Mark) => tool(name, host.t(label), () => feed.mark(line, as));
+  const toggle = () => {
+    line.detailed = !line.detailed;
+    host.requestUpdate();
+  };
+  // A snoozed item returns unread, whatever is done to it meanwhile.
+  return html`<span class="tools">
+    ${item.snoozedUntil ? nothing : unread ? mark("check", "markRead", "read") : mark("unread", "markUnread", "unread")}
+    ${item.archived ? mark("unarchive", "unarchive", "unarchived") : mark("archive", "archive", "archived")}
+    ${tool("more", host.t("details"), toggle, { expanded: !!line.detailed })}
+  </span>`;
+}
+
+/** A dot for an item, and for a group the number of its unread items. */
+function unreadMark({ host }: Feed, { row: { unread, count } }: Line) {
+  if (!unread) return nothing;
+  const label = host.t("unreadCount", { count: unread });
+  return html`<span class=${count > 1 ? "tally" : "dot"} role="img" aria-label=${label} title=${label}>${count > 1 ? host.badgeText(unread) : nothing}</span>`;
 }
 
 function avatar({ actor }: Notification) {
   if (!actor) return html`<span class="avatar">${icon("bell")}</span>`;
-  const words = (actor.name || actor.id).trim().split(/\s+/, 2);
+  const initials = (actor.name || actor.id).split(/\s+/).flatMap((word) => word.match(/[\p{L}\p{N}]/u) ?? []);
   const hue = [...actor.id].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 6;
-  return html`<span class="avatar" data-hue=${hue} aria-hidden="true">${words.map((word) => [...word][0])}</span>`;
+  return html`<span class="avatar" data-hue=${hue} aria-hidden="true">${initials.slice(0, 2)}</span>`;
 }
 
-function details(inbox: BelfryInbox, { latest: item, count }: Row) {
-  const values = { reason: item.reason, source: inbox.sourceName(item) };
-  const snooze = (label: Key, until: () => Date) => {
-    const click = () => {
-      inbox.detailed = undefined;
-      inbox.change(() => inbox.client.call("snoozeNotification", { id: item.id, until: until().toISOString() }));
-    };
-    return html`<button class="button" @click=${click}>${inbox.t(label)}</button>`;
-  };
+function details(feed: Feed, line: Line) {
+  const { host } = feed;
+  const item = line.row.latest;
+  const values = { reason: item.reason, source: host.sourceName(item) };
+  const snooze = (label: Key, until?: () => Date) =>
+    html`<button class="button" @click=${() => feed.snooze(line, until?.())}>${host.t(label)}</button>`;
   const choices = item.snoozedUntil
-    ? snooze("unsnooze", () => new Date(0))
+    ? snooze("unsnooze")
     : Object.entries(later).map(([label, until]) => snooze(label as Key, until));
 
   return html`<div class="details">
-    <h3>${icon("info")}${inbox.t("why")}</h3>
-    <p>${inbox.t(`reason.${item.reason}`, values) || inbox.t("reason", values)}</p>
-    <belfry-follow .api=${inbox.api} .token=${inbox.token} .strings=${inbox.strings} lang=${inbox.locale ?? ""}
+    <h3>${icon("info")}${host.t("why")}</h3>
+    <p>${host.t(`reason.${item.reason}`, values) || host.t("reason", values)}</p>
+    <belfry-follow .api=${host.api} .token=${host.token} .strings=${host.strings} lang=${host.locale ?? ""}
       source-type=${item.sourceType} source-id=${item.sourceId}></belfry-follow>
-    ${
-      count > 1
-        ? nothing
-        : html`<h3>${icon("clock")}${inbox.t("snooze")}</h3><div class="cluster" role="group" aria-label=${inbox.t("snooze")}>${choices}</div>`
-    }
+    <h3>${icon("clock")}${host.t("snooze")}</h3>
+    <div class="cluster" role="group" aria-label=${host.t("snooze")}>${choices}</div>
   </div>`;
 }

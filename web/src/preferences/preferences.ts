@@ -3,81 +3,102 @@ import { html, nothing } from "lit";
 import { state } from "lit/decorators.js";
 import { BelfryElement, sheets } from "../shared/element";
 import { Loader } from "../shared/loader";
+import { Saves } from "../shared/saves";
+import type { Key } from "../shared/strings";
+import type { Form } from "./form";
 import { grid } from "./grid";
 import styles from "./preferences.css";
 import { schedule } from "./schedule";
 import { Subscriptions } from "./subscriptions";
+import { ZoneField } from "./zone";
 
-const savedFor = 2000;
+const sayFor = 3000;
+/** How soon a change on another device shows. One in another tab shows at once. */
+const refreshEvery = 30_000;
 
 /** A user's settings: channels, digests, quiet hours, and what they follow. Each change is saved at once. */
-export class BelfryPreferences extends BelfryElement {
+export class BelfryPreferences extends BelfryElement implements Form {
   static override styles = sheets(styles);
 
-  /** What became of the latest change. */
-  @state() outcome?: "saved" | "changeFailed" | "sameTimes";
+  readonly host = this;
+  saves!: Saves;
+  @state() draft?: Form["draft"];
+  @state() private message?: Key;
 
   #preferences!: Loader<Preferences>;
   #subscriptions!: Subscriptions;
-  /** Kept apart, since the answer to a change leaves it out. */
-  #suppressed?: string[];
-  #saving = 0;
+  #zoneField!: ZoneField;
   #fade?: number;
 
-  protected start() {
-    this.#preferences = new Loader(this, async () => {
-      const preferences = await this.client.call("getNotificationPreferences", { locale: this.locale });
-      this.#suppressed = preferences.suppressedChannels;
-      return preferences;
-    });
+  protected start(signal: AbortSignal) {
+    this.saves = new Saves(this, (saved) => this.#ended(saved), signal);
+    this.#preferences = new Loader(this, () => this.#read());
     this.#subscriptions = new Subscriptions(this);
+    this.#zoneField = new ZoneField(this);
     this.refresh();
+
+    const refreshIfShown = () => !document.hidden && this.checkVisibility() && this.refresh();
+    window.addEventListener("focus", refreshIfShown, { signal });
+    document.addEventListener("visibilitychange", refreshIfShown, { signal });
+    this.every(refreshEvery, refreshIfShown, signal);
   }
 
-  protected refresh() {
+  refresh() {
     this.#preferences.refresh();
     this.#subscriptions.refresh();
   }
 
-  save(change: SetPreferencesInput) {
-    // A time of day means the user's own, so the first one brings their zone with it.
-    if ((change.digests || change.quietHours) && !this.#preferences.value?.timeZone) {
-      change.timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    }
-    this.report(async () => {
-      const preferences = this.#preferences;
-      await preferences.load(() => this.client.call("setNotificationPreferences", { ...change, locale: this.locale }));
-      if (preferences.error) throw preferences.error;
-    });
+  #read() {
+    return this.client.call("getNotificationPreferences", { locale: this.locale });
   }
 
-  /** Runs a change, and says whether it was saved. */
-  async report(change: () => Promise<unknown>) {
-    this.#saving++;
-    try {
-      await change();
-      clearTimeout(this.#fade);
-      this.outcome = "saved";
-      this.#fade = setTimeout(() => {
-        if (this.outcome === "saved") this.outcome = undefined;
-      }, savedFor);
+  async store(change: SetPreferencesInput) {
+    const preferences = this.#preferences;
+    const answer = await this.client.call("setNotificationPreferences", { ...change, locale: this.locale });
+    // Answers to several changes may come in any order, so only a new read is sure to have them all.
+    await preferences.load((old) => this.#read().catch(() => ({ ...answer, suppressedChannels: old?.suppressedChannels })));
+  }
+
+  #ended(saved: boolean) {
+    if (saved) {
       this.announce();
-    } catch {
-      this.outcome = "changeFailed";
+      if (!this.saves.failedNames.length) this.say("saved");
+    } else {
+      this.message = undefined;
+      this.refresh(); // it may have been stored all the same, or the sign-in may have expired
     }
-    this.#saving--;
-    this.requestUpdate();
   }
 
-  /** Rendering resets each control to what is stored, so it waits for the changes under way. */
-  protected override shouldUpdate() {
-    return super.shouldUpdate() && this.#saving === 0;
+  say(message: Key) {
+    this.message = message;
+    this.requestUpdate();
+    clearTimeout(this.#fade);
+    this.#fade = setTimeout(() => (this.message = undefined), sayFor);
+  }
+
+  #sections(preferences: Preferences) {
+    return [grid(this, preferences), schedule(this, preferences, this.#zoneField), this.#subscriptions.view()];
+  }
+
+  /** A failure stays until it is mended or dismissed, whatever else is saved meanwhile. */
+  #outcome() {
+    const { saves } = this;
+    if (this.draft) return html`<p>${this.t("pressEnter")}</p>`;
+    if (this.message === "sameTimes") return html`<p class="failed">${this.t(this.message)}</p>`;
+    if (saves.failedNames.length) {
+      const names = new Intl.ListFormat(this.locale).format(saves.failedNames);
+      return html`<p class="failed"><span>${this.t("notSaved", { names })}</span>
+        <button @click=${() => saves.retry()}>${this.t("retry")}</button>
+        <button @click=${() => saves.dismiss()}>${this.t("close")}</button></p>`;
+    }
+    const message = saves.saving ? "saving" : this.message;
+    return message ? html`<p>${this.t(message)}</p>` : nothing;
   }
 
   protected override render() {
     return html`<div class="panel" part="panel" dir=${this.direction}>
-      ${this.loaded(this.#preferences, (value) => [grid(this, value, this.#suppressed), schedule(this, value), this.#subscriptions.view()])}
-      <div class="outcome" role="status">${this.outcome ? html`<p class=${this.outcome}>${this.t(this.outcome)}</p>` : nothing}</div>
+      ${this.loaded(this.#preferences, (preferences) => this.#sections(preferences))}
+      <div class="outcome" role="status">${this.#outcome()}</div>
     </div>`;
   }
 }

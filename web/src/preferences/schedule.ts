@@ -1,52 +1,77 @@
 import type { Preferences, QuietHours } from "belfry/contract";
 import { html, nothing } from "lit";
 import { dateTime, later } from "../shared/format";
+import type { Setting } from "../shared/saves";
 import type { Key } from "../shared/strings";
-import { select, timeOfDay, toggle } from "./fields";
-import type { BelfryPreferences } from "./preferences";
-
-const night = { from: "22:00", to: "07:00" };
+import { cityOf, knownZone } from "../shared/zones";
+import { timeOfDay, toggle } from "./fields";
+import type { Form } from "./form";
+import type { ZoneField } from "./zone";
 
 /** Quiet hours, a pause and the time zone. They hold back outside channels alone, so without one there is nothing to show. */
-export function schedule(host: BelfryPreferences, { channels, quietHours, pausedUntil, timeZone = "UTC" }: Preferences) {
-  if (channels.every(({ channel }) => channel === "inbox")) return nothing;
-  const zones = [...new Set([timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
-  const zoneOptions = zones.map((zone): [string, string] => [zone, zone.replaceAll("_", " ")]);
-  const hours = { ...quietHours }; // gathers changes that are made before the first is saved
+export function schedule(form: Form, preferences: Preferences, zoneField: ZoneField) {
+  if (preferences.channels.every(({ channel }) => channel === "inbox")) return nothing;
+  const zone: Setting<{ timeZone?: string }> = {
+    key: "timeZone",
+    name: form.host.t("timeZone"),
+    stored: preferences,
+    send: (change) => form.store(change),
+  };
+  const { timeZone } = form.saves.shown(zone);
   return html`<section>
-    <h2>${host.t("schedule")}</h2>
-    <p class="muted">${host.t("scheduleHint")}</p>
-    <div class="setting">
-      <h3>${host.t("quietHours")}</h3>
-      ${toggle(host.t("quietHours"), !!quietHours, (on) => host.save({ quietHours: on ? night : {} }))}
-      ${quietHours ? html`<div class="cluster hours">${hour(host, hours, "from")}${hour(host, hours, "to")}</div>` : nothing}
-    </div>
-    <div class="setting"><h3>${host.t("pause")}</h3><div class="cluster">${pause(host, pausedUntil)}</div></div>
-    <div class="setting">
-      <h3>${host.t("timeZone")}</h3>
-      ${select(host.t("timeZone"), timeZone, zoneOptions, (timeZone) => host.save({ timeZone }))}
-    </div>
+    <h2>${form.host.t("schedule")}</h2>
+    <p class="muted">${form.host.t("scheduleHint")}</p>
+    ${zoneField.view(zone)}
+    ${quietHours(form, preferences.quietHours, timeZone)}
+    ${pause(form, preferences.pausedUntil, knownZone(timeZone))}
   </section>`;
 }
 
-function hour(host: BelfryPreferences, hours: QuietHours, end: "from" | "to") {
-  const change = (time: string) => {
-    if (time === hours[end === "from" ? "to" : "from"]) {
-      host.outcome = "sameTimes";
-      host.requestUpdate();
-    } else {
-      hours[end] = time;
-      host.save({ quietHours: { ...hours } });
-    }
+/** Only what the user has changed is sent, so that another tab's change to the other end stays. */
+function quietHours(form: Form, stored?: QuietHours, timeZone = "UTC") {
+  const { host, saves } = form;
+  const setting: Setting<QuietHours & { enabled: boolean }> = {
+    key: "quietHours",
+    name: host.t("quietHours"),
+    stored: { ...stored, enabled: !!stored },
+    send: ({ enabled, from, to }) =>
+      form.store({ quietHoursEnabled: enabled, quietHours: from || to ? { from, to } : undefined }),
   };
-  return html`<span class="muted">${host.t(end)}</span>${timeOfDay(host.t(end), hours[end] ?? "", host.locale, change)}`;
+  const hours = saves.shown(setting);
+  const end = (end: "from" | "to", other?: string) => {
+    const change = (time: string) => (time === other ? form.say("sameTimes") : saves.save(setting, { [end]: time }));
+    return html`<span class="muted">${host.t(end)}</span>${timeOfDay(form, { label: host.t(end), of: setting, value: hours[end] ?? "", change })}`;
+  };
+  const change = (enabled: boolean) => saves.save(setting, { enabled });
+  return html`<div class="setting">
+    <h3>${setting.name}</h3>
+    ${toggle(form, { label: setting.name, of: setting, value: hours.enabled, change })}
+    ${
+      hours.enabled && stored
+        ? html`<div class="cluster hours">${end("from", hours.to)}${end("to", hours.from)}<bdi class="muted">${cityOf(timeZone)}</bdi></div>`
+        : nothing
+    }
+  </div>`;
 }
 
-function pause(host: BelfryPreferences, until?: string) {
-  const paused = until && Date.parse(until) > Date.now();
-  const choices: [string, () => string][] = paused
-    ? [["resume", () => ""]]
-    : Object.entries(later).map(([label, time]) => [label, () => time().toISOString()]);
-  return html`${paused ? html`<span class="muted">${host.t("pausedUntil", { time: dateTime(until, host.locale) })}</span>` : nothing}
-    ${choices.map(([label, time]) => html`<button class="button" @click=${() => host.save({ pausedUntil: time() })}>${host.t(label as Key)}</button>`)}`;
+/** Every button stays where it is, paused or not, so that a second click cannot land on another. */
+function pause(form: Form, until = "", timeZone?: string) {
+  const { host, saves } = form;
+  const setting: Setting<{ pausedUntil: string }> = {
+    key: "pause",
+    name: host.t("pause"),
+    stored: { pausedUntil: until },
+    send: (change) => form.store(change),
+  };
+  const { pausedUntil } = saves.shown(setting);
+  const paused = Date.parse(pausedUntil) > Date.now();
+  const choice = ([label, time]: [string, (timeZone?: string) => Date]) =>
+    html`<button class="button" @click=${() => saves.save(setting, { pausedUntil: time(timeZone).toISOString() })}>${host.t(label as Key)}</button>`;
+  return html`<div class="setting"><h3>${setting.name}</h3><div class="cluster">${Object.entries(later).map(choice)}</div></div>
+    <div class="setting pause">
+      <span class="muted" data-state=${saves.stateOf(setting)}>
+        ${paused ? host.t("pausedUntil", { time: dateTime(pausedUntil, host.locale, timeZone) }) : host.t("notPaused")}
+      </span>
+      <button class="button" aria-disabled=${!paused} @click=${() => paused && saves.save(setting, { pausedUntil: "" })}>${host.t("resume")}</button>
+    </div>`;
 }

@@ -20,20 +20,41 @@ export class Refusal extends Error {
 export const needsSignIn = (error: unknown) => error instanceof Refusal && (error.status === 401 || error.status === 403);
 
 const timeout = 30_000;
+const slowAfter = 3000;
+/** Browsers let the requests that outlive a page carry 64 KB in all. */
+const keepaliveBytes = 8000;
 
 /** Calls Belfry's HTTP API, with the token if there is one and else with cookies. */
 export class Client {
+  readonly #slowCalls = new Set<number>();
+
   constructor(
     /** Where the module's handler is mounted, with a slash at the end. */
     readonly base: URL,
     private readonly token: () => Token | undefined,
+    /** Is told when `slow` may have changed. */
+    private readonly slowChanged = () => {},
   ) {}
 
+  /** Whether a call has been waiting for long enough that the user should be told. */
+  get slow() {
+    return this.#slowCalls.size > 0;
+  }
+
   async call<Name extends keyof Commands>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-    // A mark must outlive the page, since following a link sets it.
-    const keepalive = name.startsWith("mark");
-    const response = await this.request(name, { method: "POST", body: JSON.stringify(input), keepalive });
-    return response.json();
+    const body = JSON.stringify(input);
+    // A change must outlive the page, since the user may leave at once.
+    const keepalive = !/^(get|list|count|preview)/.test(name) && body.length < keepaliveBytes;
+    const timer = setTimeout(() => {
+      this.#slowCalls.add(timer);
+      this.slowChanged();
+    }, slowAfter);
+    try {
+      return await (await this.request(name, { method: "POST", body, keepalive })).json();
+    } finally {
+      clearTimeout(timer);
+      if (this.#slowCalls.delete(timer)) this.slowChanged();
+    }
   }
 
   /** Asks whom the host takes the caller for. */
@@ -52,6 +73,8 @@ export class Client {
       headers: { ...(init.body && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) },
       ...init,
     });
+    // Many hosts answer an expired session by leading to their sign-in page.
+    if (response.redirected && response.headers.get("Content-Type")?.startsWith("text/html")) throw new Refusal(401, {});
     if (response.ok) return response;
     const refusal = new Refusal(response.status, await response.json().catch(() => ({})));
     if (response.status === 401 && typeof source === "function" && !refresh) return this.request(path, init, true);

@@ -6,7 +6,7 @@ import element from "./element.css";
 import { humanize } from "./format";
 import { icon } from "./icons";
 import { languageFor, loadLanguage, localeOf, translations } from "./language";
-import type { Loader, Pager } from "./loader";
+import type { List, Loader, Pager } from "./loader";
 import { english, fill, type Key, type Strings, type Values } from "./strings";
 import theme from "./theme.css";
 
@@ -18,6 +18,7 @@ interface Settings {
 
 /** An element waits this long for its language, and then starts in English. */
 const languageWait = 1000;
+const maxBadge = 99;
 
 const defaults: Settings = {};
 const connected = new Set<BelfryElement>();
@@ -54,6 +55,12 @@ export abstract class BelfryElement extends LitElement {
   /** Whatever else calls for a new start when it changes. */
   protected subject(): unknown {
     return undefined;
+  }
+
+  protected override createRenderRoot() {
+    const root = super.createRenderRoot();
+    root.addEventListener("click", dropSecondClick, { capture: true });
+    return root;
   }
 
   override connectedCallback() {
@@ -106,8 +113,14 @@ export abstract class BelfryElement extends LitElement {
     this.#startedWith = settings;
     this.#life?.abort();
     this.#life = new AbortController();
-    this.client = new Client(base, token);
+    this.client = new Client(base, token, () => this.requestUpdate());
     this.start(this.#life.signal);
+  }
+
+  /** Repeats some work until the signal aborts. */
+  protected every(milliseconds: number, work: () => void, signal: AbortSignal) {
+    const timer = setInterval(work, milliseconds);
+    signal.addEventListener("abort", () => clearInterval(timer));
   }
 
   /** Tells the other elements, in every tab, that subscriptions or preferences have changed. */
@@ -126,6 +139,10 @@ export abstract class BelfryElement extends LitElement {
     return fill(sources.find((strings) => strings?.[key] !== undefined)?.[key] ?? "", values, this.locale);
   }
 
+  badgeText(count: number): string {
+    return Math.min(count, maxBadge).toLocaleString(this.locale) + (count > maxBadge ? "+" : "");
+  }
+
   sourceName(source: { sourceType: string; sourceId: string; sourceName?: string }): string {
     const values = { type: humanize(source.sourceType), id: source.sourceId };
     return source.sourceName || this.t(`source.${source.sourceType}`, values) || this.t("source", values);
@@ -133,9 +150,13 @@ export abstract class BelfryElement extends LitElement {
 
   /** Shows a loader's value, or else that it is loading or has failed. */
   loaded<T>(loader: Loader<T>, view: (value: T) => unknown): unknown {
+    loader.retrySoon();
     if (loader.value && !needsSignIn(loader.error)) return view(loader.value);
     if (!loader.error) {
-      return html`<div class="skeleton" role="status"><span class="unseen">${this.t("loading")}</span><i></i><i></i><i></i></div>`;
+      const { slow } = this.client;
+      return html`<div class="skeleton" role="status">
+        <span class=${slow ? "muted" : "unseen"}>${this.t(slow ? "slow" : "loading")}</span><i></i><i></i><i></i>
+      </div>`;
     }
     return html`<div class="blank" role="alert">
       ${icon("alert")}<p>${this.t(needsSignIn(loader.error) ? "signedOut" : "loadFailed")}</p>
@@ -143,8 +164,28 @@ export abstract class BelfryElement extends LitElement {
     </div>`;
   }
 
-  moreButton<L extends { items: unknown[]; nextCursor?: string }>(pager: Pager<L>): TemplateResult | typeof nothing {
+  /** Stands right after a list, and hands the focus to the first item that it adds. */
+  moreButton<L extends List>(pager: Pager<L>): TemplateResult | typeof nothing {
     if (!pager.value?.nextCursor) return nothing;
-    return html`<button class="more" @click=${() => pager.more()}>${this.t(pager.error ? "retry" : "showMore")}</button>`;
+    const more = async ({ target }: Event) => {
+      const button = target as HTMLElement;
+      if (button.ariaBusy) return;
+      const items = button.previousElementSibling?.children;
+      const first = items?.length ?? 0;
+      button.ariaBusy = "true";
+      await pager.more();
+      await this.updateComplete;
+      button.ariaBusy = null;
+      const focusStayed = !button.isConnected || button.matches(":focus");
+      if (focusStayed) (items?.[first] ?? items?.[first - 1])?.querySelector<HTMLElement>("a, button")?.focus();
+    };
+    return html`<button class="more" @click=${more}>${this.t(pager.error ? "retry" : "showMore")}</button>`;
   }
+}
+
+/** A double click acts once, even if the first click has put another control under the pointer. */
+function dropSecondClick(event: Event) {
+  if ((event as MouseEvent).detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

@@ -1,10 +1,13 @@
 import type { ListSubscriptionsInput } from "belfry/contract";
 
-type Page = Pick<ListSubscriptionsInput, "limit" | "cursor">;
+export type Page = Pick<ListSubscriptionsInput, "limit" | "cursor">;
 
 interface Host {
   requestUpdate(): void;
 }
+
+const firstRetry = 2000;
+const longestRetry = 30_000;
 
 /** A value from the server. Its requests run one at a time, so an old answer never replaces a newer one. */
 export class Loader<T> {
@@ -13,6 +16,8 @@ export class Loader<T> {
   error?: unknown;
   #queue: Promise<void> = Promise.resolve();
   #waiting?: Promise<void>;
+  #retry?: number;
+  #retries = 0;
 
   constructor(
     private readonly host: Host,
@@ -26,6 +31,26 @@ export class Loader<T> {
       return this.read(previous);
     });
     return this.#waiting;
+  }
+
+  /** Whether reading again may give more. */
+  protected get wanting(): boolean {
+    return !!this.error;
+  }
+
+  /** Reads a value that has failed once more, after a growing wait. A view calls it as it renders, so retries end with the view. */
+  retrySoon() {
+    if (!this.wanting) {
+      clearTimeout(this.#retry);
+      [this.#retry, this.#retries] = [undefined, 0];
+      return;
+    }
+    const retry = async () => {
+      await this.refresh();
+      this.#retry = undefined;
+      this.host.requestUpdate();
+    };
+    this.#retry ??= setTimeout(retry, Math.min(firstRetry * 2 ** this.#retries++, longestRetry));
   }
 
   /** Replaces the value with the result of a request, once those before it have ended. */
@@ -43,35 +68,58 @@ export class Loader<T> {
   }
 }
 
-interface List {
+export interface List {
   items: unknown[];
   nextCursor?: string;
+  incomplete?: boolean;
 }
 
 const pageSize = 25;
 const maxPageSize = 1000;
+/** One refresh makes a list longer by no more than this. */
+const maxArrivals = 100;
+/** After this many short pages, a list that has something to show is left short. */
+const maxShortPages = 8;
 
-/** A list that grows a page at a time. A refresh reads again as much as is shown. */
+/** A list that grows a page at a time. A refresh reads again as much as is shown and, given `idOf`, what has come before that. */
 export class Pager<L extends List> extends Loader<L> {
   constructor(
     host: Host,
     private readonly page: (page: Page) => Promise<L>,
+    idOf?: (item: L["items"][number]) => string,
   ) {
     super(host, async (previous) => {
-      const wanted = Math.max(pageSize, previous?.items.length ?? 0);
-      let list = await page({ limit: Math.min(wanted, maxPageSize) });
-      while (list.nextCursor && list.items.length < wanted) list = await extend(list, page, wanted - list.items.length);
-      return list;
+      const shown = previous?.items ?? [];
+      const list = await extend(undefined, page, Math.max(pageSize, shown.length), Math.max(1, shown.length));
+      if (!idOf || !shown.length) return list;
+      const known = new Set(shown.map(idOf));
+      const first = list.items.findIndex((item) => known.has(idOf(item)));
+      return extend(list, page, shown.length + Math.min(first < 0 ? maxArrivals : first, maxArrivals), 0);
     });
   }
 
+  protected override get wanting() {
+    return !!(this.error || this.value?.incomplete);
+  }
+
   more(): Promise<void> {
-    return this.load(async (list) => (list ? extend(list, this.page, pageSize) : this.page({ limit: pageSize })));
+    return this.load((list) => {
+      const length = list?.items.length ?? 0;
+      return extend(list, this.page, length + pageSize, length + 1);
+    });
   }
 }
 
-async function extend<L extends List>(list: L, page: (page: Page) => Promise<L>, by: number): Promise<L> {
-  if (!list.nextCursor) return list;
-  const next = await page({ limit: Math.min(by, maxPageSize), cursor: list.nextCursor });
-  return { ...next, items: [...list.items, ...next.items] };
+/** Follows the cursor until a list has `wanted` items, or at least `needed`. A page may be short or empty, and still not the last. */
+async function extend<L extends List>(start: L | undefined, page: (page: Page) => Promise<L>, wanted: number, needed: number) {
+  let list = start ?? (await page({ limit: Math.min(wanted, maxPageSize) }));
+  for (let pages = 0; list.nextCursor && list.items.length < (pages < maxShortPages ? wanted : needed); pages++) {
+    const { items, nextCursor, incomplete } = await page({
+      limit: Math.min(wanted - list.items.length, maxPageSize),
+      cursor: list.nextCursor,
+    });
+    list = { ...list, items: [...list.items, ...items], nextCursor, incomplete: list.incomplete || incomplete };
+    if (incomplete && !items.length) break; // the access check is down, and would fail for every page
+  }
+  return list;
 }
