@@ -89,7 +89,7 @@ func (p *Person) isGuest(address string) bool {
 
 var emailAddress = regexp.MustCompile(`[^\s@<>]+@[^\s@<>]+`)
 
-// emails returns the person's email addresses, as text and as a link spell them.
+// emails returns the person's email addresses, as text, a link and Markdown spell them.
 func (p *Person) emails() emails {
 	if p.foundEmails != nil {
 		return p.foundEmails
@@ -100,7 +100,7 @@ func (p *Person) emails() emails {
 			continue
 		}
 		if address := emailAddress.FindString(term); address != "" { // also from "Bob <bob@example.com>"
-			for _, spelling := range []string{address, strings.ToLower(address), url.QueryEscape(address)} {
+			for _, spelling := range []string{address, strings.ToLower(address), url.QueryEscape(address), strings.ReplaceAll(address, "_", `\_`)} {
 				if spelling = lowerASCII(spelling); !slices.Contains(found, spelling) {
 					found = append(found, spelling)
 				}

@@ -87,7 +87,8 @@ func (h Handler) record(ctx context.Context, log *slog.Logger, report Report) er
 	_, err := h.Module.ReportNotificationFeedback(ctx, h.DB, contract.FeedbackInput{
 		Channel: message.Channel, Address: report.Address, Kind: report.Kind, MessageID: message.MessageID,
 	})
-	if refusal, ok := errors.AsType[*contract.Error](err); ok && refusal.Field != "" {
+	// A process that lacks the channel is an old one, so the provider should try again.
+	if refusal, ok := errors.AsType[*contract.Error](err); ok && refusal.Field != "" && refusal.Field != "channel" {
 		log.WarnContext(ctx, "mail feedback was refused, and is ignored", "code", refusal.Code, "field", refusal.Field)
 		return nil
 	}
@@ -98,9 +99,9 @@ func (h Handler) record(ctx context.Context, log *slog.Logger, report Report) er
 func Recent(signed time.Time) bool { return time.Since(signed).Abs() < 72*time.Hour }
 
 // MayBeDead reports whether a bounce's status code, which may be missing, allows that
-// the address does not exist. A full mailbox, a large mail and a policy say otherwise.
+// the address does not exist. A full mailbox, a large mail, a policy and a fault of the sender say otherwise.
 func MayBeDead(status string) bool {
-	for _, alive := range []string{"4", "5.2.2", "5.2.3", "5.3.", "5.6.", "5.7."} {
+	for _, alive := range []string{"4", "552", "5.1.7", "5.1.8", "5.2.2", "5.2.3", "5.3.", "5.5.1", "5.5.2", "5.5.3", "5.5.4", "5.6.", "5.7."} {
 		if strings.HasPrefix(status, alive) {
 			return false
 		}
