@@ -11,6 +11,8 @@ import (
 )
 
 // meant gives the member of a payload for which a key, in lower case and with no separators, is the likely mistake.
+//
+//nolint:misspell // they are the point
 var meant = map[string]string{
 	"recipient": "recipients", "recipients": "recipients", "recipents": "recipients", "recepients": "recipients", "reciepients": "recipients",
 	"to": "recipients", "userid": "recipients", "userids": "recipients", "users": "recipients",
