@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
 const erase = "eraseNotificationUser"
@@ -15,6 +17,10 @@ const erase = "eraseNotificationUser"
 // mentionBob logs an event that has Bob's address but not his id. It returns a check of whether the address is still stored.
 func mentionBob(sh *shell) (stored func() bool) {
 	sh.ok("call", "logNotificationEvent", `{"eventType": "invited", "sourceType": "team", "sourceId": "1", "payload": {"data": {"to": "robert@example.com"}}}`)
+	// With no catalog, a payload is shown only once dispatch has recorded that it is no secret.
+	_, err := testdb.Pool(sh.t, sh.env["DATABASE_URL"]).Exec(sh.t.Context(), `INSERT INTO belfry.event_content
+		(tenant_id, event_id, audience, actor_id, actor_name, texts) SELECT tenant_id, id, 0, '', '', '{}' FROM belfry.event`)
+	must(sh.t, err)
 	return func() bool {
 		return strings.Contains(sh.ok("call", "getNotificationEvent", `{"id": "1"}`), "robert@example.com")
 	}
