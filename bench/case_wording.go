@@ -35,7 +35,7 @@ func wordedType() catalog.EventType {
 		Body: "{{markdown .Data.note}}", Markdown: true, URL: "/tasks/{{pathescape .SourceID}}",
 		Translations: map[string]catalog.Text{
 			"de": text("änderte", "übertrug dir", "erwähnte dich in", "bittet um Prüfung von", "fällig am", "Freigeben", "Ablehnen"),
-			"es": text("cambió", "te asignó", "te mencionó en", "te pide revisar", "vence el", "Aprobar", "Rechazar"),
+			"es": text("cambió", "te encargó", "te mencionó en", "te pide revisar", "vence el", "Aprobar", "Rechazar"),
 			"fr": text("a modifié", "vous a assigné", "vous a mentionné dans", "vous demande de relire", "pour le", "Approuver", "Refuser"),
 			"pt": text("alterou", "atribuiu a você", "mencionou você em", "pede que você revise", "vence em", "Aprovar", "Recusar"),
 		},
