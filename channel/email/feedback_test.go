@@ -244,10 +244,12 @@ func TestFeedbackIsRetriedOnlyIfThatCanHelp(t *testing.T) {
 	provider, sent := standIns["SES"], mail.Header{reference.Header: {reference.Of(adaptertest.Single())}}
 	for want, err := range map[int]error{
 		http.StatusServiceUnavailable: errors.New("the database is down"),
-		http.StatusOK:                 contract.Errorf(contract.CodeInvalidField, "channel", "has no adapter"),
+		http.StatusOK:                 contract.Errorf(contract.CodeInvalidField, "messageId", "is malformed"),
 	} {
 		testhost.Equal(t, status(must(provider.handler(failing{err}, nil)), provider.request(sent, provider.bounce)), want)
 	}
+	old := failing{contract.Errorf(contract.CodeInvalidField, "channel", "has no adapter")}
+	testhost.Equal(t, status(must(provider.handler(old, nil)), provider.request(sent, provider.bounce)), http.StatusServiceUnavailable)
 }
 
 func TestFeedbackWithoutProofIsRefused(t *testing.T) {
