@@ -40,7 +40,7 @@ func TestMarkNotifications(t *testing.T) {
 	t.Run("leaves a snoozed item to return unseen", func(t *testing.T) {
 		h := shared.For(t)
 		id := h.Notify("bob", "a")[0]
-		snoozeFor(h, id, time.Hour)
+		snoozeForAnHour(h, id)
 		testhost.Equal(t, h.Mark("bob", contract.MarkRead, id), 0)
 		all := contract.MarkAllInput{AsOf: listOf(h, contract.StateSnoozed).AsOf, State: contract.StateSnoozed, As: contract.MarkRead}
 		testhost.Equal(t, testhost.Call(h, h.As("bob"), h.MarkAllNotifications, all).Changed, 0)
@@ -51,7 +51,7 @@ func TestMarkNotifications(t *testing.T) {
 	t.Run("ends the snooze of an item that it archives", func(t *testing.T) {
 		h := shared.For(t)
 		id := h.Notify("bob", "a")[0]
-		snoozeFor(h, id, time.Hour)
+		snoozeForAnHour(h, id)
 		h.Mark("bob", contract.MarkArchived, id)
 		testhost.Equal(t, listOf(h, contract.StateArchived).Items[0].SnoozedUntil, time.Time{})
 		h.Mark("bob", contract.MarkUnarchived, id)

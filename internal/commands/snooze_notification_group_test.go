@@ -64,7 +64,7 @@ func listOf(h *testhost.Host, state contract.InboxState) contract.NotificationLi
 	return testhost.Call(h, h.As("bob"), h.ListNotifications, contract.ListNotificationsInput{State: state})
 }
 
-func snoozeFor(h *testhost.Host, id string, d time.Duration) contract.MarkResult {
+func snoozeForAnHour(h *testhost.Host, id string) contract.MarkResult {
 	h.T.Helper()
-	return testhost.Call(h, h.As("bob"), h.SnoozeNotification, contract.SnoozeInput{ID: id, Until: h.Now().Add(d)})
+	return testhost.Call(h, h.As("bob"), h.SnoozeNotification, contract.SnoozeInput{ID: id, Until: h.Now().Add(time.Hour)})
 }

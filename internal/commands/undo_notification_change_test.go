@@ -28,7 +28,7 @@ func TestUndoNotificationChange(t *testing.T) {
 		h.Mark("bob", contract.MarkRead, id)
 		before := listOf(h, contract.StateAll)
 		h.Advance(time.Second)
-		testhost.Equal(t, undo(h, snoozeFor(h, id, time.Hour)), 1)
+		testhost.Equal(t, undo(h, snoozeForAnHour(h, id)), 1)
 		testhost.Equal(t, h.Inbox("bob"), before.Items)
 		all := contract.MarkAllInput{AsOf: before.AsOf, As: contract.MarkArchived}
 		testhost.Equal(t, testhost.Call(h, h.As("bob"), h.MarkAllNotifications, all).Changed, 3)
@@ -36,7 +36,7 @@ func TestUndoNotificationChange(t *testing.T) {
 
 	t.Run("gives an archived item back its snooze", func(t *testing.T) {
 		h := shared.For(t)
-		snoozeFor(h, h.Notify("bob", "a")[0], time.Hour)
+		snoozeForAnHour(h, h.Notify("bob", "a")[0])
 		before := listOf(h, contract.StateSnoozed).Items
 		testhost.Equal(t, undo(h, archiveAll(h, contract.StateSnoozed)), 1)
 		testhost.Equal(t, listOf(h, contract.StateSnoozed).Items, before)
@@ -51,7 +51,7 @@ func TestUndoNotificationChange(t *testing.T) {
 
 	t.Run("does not restore a retracted item", func(t *testing.T) {
 		h := shared.For(t)
-		change := snoozeFor(h, h.Notify("bob", "a")[0], time.Hour)
+		change := snoozeForAnHour(h, h.Notify("bob", "a")[0])
 		testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: "a"})
 		for range 2 { // before its clean-up, and after
 			testhost.Equal(t, undo(h, change), 0)
@@ -75,7 +75,7 @@ func TestUndoNotificationChange(t *testing.T) {
 
 	t.Run("refuses a token that is missing, damaged, or of another user or tenant", func(t *testing.T) {
 		h, other := shared.For(t), shared.For(t)
-		in, command := contract.UndoInput{Undo: snoozeFor(h, h.Notify("bob", "a")[0], time.Hour).Undo}, h.UndoNotificationChange
+		in, command := contract.UndoInput{Undo: snoozeForAnHour(h, h.Notify("bob", "a")[0]).Undo}, h.UndoNotificationChange
 		testhost.Refuses(h, h.As("bob"), command, contract.UndoInput{}, contract.CodeMissingRequiredField, "undo")
 		testhost.Refuses(h, h.As("bob"), command, contract.UndoInput{Undo: in.Undo[1:]}, contract.CodeInvalidField, "undo")
 		testhost.Refuses(h, h.As("cy"), command, in, contract.CodeInvalidField, "undo")

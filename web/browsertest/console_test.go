@@ -78,7 +78,7 @@ func TestConsoleSearches(t *testing.T) {
 	s := newSite(t)
 	s.notify("1", "One")
 	s.comment("Ada", "2", "Two", "", contract.Recipient{UserID: "cleo"})
-	s.Log(contract.Envelope{EventType: "unknown", SourceType: "page", SourceID: "3", Payload: []byte(`{"data": {"id": 9007199254740993}}`)})
+	s.Log(contract.Envelope{EventType: "unknown", SourceType: "page", SourceID: "3", Payload: []byte(`{}`)})
 	s.Drain()
 
 	b := browse(t, "about:blank")
@@ -101,6 +101,11 @@ func TestConsoleSearches(t *testing.T) {
 	b.shows("td a", "unknown")
 	b.click("unknown")
 	b.says(".callout", "CATEGORY_NOT_FOUND")
+	b.says("main", "Not shown: its type is sensitive, or is not in the catalog.")
+
+	id := s.Log(contract.Envelope{EventType: "account.signed_in", SourceType: "account", SourceID: "4", Payload: []byte(`{"data": {"id": 9007199254740993}}`)})
+	s.Drain()
+	b.do(chromedp.Navigate(s.console("events?id=" + id)))
 	b.says("pre", "9007199254740993")
 
 	b.do(chromedp.Navigate(s.console("events?id=999")))
