@@ -34,7 +34,7 @@ var withScenes = []func(*belfry.Config){testhost.MultiTenant, testhost.WithEmail
 
 // scene is a tenant in which every command has something to show or to change.
 type scene struct {
-	eventID, itemID, asOf string
+	eventID, itemID, asOf, undo string
 }
 
 const sceneEvent = `{"eventType":"task.changed","sourceType":"task","sourceId":"42","destinations":[{"channel":"chat","address":"closed"}],
@@ -55,7 +55,10 @@ func newScene(h *testhost.Host) scene {
 	h.Drain()
 	testhost.Call(h, h.System(), h.ReportNotificationFeedback, contract.FeedbackInput{Channel: "email", Address: "kim@example.com", Kind: contract.FeedbackBounced})
 	list := testhost.Call(h, h.As("bob"), h.ListNotifications, contract.ListNotificationsInput{})
-	return scene{eventID: id, itemID: list.Items[0].ID, asOf: list.AsOf}
+	// Undoing the item's return from the archive would put it there again.
+	h.Mark("bob", contract.MarkArchived, list.Items[0].ID)
+	back := testhost.Call(h, h.As("bob"), h.MarkNotifications, contract.MarkInput{IDs: []string{list.Items[0].ID}, As: contract.MarkUnarchived})
+	return scene{eventID: id, itemID: list.Items[0].ID, asOf: list.AsOf, undo: back.Undo}
 }
 
 // inputFor returns what bob would send to a command in this scene.
@@ -82,6 +85,8 @@ func (s scene) inputFor(t *testing.T, command string) []byte {
 		"markNotifications":               `{"ids":["` + s.itemID + `"],"as":"read"}`,
 		"markAllNotifications":            `{"asOf":"` + s.asOf + `","as":"read","sourceType":"task","sourceId":"42"}`,
 		"snoozeNotification":              `{"id":"` + s.itemID + `","until":"2999-01-01T00:00:00Z"}`,
+		"snoozeNotificationGroup":         `{"asOf":"` + s.asOf + `","sourceType":"task","sourceId":"42","until":"2999-01-01T00:00:00Z"}`,
+		"undoNotificationChange":          `{"undo":"` + s.undo + `"}`,
 		"getNotificationPreferences":      `{}`,
 		"setNotificationPreferences":      `{"choices":[{"category":"tasks","channel":"email","enabled":false}]}`,
 		"getNotificationEvent":            `{"id":"` + s.eventID + `"}`,
@@ -149,4 +154,4 @@ func overHTTP(ctx context.Context, h *testhost.Host, command string, input []byt
 }
 
 // volatile matches what differs between two runs: times, spans of time, ids and tokens.
-var volatile = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[^"]*"|"(id|\w+Id|asOf|nextCursor|occurrence|payloadHash)":"[^"]*"|"oldestSeconds":[^,}]*`)
+var volatile = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[^"]*"|"(id|\w+Id|asOf|undo|nextCursor|occurrence|payloadHash)":"[^"]*"|"oldestSeconds":[^,}]*`)
