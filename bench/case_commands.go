@@ -184,8 +184,13 @@ func probeCopy(ctx context.Context, original *database, transport string, repeat
 		return nil, err
 	}
 
+	archived, err := s.module().MarkNotifications(ctx, s.pool, contract.MarkInput{IDs: []string{inbox.Items[1].ID}, As: contract.MarkArchived})
+	if err != nil {
+		return nil, err
+	}
+
 	commands, medians := s.module().Commands(), make(figures)
-	for _, p := range probes(inbox, crowded.Items[0].ID) {
+	for _, p := range probes(inbox, crowded.Items[0].ID, archived.Undo) {
 		if !slices.ContainsFunc(commands, func(c host.Command) bool { return c.Name == p.command }) {
 			continue
 		}

@@ -25,14 +25,14 @@ type probe struct {
 // workIsTheData names the commands that may take longer in proportion to a [world].
 // Every other reads or writes one row or one page, or records a decision.
 var workIsTheData = []string{
-	"markAllNotifications", "listNotificationGroups", "getNotificationStats", "exportNotificationUser", "replayNotificationFailures",
+	"markAllNotifications", "snoozeNotificationGroup", "listNotificationGroups", "getNotificationStats", "exportNotificationUser", "replayNotificationFailures",
 	"countNotifications",                                       // up to its cap
 	"createNotificationSubscription", "muteNotificationSource", // count the user's subscriptions
 	"listNotificationEvents", // searches for a user's events
 }
 
 // probes has an entry for each command, in an order that leaves each its data.
-func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
+func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe {
 	same := func(input any) func(int) any { return func(int) any { return input } }
 	busy := contract.Source{Type: sourceType, ID: "0"}
 	other := func(i int) any {
@@ -85,6 +85,10 @@ func probes(inbox contract.NotificationList, crowdedEvent string) []probe {
 		{command: "markNotifications", input: func(i int) any { return contract.MarkInput{IDs: []string{inbox.Items[0].ID}, As: flip(i)} }},
 		{command: "markAllNotifications", input: func(i int) any { return contract.MarkAllInput{AsOf: inbox.AsOf, As: flip(i)} }},
 		{command: "snoozeNotification", input: same(contract.SnoozeInput{ID: inbox.Items[0].ID, Until: time.Now().Add(time.Hour)})},
+		{command: "undoNotificationChange", input: same(contract.UndoInput{Undo: undo}), once: true},
+		{command: "snoozeNotificationGroup", once: true, input: same(contract.SnoozeGroupInput{
+			AsOf: inbox.AsOf, SourceType: busy.Type, SourceID: busy.ID, Until: time.Now().Add(time.Hour),
+		})},
 		{command: "setNotificationPreferences", input: func(i int) any {
 			return contract.SetPreferencesInput{TimeZone: []string{"Europe/Zurich", "Asia/Tokyo"}[i%2]}
 		}},
