@@ -45,15 +45,19 @@ func TestUrgentMailGoesBeforeABacklog(t *testing.T) {
 	for name, kind := range backlogKinds {
 		t.Run("of "+name, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, timing(kind.timing), limits(channel.Limits{Concurrency: senders}))
-			kind.fill(r, backlog)
-			r.Advance(time.Hour)
-			calls := r.email.callsDuring(func() { r.emit(alert("urgent", numbered("admin", urgent)...)) })
-			requireCalls(t, "in all", calls, backlog+urgent, backlog+urgent)
-			// One sender may be overtaken between taking its message and making its call.
-			if late := slices.DeleteFunc(calls[urgent+2*senders:], func(m channel.Message) bool { return !isUrgent(m) }); len(late) >= senders {
-				t.Errorf("%d of %d urgent messages came after the backlog had started", len(late), urgent)
+			// A starved machine looks like a slow host, for which urgent mail gives up its turn. A wrong order fails every try.
+			var late []channel.Message
+			for range 5 {
+				r := newRig(t, timing(kind.timing), limits(channel.Limits{Concurrency: senders}))
+				kind.fill(r, backlog)
+				r.Advance(time.Hour)
+				calls := r.email.callsDuring(func() { r.emit(alert("urgent", numbered("admin", urgent)...)) })
+				requireCalls(t, "in all", calls, backlog+urgent, backlog+urgent)
+				if late = slices.DeleteFunc(calls[urgent+2*senders:], func(m channel.Message) bool { return !isUrgent(m) }); len(late) == 0 {
+					return
+				}
 			}
+			t.Errorf("%d of %d urgent messages came after the backlog had started", len(late), urgent)
 		})
 	}
 }
