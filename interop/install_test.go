@@ -120,7 +120,7 @@ func TestMinimalHostCompilesNoCLIAdapterOrTestLibrary(t *testing.T) {
 	wanted := []string{
 		modulePath, "github.com/jackc/", "golang.org/x/", "github.com/go-json-experiment/json", "github.com/santhosh-tekuri/jsonschema/",
 		"github.com/pressly/goose/", "github.com/mfridman/interpolate", "go.uber.org/multierr",
-		"go.opentelemetry.io/", "github.com/go-logr/", "github.com/cespare/xxhash/",
+		"go.opentelemetry.io/", "github.com/go-logr/", "github.com/cespare/xxhash/", "github.com/google/wire", "github.com/yuin/goldmark",
 	}
 	for line := range strings.Lines(shell{}.run(t, "go", "list", "-deps", "-f", "{{.ImportPath}} {{.Standard}}", "./testdata/minimal")) {
 		path, standard, _ := strings.Cut(strings.TrimSpace(line), " ")

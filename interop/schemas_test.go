@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,7 @@ func TestRealCallsFitTheirSchemas(t *testing.T) {
 var differences = map[string]string{
 	"cursor is 256 long": "Go", "asOf is 256 long": "Go",
 	"events is left out": "Ajv", "subscriptions is left out": "Ajv", "frequency is left out": "Ajv",
+	"replaceNotificationEvent: tag is left out": "Go",
 }
 
 func TestAjvAgreesWithGo(t *testing.T) {
@@ -89,7 +91,7 @@ func TestAjvAgreesWithGo(t *testing.T) {
 		case byAjv != "":
 			alone = "Ajv"
 		}
-		if alone != differences[changes[i]] {
+		if alone != cmp.Or(differences[commands[i]+": "+changes[i]], differences[changes[i]]) {
 			t.Errorf("%s, when %s: Ajv says %q and Go says %q", commands[i], changes[i], byAjv, byGo)
 		}
 	}

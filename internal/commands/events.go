@@ -15,7 +15,7 @@ func (h *Handlers) showEvents(ctx context.Context, c caller, ids []int64, withPa
 	stored, err := loadEvents(ctx, c, ids, withPayload)
 	events := make(map[int64]contract.Event, len(stored))
 	for id, e := range stored {
-		if e.sensitive || h.isSensitive(e.EventType) || h.Catalog.Type(e.EventType) == nil && !e.hasContent {
+		if e.sensitive || h.isSensitive(e.EventType) || h.Catalog.Type(e.EventType) == nil && e.undecided {
 			e.Payload, e.PayloadHash, e.Withheld = nil, "", true
 		}
 		events[id] = e.Event
@@ -32,7 +32,9 @@ func (h *Handlers) isSensitive(eventType string) bool {
 // storedEvent is an event with what dispatch has recorded of it.
 type storedEvent struct {
 	contract.Event
-	hasContent, sensitive bool
+	sensitive bool
+	// undecided says that it may yet prove to be sensitive. None of release 1's events can.
+	undecided bool
 }
 
 // loadEvents returns those of ids that exist in the caller's tenant.
@@ -56,7 +58,7 @@ func loadEvents(ctx context.Context, c caller, ids []int64, withPayload bool) (m
 		if event.Destinations, err = input.DecodeList[contract.Destination](row.Destinations); err != nil {
 			return nil, err
 		}
-		events[row.ID] = storedEvent{event, row.HasContent, row.Sensitive}
+		events[row.ID] = storedEvent{event, row.Sensitive, !row.HasContent && row.Version > 1}
 	}
 	if len(rows) == 0 || !rows[0].HasErasures {
 		return events, nil
