@@ -24,6 +24,24 @@ type Previewer interface {
 	Preview(m Message) (contentType string, body []byte, err error)
 }
 
+// DeviceAdapter is an [Adapter] whose addresses users register themselves, such as
+// push tokens. Each of a user's devices gets a message of its own, and an error
+// that is [Gone] forgets the device.
+type DeviceAdapter interface {
+	Adapter
+	// CheckDevice says what is wrong with an address that a user wants to register.
+	// It does no I/O. An address is a secret, so the error must not repeat it.
+	CheckDevice(address string) error
+}
+
+// IsImmediate reports whether an adapter has a method Immediate() bool that returns
+// true, as those for push and SMS do. Such a channel is for news: a user's digest skips
+// it unless the digest names it, and a message that is a day old is not sent.
+func IsImmediate(a Adapter) bool {
+	immediate, ok := a.(interface{ Immediate() bool })
+	return ok && immediate.Immediate()
+}
+
 // AdapterFunc makes an [Adapter] of a function.
 type AdapterFunc func(ctx context.Context, m Message) error
 
@@ -53,6 +71,12 @@ type Message struct {
 	Locale string
 	// UnsubscribeURL is empty for destinations and for required categories.
 	UnsubscribeURL string
+	// Urgent is true if a category that is required, or a sensitive event, is among the items.
+	Urgent bool
+	// TimeToLive is how much longer the message is worth sending. Zero is no limit.
+	TimeToLive time.Duration
+	// Unread is how many unread items the user's inbox holds. Only a [DeviceAdapter] is told.
+	Unread int
 	// Items is never empty, and is oldest first. Several make a digest.
 	Items []Item
 }
@@ -62,6 +86,9 @@ type Message struct {
 type Item struct {
 	EventID, EventType   string
 	SourceType, SourceID string
+	// NotificationID is the item's id in the user's inbox, by which it is marked as read.
+	// Only a [DeviceAdapter] is told.
+	NotificationID string
 	// SourceName is what to call the source. It may be empty.
 	SourceName  string
 	Title, Body string

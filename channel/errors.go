@@ -3,6 +3,8 @@ package channel
 import (
 	"errors"
 	"time"
+
+	"github.com/belfry/belfry/contract"
 )
 
 // Permanent marks err as one that no retry can mend, such as a message that is
@@ -32,6 +34,21 @@ func Gone(err error) error {
 // IsGone reports whether err was marked by [Gone].
 func IsGone(err error) bool {
 	return errors.As(err, new(goneError))
+}
+
+// Suppress marks err as [Gone], and puts the address on the tenant's suppression list,
+// as feedback of that kind does. Suppress(nil, kind) is nil.
+func Suppress(err error, kind contract.FeedbackKind) error {
+	if err == nil {
+		return nil
+	}
+	return suppressError{Gone(err), kind}
+}
+
+// SuppressKind returns the kind that [Suppress] put on err, or "".
+func SuppressKind(err error) contract.FeedbackKind {
+	suppress, _ := errors.AsType[suppressError](err)
+	return suppress.kind
 }
 
 // TooLarge marks err as [Permanent], and says that the service takes no message of
@@ -70,6 +87,13 @@ func (e permanentError) Unwrap() error { return e.error }
 type goneError struct{ error }
 
 func (e goneError) Unwrap() error { return e.error }
+
+type suppressError struct {
+	error
+	kind contract.FeedbackKind
+}
+
+func (e suppressError) Unwrap() error { return e.error }
 
 type tooLargeError struct{ error }
 
