@@ -199,6 +199,24 @@ func (m *Module) SetNotificationPreferences(ctx context.Context, db host.DB, in 
 	return commands.Call[contract.SetPreferencesInput, contract.Preferences](ctx, m.handlers, "setNotificationPreferences", db, in)
 }
 
+// RegisterNotificationDevice makes a phone or a browser the caller's, so that it gets their pushes.
+// It needs the scope "preferenceSelf".
+func (m *Module) RegisterNotificationDevice(ctx context.Context, db host.DB, in contract.RegisterDeviceInput) (contract.RegisterDeviceResult, error) {
+	return commands.Call[contract.RegisterDeviceInput, contract.RegisterDeviceResult](ctx, m.handlers, "registerNotificationDevice", db, in)
+}
+
+// ListNotificationDevices lists the caller's devices, without their addresses.
+// It needs the scope "preferenceSelf".
+func (m *Module) ListNotificationDevices(ctx context.Context, db host.DB, in contract.ListDevicesInput) (contract.DeviceList, error) {
+	return commands.Call[contract.ListDevicesInput, contract.DeviceList](ctx, m.handlers, "listNotificationDevices", db, in)
+}
+
+// DeleteNotificationDevice stops pushes to one of the caller's devices.
+// It needs the scope "preferenceSelf".
+func (m *Module) DeleteNotificationDevice(ctx context.Context, db host.DB, in contract.DeleteDeviceInput) (contract.Empty, error) {
+	return commands.Call[contract.DeleteDeviceInput, contract.Empty](ctx, m.handlers, "deleteNotificationDevice", db, in)
+}
+
 // GetNotificationEvent explains what became of an event, for each recipient and channel.
 // It needs the scope "operate".
 func (m *Module) GetNotificationEvent(ctx context.Context, db host.DB, in contract.GetEventInput) (contract.EventTrace, error) {

@@ -172,8 +172,11 @@ func TestNoTextInAnyCommandHarmsTheCallersTransaction(t *testing.T) {
 				return callMethod(ctx, method, db, in)
 			}
 			for field, value := range stringsIn("", in) {
-				sound := value.String()
-				for _, bad := range []string{"a\x00b", "a\xffb", strings.Repeat("x", 256)} {
+				sound, limit := value.String(), contract.MaxIDBytes
+				if c.Name == "registerNotificationDevice" && field == "address" {
+					limit = contract.MaxDeviceAddressBytes
+				}
+				for _, bad := range []string{"a\x00b", "a\xffb", strings.Repeat("x", limit+1)} {
 					value.SetString(bad)
 					_, err := call(asBob(h, c.Scope), h.Pool, in)
 					refusal, ok := errors.AsType[*contract.Error](err)

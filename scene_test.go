@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
@@ -24,6 +25,7 @@ import (
 
 // withScenes configures a host for [newScene]. Its chat channel refuses the address "closed".
 var withScenes = []func(*belfry.Config){testhost.MultiTenant, testhost.WithEmail(catalog.Timing{Window: time.Hour}), func(c *belfry.Config) {
+	c.Channels["push"] = belfrytest.Devices(new(belfrytest.Recorder))
 	c.Channels["chat"] = channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
 		if m.Address == "closed" {
 			return channel.Permanent(errors.New("is closed"))
@@ -34,7 +36,7 @@ var withScenes = []func(*belfry.Config){testhost.MultiTenant, testhost.WithEmail
 
 // scene is a tenant in which every command has something to show or to change.
 type scene struct {
-	eventID, itemID, asOf, undo string
+	eventID, itemID, asOf, undo, deviceID string
 }
 
 const sceneEvent = `{"eventType":"task.changed","sourceType":"task","sourceId":"42","destinations":[{"channel":"chat","address":"closed"}],
@@ -58,7 +60,8 @@ func newScene(h *testhost.Host) scene {
 	// Undoing the item's return from the archive would put it there again.
 	h.Mark("bob", contract.MarkArchived, list.Items[0].ID)
 	back := testhost.Call(h, h.As("bob"), h.MarkNotifications, contract.MarkInput{IDs: []string{list.Items[0].ID}, As: contract.MarkUnarchived})
-	return scene{eventID: id, itemID: list.Items[0].ID, asOf: list.AsOf, undo: back.Undo}
+	device := testhost.Call(h, h.As("bob"), h.RegisterNotificationDevice, contract.RegisterDeviceInput{Channel: "push", Address: "token"})
+	return scene{deviceID: device.ID, eventID: id, itemID: list.Items[0].ID, asOf: list.AsOf, undo: back.Undo}
 }
 
 // inputFor returns what bob would send to a command in this scene.
@@ -89,6 +92,9 @@ func (s scene) inputFor(t *testing.T, command string) []byte {
 		"undoNotificationChange":          `{"undo":"` + s.undo + `"}`,
 		"getNotificationPreferences":      `{}`,
 		"setNotificationPreferences":      `{"choices":[{"category":"tasks","channel":"email","enabled":false}]}`,
+		"registerNotificationDevice":      `{"channel":"push","address":"token","name":"Phone"}`,
+		"listNotificationDevices":         `{}`,
+		"deleteNotificationDevice":        `{"id":"` + s.deviceID + `"}`,
 		"getNotificationEvent":            `{"id":"` + s.eventID + `"}`,
 		"listNotificationEvents":          `{"userId":"bob","failedDeliveries":true,"status":"DISPATCHED"}`,
 		"replayNotificationFailures":      `{}`,

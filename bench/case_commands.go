@@ -31,7 +31,7 @@ var worlds = []world{
 }
 
 // worldSetup logs no warnings, since some events fail on purpose.
-var worldSetup = setup{multiTenant: true, adapter: discard, logger: logFrom(slog.LevelError)}
+var worldSetup = setup{multiTenant: true, withPhones: true, adapter: discard, logger: logFrom(slog.LevelError)}
 
 func tenantID(n int) string { return "tenant-" + strconv.Itoa(n) }
 

@@ -77,6 +77,11 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		{command: "deleteNotificationSuppression", input: func(i int) any {
 			return contract.DeleteSuppressionInput{Channel: "email", Address: userID(i) + "@example.org"}
 		}},
+		{command: "registerNotificationDevice", input: func(i int) any {
+			return contract.RegisterDeviceInput{Channel: "phones", Address: strconv.Itoa(i % contract.MaxDevices)}
+		}},
+		{command: "listNotificationDevices", input: none},
+		{command: "deleteNotificationDevice", input: same(contract.DeleteDeviceInput{ID: "unknown"})},
 		{command: "createNotificationSubscription", input: other},
 		{command: "deleteNotificationSubscription", input: other},
 		{command: "muteNotificationSource", input: func(i int) any {

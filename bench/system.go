@@ -56,6 +56,7 @@ type setup struct {
 	perSecond   float64
 	accessTakes time.Duration // and lets everyone read
 	multiTenant bool
+	withPhones  bool // adds a channel that sends to devices
 	moreTypes   []string
 	logger      *slog.Logger
 

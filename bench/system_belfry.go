@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
@@ -64,6 +65,9 @@ func newBelfry(pool *pgxpool.Pool, s setup) (*belfrySystem, error) {
 			catalog.Category{Key: laterCategory, Channels: both, Events: eventTypes(laterEvent), Timing: map[string]catalog.Timing{"email": {Delay: time.Hour}}},
 		)
 		config.Channels = map[string]channel.Adapter{"email": s.adapter}
+		if s.withPhones {
+			config.Channels["phones"] = belfrytest.Devices(s.adapter)
+		}
 		config.Limits = map[string]channel.Limits{"email": {Concurrency: s.concurrency, PerSecond: s.perSecond}}
 		config.BaseURL, config.Secret = "https://app.example.com/notifications", []byte(rand.Text())
 		config.Directory = func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error) {

@@ -42,6 +42,15 @@ func IsImmediate(a Adapter) bool {
 	return ok && immediate.Immediate()
 }
 
+// PublicKey returns the result of an adapter's method PublicKey() string, or "" if it
+// has none. listNotificationDevices shows it, for a device that needs it to get an address.
+func PublicKey(a Adapter) string {
+	if keyed, ok := a.(interface{ PublicKey() string }); ok {
+		return keyed.PublicKey()
+	}
+	return ""
+}
+
 // AdapterFunc makes an [Adapter] of a function.
 type AdapterFunc func(ctx context.Context, m Message) error
 
@@ -75,8 +84,10 @@ type Message struct {
 	Urgent bool
 	// TimeToLive is how much longer the message is worth sending. Zero is no limit.
 	TimeToLive time.Duration
-	// Unread is how many unread items the user's inbox holds. Only a [DeviceAdapter] is told.
+	// Unread is how many unread items the user's inbox holds, up to 1,000. Only a [DeviceAdapter] is told.
 	Unread int
+	// RegisteredAt is when the device was last registered. A service's word that it was dead before then is out of date.
+	RegisteredAt time.Time
 	// Items is never empty, and is oldest first. Several make a digest.
 	Items []Item
 }

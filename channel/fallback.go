@@ -20,19 +20,39 @@ const primaryTimeout = time.Minute
 // When both fail, the error is permanent only if both are, and [Gone] only if both
 // are. A next attempt calls both again, so it waits for the longer [RetryAfter].
 //
-// The result has primary's Preview method, if there is one. It closes neither adapter.
+// The result is a [Previewer], a [DeviceAdapter] or immediate if primary is. It closes neither adapter.
 func Fallback(primary, secondary Adapter) Adapter {
 	both := fallback{primary, secondary}
-	if preview, ok := primary.(Previewer); ok {
+	preview, previews := primary.(Previewer)
+	devices, hasDevices := primary.(deviceChecker)
+	switch {
+	case previews && hasDevices:
 		return struct {
-			Adapter
+			fallback
+			Previewer
+			deviceChecker
+		}{both, preview, devices}
+	case previews:
+		return struct {
+			fallback
 			Previewer
 		}{both, preview}
+	case hasDevices:
+		return struct {
+			fallback
+			deviceChecker
+		}{both, devices}
 	}
 	return both
 }
 
+type deviceChecker interface{ CheckDevice(address string) error }
+
 type fallback struct{ primary, secondary Adapter }
+
+func (f fallback) Immediate() bool { return IsImmediate(f.primary) }
+
+func (f fallback) PublicKey() string { return PublicKey(f.primary) }
 
 func (f fallback) Send(ctx context.Context, m Message) error {
 	first := f.tryPrimary(ctx, m)

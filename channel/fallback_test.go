@@ -162,3 +162,21 @@ func TestFallbackPreviewsLikeItsPrimary(t *testing.T) {
 		t.Errorf("got %q, %v", body, err)
 	}
 }
+
+type phones struct{ channel.AdapterFunc }
+
+func (phones) CheckDevice(string) error { return errors.New("is no token") }
+func (phones) Immediate() bool          { return true }
+func (phones) PublicKey() string        { return "key" }
+
+func TestFallbackHasDevicesIfItsPrimaryHas(t *testing.T) {
+	t.Parallel()
+	both, hasDevices := channel.Fallback(phones{returning(nil)}, unused(t)).(channel.DeviceAdapter)
+	if !hasDevices || both.CheckDevice("x") == nil || !channel.IsImmediate(both) || channel.PublicKey(both) != "key" {
+		t.Error("it has lost one of its primary's methods")
+	}
+	plain := channel.Fallback(returning(nil), phones{})
+	if _, hasDevices := plain.(channel.DeviceAdapter); hasDevices || channel.IsImmediate(plain) {
+		t.Error("it has a method that its primary lacks")
+	}
+}

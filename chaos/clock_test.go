@@ -76,7 +76,7 @@ func TestAProcessClockThatIsAnHourOffChangesNothing(t *testing.T) {
 			past := h.Log(reminder("past", "bob", start.Add(-wait)))
 			awaitSent(past)
 			retried := h.Log(testhost.Event("1", "retried", "bob")) // last, since its wait holds all of bob's mail
-			h.Eventually("the rest is planned", func() bool { return delivery(retried).Attempts == 1 && delivery(late).Status != "" })
+			h.Eventually("the rest is planned", func() bool { return delivery(retried).Code == contract.CodeSendFailed && delivery(late).Status != "" })
 			requireDue("the delay", late, wait)
 			requireDue("the retry's wait", retried, wait)
 

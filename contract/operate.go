@@ -60,9 +60,13 @@ const (
 type DeliveryTrace struct {
 	Channel string `json:"channel"`
 	// A destination's or a guest's address. Users' addresses are not shown.
-	Address string         `json:"address,omitzero"`
-	Guest   bool           `json:"guest,omitzero"`
-	Status  DeliveryStatus `json:"status" jsonschema:"enum=PENDING,enum=SENT,enum=SUPPRESSED,enum=CANCELLED,enum=FAILED"`
+	Address string `json:"address,omitzero"`
+	Guest   bool   `json:"guest,omitzero"`
+	// Set once a message to a user has become one for each of their devices.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Absent if the device has no name, or is no longer theirs.
+	DeviceName string         `json:"deviceName,omitzero"`
+	Status     DeliveryStatus `json:"status" jsonschema:"enum=PENDING,enum=SENT,enum=SUPPRESSED,enum=CANCELLED,enum=FAILED"`
 	// Why it was held back, or what went wrong in the latest failed attempt.
 	Code Code `json:"code,omitzero"`
 	// The same as a sentence, the error itself, or what it is waiting for.

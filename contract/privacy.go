@@ -14,6 +14,8 @@ type UserExport struct {
 	Preferences *Preferences `json:"preferences,omitzero"`
 	// On the first page only.
 	Subscriptions []Subscription `json:"subscriptions"`
+	// On the first page only.
+	Devices []Device `json:"devices"`
 	// The events that they caused or were considered for, newest first.
 	Items []ExportedEvent `json:"items"`
 	// Absent on the last page.

@@ -50,6 +50,12 @@ export interface Commands {
   getNotificationPreferences: { input: GetPreferencesInput; output: Preferences };
   /** Changes the caller's preferences, and keeps what it leaves out. Scope: preferenceSelf. */
   setNotificationPreferences: { input: SetPreferencesInput; output: Preferences };
+  /** Makes a phone or a browser the caller's, so that it gets their pushes. Scope: preferenceSelf. */
+  registerNotificationDevice: { input: RegisterDeviceInput; output: RegisterDeviceResult };
+  /** Lists the caller's devices, without their addresses. Scope: preferenceSelf. */
+  listNotificationDevices: { input: ListDevicesInput; output: DeviceList };
+  /** Stops pushes to one of the caller's devices. Scope: preferenceSelf. */
+  deleteNotificationDevice: { input: DeleteDeviceInput; output: Empty };
   /** Explains what became of an event, for each recipient and channel. Scope: operate. */
   getNotificationEvent: { input: GetEventInput; output: EventTrace };
   /** Searches the tenant's events, newest first. Scope: operate. */
@@ -240,6 +246,11 @@ export interface Counts {
   capped?: boolean;
 }
 
+/** DeleteDeviceInput names one of the caller's devices. */
+export interface DeleteDeviceInput {
+  id: string;
+}
+
 /** DeleteSuppressionInput names an address that may be sent to again. */
 export interface DeleteSuppressionInput {
   channel: string;
@@ -252,6 +263,10 @@ export interface DeliveryTrace {
   /** A destination's or a guest's address. Users' addresses are not shown. */
   address?: string;
   guest?: boolean;
+  /** Set once a message to a user has become one for each of their devices. */
+  deviceId?: string;
+  /** Absent if the device has no name, or is no longer theirs. */
+  deviceName?: string;
   status: "PENDING" | "SENT" | "SUPPRESSED" | "CANCELLED" | "FAILED";
   /** Why it was held back, or what went wrong in the latest failed attempt. */
   code?: string;
@@ -273,6 +288,28 @@ export interface Destination {
   channel: string;
   /** A name or an id that the channel's adapter understands. Never a secret. */
   address: string;
+}
+
+/** Device is a phone or a browser that a user has registered. */
+export interface Device {
+  id: string;
+  channel: string;
+  name: string;
+  createdAt: string;
+}
+
+/** DeviceChannel is a channel that sends to devices. */
+export interface DeviceChannel {
+  channel: string;
+  /** For Web Push, the key that a browser subscribes with, in base64url. */
+  publicKey?: string;
+}
+
+/** DeviceList is all of a user's devices, oldest first. */
+export interface DeviceList {
+  items: Device[];
+  /** The channels on which a device can be registered. */
+  channels: DeviceChannel[];
 }
 
 /** Digest is a user's schedule for one category. */
@@ -459,6 +496,9 @@ export interface Guest {
   /** Their language. It is the catalog's unless set. */
   locale?: string;
 }
+
+/** ListDevicesInput asks for the caller's devices. */
+export type ListDevicesInput = Record<string, never>;
 
 /** ListEventsInput searches a tenant's events. All filters that are set must hold. */
 export interface ListEventsInput {
@@ -769,6 +809,21 @@ export interface RecipientTrace {
   deliveries: DeliveryTrace[];
 }
 
+/** RegisterDeviceInput gives one of the caller's devices its address on a channel. */
+export interface RegisterDeviceInput {
+  channel: string;
+  /** The push token, or the browser's subscription. It is a secret, which no command returns. */
+  address: string;
+  /** What the user's list calls it, such as "Firefox on Linux". Without one, a known device keeps its name. */
+  name?: string;
+}
+
+/** RegisterDeviceResult names the device. */
+export interface RegisterDeviceResult {
+  /** It stays the same for as long as the same user registers the same address. */
+  id: string;
+}
+
 /** RemoveSubscriptionsInput is a batch of follows to end. */
 export interface RemoveSubscriptionsInput {
   subscriptions: SubscriptionKey[];
@@ -951,6 +1006,8 @@ export interface UserExport {
   preferences?: Preferences;
   /** On the first page only. */
   subscriptions: Subscription[];
+  /** On the first page only. */
+  devices: Device[];
   /** The events that they caused or were considered for, newest first. */
   items: ExportedEvent[];
   /** Absent on the last page. */

@@ -121,7 +121,7 @@ CREATE INDEX event_queue_ready ON belfry.event_queue (belfry.line('', lane, tena
 CREATE INDEX event_queue_failed ON belfry.event_queue (ended_at) WHERE status = 'FAILED';
 
 -- One event for one recipient on one outside channel. The recipient is a user (address is ''),
--- one of a user's own addresses (both are set), or an address with no user (user_id is '').
+-- one of a user's devices (address is its id), or an address with no user (user_id is '').
 -- Only a delivery that waits for a time is PENDING here. Any other starts IN_MESSAGE.
 CREATE TABLE belfry.delivery (
     event_id      bigint NOT NULL,
@@ -324,9 +324,10 @@ CREATE TABLE belfry.channel_failure (
     PRIMARY KEY (tenant_id, channel)
 );
 
+-- A user's devices count as one recipient, so that no user can put a channel on hold.
 CREATE FUNCTION belfry.recipient_key(user_id text, address text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN hashtextextended(address, hashtext(user_id));
+RETURN hashtextextended(CASE user_id WHEN '' THEN address ELSE '' END, hashtext(user_id));
 
 -- An address that has asked for a pause, or is gone.
 CREATE TABLE belfry.address_hold (
@@ -338,6 +339,23 @@ CREATE TABLE belfry.address_hold (
     error_message text NOT NULL,
     PRIMARY KEY (tenant_id, channel, address_key)
 );
+
+-- An address that a user has registered, such as a push token. It is a secret, so deliveries and messages name the device by its id.
+CREATE TABLE belfry.device (
+    created_at      timestamptz NOT NULL DEFAULT belfry.now(),
+    registered_at   timestamptz NOT NULL DEFAULT belfry.now(), -- the latest time
+    sequence_number bigint NOT NULL DEFAULT nextval('belfry.event_id'),
+    id              text COLLATE "C" NOT NULL DEFAULT gen_random_uuid()::text,
+    tenant_id       text COLLATE "C" NOT NULL,
+    user_id         text COLLATE "C" NOT NULL,
+    channel         text COLLATE "C" NOT NULL,
+    name            text NOT NULL,
+    address_hash    bytea NOT NULL, -- an address may be too long for an index
+    address         text NOT NULL,
+    PRIMARY KEY (address_hash, tenant_id, channel)
+);
+
+CREATE INDEX device_user ON belfry.device (user_id, tenant_id);
 
 -- Why an address gets no more messages.
 CREATE TABLE belfry.suppression (
@@ -532,6 +550,10 @@ SELECT s.tenant_id, s.source_type, s.source_id, s.user_id, s.subscribed_at, s.mu
        (s.muted AND NOT EXISTS (
            SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, '', '', s.sequence_number) OFFSET 0))::boolean AS mutes
 FROM belfry.subscription s;
+
+-- An erasure takes a user's devices from its commit.
+CREATE VIEW belfry.current_device AS
+SELECT d.* FROM belfry.device d WHERE NOT EXISTS (SELECT FROM belfry.decisions_on_user(d.tenant_id, d.user_id, '', '', d.sequence_number) OFFSET 0);
 
 -- The predicates of the two partial indexes on notification, which the planner expands.
 -- The states themselves are numbered in internal/policy, and queries are given them.

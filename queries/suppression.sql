@@ -22,3 +22,7 @@ WHERE tenant_id = @tenant_id AND address = @address AND channel = @channel AND @
 
 -- name: EraseSuppressions :exec
 DELETE FROM belfry.suppression WHERE tenant_id = @tenant_id AND address = ANY (@addresses::text[]);
+
+-- name: SuppressAddress :exec
+-- For an address that its service has just refused.
+INSERT INTO belfry.suppression (tenant_id, address, channel, kind, category) VALUES (@tenant_id, @address, @channel, @kind, '') ON CONFLICT DO NOTHING;

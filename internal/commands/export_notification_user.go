@@ -84,10 +84,14 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 	return items, err
 }
 
-// exportChoices reads the user's preferences and subscriptions as they would themselves.
+// exportChoices reads the user's devices, preferences and subscriptions as they would themselves.
 func (h *Handlers) exportChoices(ctx context.Context, user caller, out *contract.UserExport) error {
+	devices, err := h.listNotificationDevices(ctx, user, contract.ListDevicesInput{})
+	if err != nil {
+		return err
+	}
 	preferences, err := h.getNotificationPreferences(ctx, user, contract.GetPreferencesInput{})
-	out.Preferences = &preferences
+	out.Preferences, out.Devices = &preferences, devices.Items
 	for page := (contract.Page{Limit: contract.MaxPageSize}); err == nil; {
 		var list contract.SubscriptionList
 		list, err = h.listNotificationSubscriptions(ctx, user, contract.ListSubscriptionsInput{Page: page})

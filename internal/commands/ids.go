@@ -1,14 +1,13 @@
 package commands
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/policy"
 )
 
 func formatEventID(id int64) string { return strconv.FormatInt(id, 10) }
@@ -29,12 +28,7 @@ func notFound(field string) error {
 	return contract.Errorf(contract.CodeNotFound, field, "names nothing that the caller can see")
 }
 
-// inboxTag follows the event's id in a notification's, so that the same event
-// has another id in each inbox.
-func (c caller) inboxTag() string {
-	sum := sha256.Sum256([]byte(c.owns("inbox")))
-	return "-" + hex.EncodeToString(sum[:4])
-}
+func (c caller) inboxTag() string { return policy.InboxTag(c.tenant, c.user) }
 
 // parseNotificationID returns the event of a notification in the inbox with this tag.
 func parseNotificationID(field, id, tag string) (int64, error) {

@@ -56,6 +56,12 @@ var Table = []Command{
 		"returns all that the caller's settings page shows"),
 	row("setNotificationPreferences", contract.ScopePreferenceSelf, inTx, (*Handlers).setNotificationPreferences,
 		"changes the caller's preferences, and keeps what it leaves out"),
+	row("registerNotificationDevice", contract.ScopePreferenceSelf, inTx, (*Handlers).registerNotificationDevice,
+		"makes a phone or a browser the caller's, so that it gets their pushes"),
+	row("listNotificationDevices", contract.ScopePreferenceSelf, direct, (*Handlers).listNotificationDevices,
+		"lists the caller's devices, without their addresses"),
+	row("deleteNotificationDevice", contract.ScopePreferenceSelf, direct, (*Handlers).deleteNotificationDevice,
+		"stops pushes to one of the caller's devices"),
 
 	row("getNotificationEvent", contract.ScopeOperate, direct, (*Handlers).getNotificationEvent,
 		"explains what became of an event, for each recipient and channel"),

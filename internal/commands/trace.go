@@ -22,7 +22,7 @@ var explanations = map[contract.Code]string{
 	contract.CodeMembersFailed:     "The members of one of its groups could not be read.",
 	contract.CodeOptedOut:          "They have turned this category or this channel off.",
 	contract.CodeChannelOff:        "It is not in their inbox: its category does not go there, or only for those who opt in.",
-	contract.CodeNoAddress:         "The directory has no address for them on this channel.",
+	contract.CodeNoAddress:         "They have no address or device on this channel.",
 	contract.CodeAlreadyRead:       "They had already read it in their inbox.",
 	contract.CodeExpired:           "It had expired before it could go out.",
 	contract.CodeAddressSuppressed: "The address has bounced or complained, or its guest has stopped this category.",
@@ -81,6 +81,9 @@ func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTra
 	t := contract.DeliveryTrace{
 		Channel: row.Channel, Address: row.Address, Guest: row.UserID == "" && row.Category != "", MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
 		Status: contract.DeliveryStatus(cmp.Or(row.MessageStatus, row.Status)), Code: contract.Code(cmp.Or(row.Code, row.ErrorCode)),
+	}
+	if row.UserID != "" {
+		t.Address, t.DeviceID, t.DeviceName = "", row.Address, row.DeviceName
 	}
 	t.Explanation = cmp.Or(row.ErrorMessage, explanations[t.Code])
 	switch {

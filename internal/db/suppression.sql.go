@@ -142,3 +142,25 @@ func (q *Queries) ReportFeedback(ctx context.Context, arg ReportFeedbackParams) 
 	)
 	return err
 }
+
+const suppressAddress = `-- name: SuppressAddress :exec
+INSERT INTO belfry.suppression (tenant_id, address, channel, kind, category) VALUES ($1, $2, $3, $4, '') ON CONFLICT DO NOTHING
+`
+
+type SuppressAddressParams struct {
+	TenantID string
+	Address  string
+	Channel  string
+	Kind     string
+}
+
+// For an address that its service has just refused.
+func (q *Queries) SuppressAddress(ctx context.Context, arg SuppressAddressParams) error {
+	_, err := q.db.Exec(ctx, suppressAddress,
+		arg.TenantID,
+		arg.Address,
+		arg.Channel,
+		arg.Kind,
+	)
+	return err
+}

@@ -95,6 +95,8 @@ SELECT d.event_id, d.user_id, d.channel, d.address, d.category, d.status, d.code
        coalesce(m.attempts, d.attempts)::integer AS attempts,
        coalesce(m.error_code, d.error_code)::text AS error_code, coalesce(m.error_message, d.error_message)::text AS error_message,
        coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
+       coalesce((SELECT v.name FROM belfry.current_device v
+                 WHERE d.address <> '' AND v.user_id = d.user_id AND v.tenant_id = d.tenant_id AND v.id = d.address), '')::text AS device_name,
        d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce((SELECT min(b.kind) FROM belfry.feedback b WHERE b.message_id = d.message_id AND b.tenant_id = d.tenant_id), '')::text AS feedback,
        coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
@@ -135,6 +137,7 @@ type TraceDeliveriesRow struct {
 	ErrorCode     string
 	ErrorMessage  string
 	ReadyAt       time.Time
+	DeviceName    string
 	EndedAt       *time.Time
 	ChannelHeld   bool
 	Feedback      string
@@ -168,6 +171,7 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 			&i.ErrorCode,
 			&i.ErrorMessage,
 			&i.ReadyAt,
+			&i.DeviceName,
 			&i.EndedAt,
 			&i.ChannelHeld,
 			&i.Feedback,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
@@ -32,7 +33,7 @@ func (w *worker) check(ctx context.Context, b *batch) error {
 	if err := w.readItems(ctx, q, b, &settings); err != nil {
 		return err
 	}
-	if err := cmp.Or(withholdMuted(ctx, q, b.messages), w.nameGuests(ctx, q, b.messages)); err != nil {
+	if err := cmp.Or(withholdMuted(ctx, q, b.messages), w.nameGuests(ctx, q, b.messages), countUnread(ctx, q, b.messages)); err != nil {
 		return err
 	}
 	for _, m := range b.messages {
@@ -50,7 +51,7 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 	}
 	var owners []*message
 	for _, m := range b.messages {
-		address := content.Clip(policy.ComparableAddress(m.to), queue.MaxErrorBytes)
+		address := m.comparableAddress()
 		for _, id := range m.EventIDs {
 			owners, read.ComparableAddresses = append(owners, m), append(read.ComparableAddresses, address)
 			read.TenantIDs, read.EventIDs = append(read.TenantIDs, m.TenantID), append(read.EventIDs, id)
@@ -68,8 +69,8 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 		// What dispatch stored holds, and so does a category that has since become required.
 		isDestination := !m.toUser() && row.Category == ""
 		i.locked = isDestination || row.Locked || m.toUser() && policy.Locked(w.Catalog.Category(row.Category), w.name)
-		switch {
-		case event.ExpiresAt != nil && !m.now().Before(*event.ExpiresAt):
+		switch i.expiresAt = w.expiry(m, i, settings); {
+		case !i.expiresAt.IsZero() && !m.now().Before(i.expiresAt):
 			i.withheld = contract.CodeExpired
 		case policy.Suppressed(row.Feedback, m.Urgent || i.locked && !isDestination, event.Sensitive):
 			i.withheld = contract.CodeAddressSuppressed
@@ -83,6 +84,19 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 		m.items = append(m.items, i)
 	}
 	return err
+}
+
+// expiry returns when an item is no longer worth sending. Zero is never.
+func (w *worker) expiry(m *message, i *item, settings *load.Settings) time.Time {
+	switch {
+	case i.ExpiresAt != nil:
+		return *i.ExpiresAt
+	case !w.immediate || i.Err != nil:
+		return time.Time{}
+	case !m.toUser():
+		return i.HappenedAt.Add(policy.StaleAfter)
+	}
+	return settings.Of(m.TenantID, m.UserID).StaleAt(w.Catalog.Category(i.Category), w.name, i.HappenedAt)
 }
 
 var errNoContent = errors.New("an event of the message has no stored text")

@@ -49,6 +49,10 @@ func (w *worker) claim(ctx context.Context, turns *queue.Turns, room int) (*batc
 	if !found {
 		return nil, err
 	}
+	if err := w.splitByDevice(ctx, b); err != nil {
+		w.retryAll(ctx, b.messages, err)
+		b.messages = nil
+	}
 	w.recorder.hold(b.messages)
 	w.senders.expect(b.messages)
 	return b, err

@@ -68,7 +68,10 @@ func (w *worker) takeLastLook(ctx context.Context, lease int64, messages []*mess
 		m := messages[hold.Position-1]
 		m.stopped = m.heldBy(hold)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return readDevices(ctx, q, messages)
 }
 
 // withholdDecided cannot miss a decision that has been cleaned up, since a clean-up waits for a message's lease to end.

@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -28,8 +29,12 @@ type message struct {
 	items      []*item
 	contact    channel.Contact
 	zone       string // the one that its user has chosen
-	to         string // the address that the adapter is given
+	to         string // the address that the adapter is given; until the last look, a device's id
 	addressKey int64
+	unread     int // for a device's badge
+
+	// registeredAt is when its device was last registered, as of the last look.
+	registeredAt time.Time
 
 	// lookedAt is the number of the last look that covered it. It is zero before the first.
 	lookedAt int
@@ -45,11 +50,15 @@ type message struct {
 type item struct {
 	content.Item
 	hinted, locked bool
+	// expiresAt is when it is no longer worth sending. Zero is never.
+	expiresAt time.Time
 	// withheld is why it is left out, or empty.
 	withheld contract.Code
 }
 
 func (m *message) toUser() bool { return m.UserID != "" }
+
+func (m *message) toDevice() bool { return m.toUser() && m.Address != "" }
 
 // toGuest needs the items. A guest's has a category, and a destination's has none.
 func (m *message) toGuest() bool { return !m.toUser() && len(m.items) > 0 && m.items[0].Category != "" }
@@ -58,6 +67,27 @@ func (m *message) now() time.Time { return m.Now.Add(time.Since(m.claimedAt)) }
 
 func (m *message) isEmpty() bool {
 	return !slices.ContainsFunc(m.items, func(i *item) bool { return i.withheld == "" })
+}
+
+func (m *message) withholdAll(code contract.Code) {
+	for _, i := range m.items {
+		i.withheld = cmp.Or(i.withheld, code)
+	}
+}
+
+// timeToLive lasts until the last of its items expires. Zero is no limit.
+func (m *message) timeToLive() time.Duration {
+	longest := time.Second
+	for _, i := range m.items {
+		if i.withheld != "" {
+			continue
+		}
+		if i.expiresAt.IsZero() {
+			return 0
+		}
+		longest = max(longest, i.expiresAt.Sub(m.now()))
+	}
+	return longest
 }
 
 // isFirstUrgentAttempt reports whether no hold applies to it.

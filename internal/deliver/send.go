@@ -14,6 +14,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/telemetry"
 )
 
@@ -98,7 +99,7 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 		if oldest.Sensitive {
 			o.text = redact(o.text, out)
 		}
-		if err := w.placeHolds(ctx, o, err); err != nil {
+		if err := errors.Join(w.placeHolds(ctx, o, err), w.dropAddress(ctx, m, err)); err != nil {
 			w.failed(ctx, err)
 		}
 	}
@@ -112,6 +113,8 @@ func plain(err error) error {
 		return nil
 	}
 	switch text := errors.New(err.Error()); {
+	case channel.SuppressKind(err) != "":
+		return channel.Suppress(text, channel.SuppressKind(err))
 	case channel.IsGone(err):
 		return channel.Gone(text)
 	case channel.IsTooLarge(err):
@@ -136,10 +139,20 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 	}
 	out := channel.Message{
 		ID: m.ID.String(), TenantID: m.TenantID, Channel: w.name, Address: m.to, UserID: m.UserID, Name: m.contact.Name, Locale: m.contact.Locale,
+		Urgent: m.Urgent, TimeToLive: m.timeToLive(), Unread: m.unread, RegisteredAt: m.registeredAt,
 	}
-	if len(optional) > 0 {
-		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, m.Address, w.name, optional)
+	if guest := m.Address; len(optional) > 0 {
+		if m.toUser() {
+			guest = ""
+		}
+		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, guest, w.name, optional)
 	}
 	out = w.Composer.Compose(out, m.zone, items)
+	if m.toDevice() {
+		tag := policy.InboxTag(m.TenantID, m.UserID)
+		for i := range out.Items {
+			out.Items[i].NotificationID = out.Items[i].EventID + tag
+		}
+	}
 	return out, items[0]
 }

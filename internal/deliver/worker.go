@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/internal/hostcall"
 	"github.com/belfry/belfry/internal/queue"
 )
@@ -15,6 +16,8 @@ type worker struct {
 	*Deliverer
 	hostcall.Channel
 	name string
+	// immediate says that the channel is for news, as push and SMS are.
+	immediate bool
 	// categories are those that this process knows to use the channel. It leaves the work of any other alone.
 	categories []string
 	// failed is told of an error that a batch met after its claim.
@@ -41,7 +44,7 @@ func (d *Deliverer) newWorker(name string, failed func(context.Context, error)) 
 		Deliverer: d, Channel: d.Channels[name], name: name, categories: d.Catalog.CategoriesOn(name), failed: failed,
 		deliveriesDue: queue.NewSignal(), messagesDue: queue.NewSignal(), yieldsTurn: make(map[string]bool),
 	}
-	w.senders, w.recorder = newSenders(w.Limits), newRecorder(w)
+	w.immediate, w.senders, w.recorder = channel.IsImmediate(w.Adapter), newSenders(w.Limits), newRecorder(w)
 	lanes := func(of string, names ...string) queue.Lanes {
 		return queue.Lanes{Queue: of, Channel: name, Names: names}
 	}

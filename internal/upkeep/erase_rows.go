@@ -19,7 +19,7 @@ func (g erasures) eraseOwnRows(ctx context.Context) error {
 		if m.UserID == "" {
 			continue
 		}
-		for _, step := range []func(context.Context) error{m.eraseSubscriptions, m.eraseSources, m.eraseNotifications, m.eraseHiddenSources, m.eraseSettings} {
+		for _, step := range []func(context.Context) error{m.eraseSubscriptions, m.eraseSources, m.eraseNotifications, m.eraseHiddenSources, m.eraseSettings, m.eraseDevices} {
 			if m.err == nil {
 				m.err = step(ctx)
 			}
@@ -85,6 +85,12 @@ func (m *erasing) eraseHiddenSources(ctx context.Context) error {
 
 func (m *erasing) eraseSettings(ctx context.Context) error {
 	return m.q.DeleteSettingsOfUser(ctx, db.DeleteSettingsOfUserParams{TenantID: m.TenantID, UserID: m.UserID, BeforeNumber: m.ID})
+}
+
+func (m *erasing) eraseDevices(ctx context.Context) error {
+	skipped, err := m.q.EraseDevices(ctx, db.EraseDevicesParams{TenantID: m.TenantID, UserID: m.UserID, BeforeNumber: m.ID})
+	m.skipped += skipped
+	return err
 }
 
 func (m *erasing) eraseSuppressions(ctx context.Context) error {

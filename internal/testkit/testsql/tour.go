@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
@@ -34,6 +35,9 @@ var tour = [][2]string{
 	{"setNotificationPreferences", `{"choices": [{"category": "*", "channel": "email", "enabled": true}],
 		"digests": [{"category": "tasks", "frequency": "immediate"}], "timeZone": "Europe/Zurich"}`},
 	{"getNotificationPreferences", `{"locale": "de"}`},
+	{"registerNotificationDevice", `{"channel": "push", "address": "{\"a\": \"'?\"}", "name": "Bob's phone"}`},
+	{"listNotificationDevices", `{}`},
+	{"deleteNotificationDevice", `{"id": "$id"}`},
 
 	{"logNotificationEvent", `{"eventType": "task.changed", "sourceType": "task", "sourceId": "1",
 		"payload": {"actor": {"id": "ada", "name": "Ada"}, "parents": [{"sourceType": "project", "sourceId": "7"}], "data": {"title": "It's \"🔔\" \\ $1 ?"}},
@@ -84,7 +88,9 @@ type Call struct {
 // NewHost returns a host whose events go to the inbox and by email.
 func NewHost(t *testing.T) *testhost.Host {
 	t.Helper()
-	return testhost.New(t, func(c *belfry.Config) { c.Catalog[0].Channels = []string{catalog.Inbox, "email"} })
+	return testhost.New(t, func(c *belfry.Config) {
+		c.Catalog[0].Channels, c.Channels["push"] = []string{catalog.Inbox, "email"}, belfrytest.Devices(new(belfrytest.Recorder))
+	})
 }
 
 // Bob returns a context in which bob holds every scope.
@@ -134,7 +140,7 @@ func takeTour(h *testhost.Host, transact func(func(pgx.Tx) error) error) (calls 
 }
 
 // passing matches what differs from one tour to the next: tokens, and times of the present.
-var passing = regexp.MustCompile(`"(nextCursor|asOf|undo|messageId)":"[^"]+"|"2[^9]\d\d-\d\d-\d\dT[^"]+Z"|"oldestSeconds":[\d.e-]+`)
+var passing = regexp.MustCompile(`"(nextCursor|asOf|undo|messageId)":"[^"]+"|"id":"[-0-9a-f]{36}"|"2[^9]\d\d-\d\d-\d\dT[^"]+Z"|"oldestSeconds":[\d.e-]+`)
 
 // results returns what the calls answered, less what is passing.
 func results(calls []Call) (list []string) {
