@@ -74,6 +74,8 @@ type Message struct {
 	// Channel is the name that the adapter is configured under.
 	Channel string
 	Address string
+	// Attempt counts from 1, and starts again at a replay. After the first, an earlier one may have arrived.
+	Attempt int
 	// UserID is empty for a guest. Both are empty for a shared destination.
 	UserID, Name string
 	// Locale is the contact's language, or else the catalog's.

@@ -11,7 +11,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/belfry/belfry/channel"
-	"github.com/belfry/belfry/channel/email/internal/reference"
+	"github.com/belfry/belfry/channel/internal/reference"
 )
 
 // Provider is a service whose bounces and complaints Belfry can read. Each mail

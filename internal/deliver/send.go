@@ -69,6 +69,7 @@ func (w *worker) startSends(ctx, drainCtx context.Context, b *batch) {
 // send makes one attempt. An adapter that panics or hangs costs just that.
 func (w *worker) send(ctx context.Context, m *message) *outcome {
 	out, oldest := w.compose(m)
+	out.Attempt = int(m.Attempts)
 	attempt, span := w.Telemetry.Resume(ctx, oldest.TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
 	started := time.Now()
 	err := hostcall.Call(attempt, m.TenantID, cmp.Or(w.Limits.Timeout, defaultTimeout), func(ctx context.Context) error {

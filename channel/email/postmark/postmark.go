@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/belfry/belfry/channel/email/internal/feedback"
-	"github.com/belfry/belfry/channel/email/internal/reference"
+	"github.com/belfry/belfry/channel/internal/feedback"
+	"github.com/belfry/belfry/channel/internal/reference"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )

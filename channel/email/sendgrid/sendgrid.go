@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belfry/belfry/channel/email/internal/feedback"
-	"github.com/belfry/belfry/channel/email/internal/reference"
+	"github.com/belfry/belfry/channel/internal/feedback"
+	"github.com/belfry/belfry/channel/internal/reference"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/belfry/belfry/channel/email/internal/feedback"
-	"github.com/belfry/belfry/channel/email/internal/reference"
+	"github.com/belfry/belfry/channel/internal/feedback"
+	"github.com/belfry/belfry/channel/internal/reference"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )

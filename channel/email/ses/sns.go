@@ -20,7 +20,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/belfry/belfry/channel/email/internal/feedback"
+	"github.com/belfry/belfry/channel/internal/feedback"
 )
 
 // sns proves that a request comes from one of the host's topics.

@@ -20,7 +20,7 @@ import (
 	"github.com/belfry/belfry/channel"
 )
 
-// ContentType is the type of every body that is sent.
+// ContentType is the type of a body, unless a header says otherwise.
 const ContentType = "application/json; charset=utf-8"
 
 const (
@@ -60,12 +60,31 @@ func NewClient(trusted bool) *Client {
 	return &Client{transport: transport, trusted: trusted}
 }
 
+// NewHTTP2Client returns a client for trusted URLs that speaks only HTTP/2. It keeps
+// its connections for long, and pings them to find one that has died in silence.
+func NewHTTP2Client() *Client {
+	c := NewClient(true)
+	c.transport.Protocols = new(http.Protocols)
+	c.transport.Protocols.SetHTTP2(true)
+	c.transport.Protocols.SetUnencryptedHTTP2(true)
+	c.transport.IdleConnTimeout, c.transport.HTTP2 = time.Hour, &http.HTTP2Config{SendPingTimeout: time.Minute}
+	return c
+}
+
+// Close drops the connections that are idle.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
 // JSON posts body to url. Any status is a [Reply]; a redirect is not followed.
 func (c *Client) JSON(ctx context.Context, url string, header http.Header, body []byte) (Reply, error) {
+	return c.Do(ctx, http.MethodPost, url, header, body)
+}
+
+// Do is like [Client.JSON] for any method. A Content-Type in header replaces JSON's.
+func (c *Client) Do(ctx context.Context, method, url string, header http.Header, body []byte) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil || request.URL.Host == "" {
 		return Reply{}, channel.Permanent(errors.New("the URL is missing or not valid"))
 	}

@@ -68,3 +68,9 @@ func retryAfter(value string) time.Duration {
 	seconds, _ := strconv.ParseFloat(value, 64)
 	return Seconds(seconds)
 }
+
+// AtLeast returns r with a wait of no less than least.
+func (r Reply) AtLeast(least time.Duration) Reply {
+	r.Wait = max(r.Wait, least)
+	return r
+}

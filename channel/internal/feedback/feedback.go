@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/belfry/belfry/channel/email/internal/reference"
+	"github.com/belfry/belfry/channel/internal/reference"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )
@@ -22,7 +22,7 @@ type Module interface {
 	ReportNotificationFeedback(ctx context.Context, db host.DB, in contract.FeedbackInput) (contract.Empty, error)
 }
 
-// Report is a bounce or a complaint, with the reference that its mail carried.
+// Report is a bounce or a complaint, with the reference that its message carried.
 type Report struct {
 	Kind               contract.FeedbackKind
 	Address, Reference string
@@ -34,7 +34,7 @@ var (
 	ErrMalformed = errors.New("the body is not what the provider sends")
 )
 
-// maxBody is above SendGrid's batches of 768 KB, the largest of the three.
+// maxBody is above SendGrid's batches of 768 KB, the largest of any provider.
 const maxBody = 4 << 20
 
 // Handler serves one provider's webhook.
@@ -71,7 +71,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, ErrMalformed):
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case err != nil:
-		log.ErrorContext(r.Context(), "mail feedback was not recorded", "error", err)
+		log.ErrorContext(r.Context(), "feedback was not recorded", "error", err)
 		http.Error(w, "try again later", http.StatusServiceUnavailable)
 	}
 }
@@ -80,7 +80,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h Handler) record(ctx context.Context, log *slog.Logger, report Report) error {
 	message, ok := reference.Parse(report.Reference)
 	if !ok {
-		log.WarnContext(ctx, "mail feedback names no message of Belfry's, and is ignored")
+		log.WarnContext(ctx, "feedback names no message of Belfry's, and is ignored")
 		return nil
 	}
 	ctx = host.WithPrincipal(ctx, host.Principal{TenantID: message.TenantID, Scopes: []string{contract.ScopeIngest}})
@@ -89,7 +89,7 @@ func (h Handler) record(ctx context.Context, log *slog.Logger, report Report) er
 	})
 	// A process that lacks the channel is an old one, so the provider should try again.
 	if refusal, ok := errors.AsType[*contract.Error](err); ok && refusal.Field != "" && refusal.Field != "channel" {
-		log.WarnContext(ctx, "mail feedback was refused, and is ignored", "code", refusal.Code, "field", refusal.Field)
+		log.WarnContext(ctx, "feedback was refused, and is ignored", "code", refusal.Code, "field", refusal.Field)
 		return nil
 	}
 	return err

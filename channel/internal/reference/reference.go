@@ -1,4 +1,4 @@
-// Package reference is what the adapter writes into a mail so that a provider's
+// Package reference is what an adapter sends with a message so that a provider's
 // feedback leads back to its tenant and message, even under another Message-ID.
 package reference
 
