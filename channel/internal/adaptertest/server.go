@@ -36,7 +36,7 @@ type Server struct {
 func Serve(t *testing.T, replies ...Reply) *Server {
 	t.Helper()
 	s := new(Server)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		s.mu.Lock()
 		reply := replies[min(len(s.requests), len(replies)-1)]
@@ -47,6 +47,10 @@ func Serve(t *testing.T, replies ...Reply) *Server {
 		w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
 		_, _ = io.WriteString(w, reply.Body)
 	}))
+	server.Config.Protocols = new(http.Protocols)
+	server.Config.Protocols.SetHTTP1(true)
+	server.Config.Protocols.SetUnencryptedHTTP2(true)
+	server.Start()
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s

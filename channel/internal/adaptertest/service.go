@@ -53,6 +53,14 @@ type Failure struct {
 	Wait      time.Duration
 }
 
+// Check fails the test unless err is what the reply must become.
+func (f Failure) Check(t *testing.T, err error) {
+	t.Helper()
+	if fmt.Sprint(err) != f.Text || channel.IsPermanent(err) != f.Permanent || channel.IsGone(err) != f.Gone || channel.RetryWait(err) != f.Wait {
+		t.Errorf("got %q, permanent %t, gone %t, wait %s; want %+v", err, channel.IsPermanent(err), channel.IsGone(err), channel.RetryWait(err), f)
+	}
+}
+
 func (s Service) at(t *testing.T, url string, allowPrivate bool) Adapter {
 	t.Helper()
 	return s.with(t, Setup{url, func(_ context.Context, tenantID, address string) (string, error) {
@@ -92,9 +100,7 @@ func (s Service) CheckFailures(t *testing.T, failures ...Failure) {
 	) {
 		server := Serve(t, want.Reply, s.OK)
 		err := s.at(t, server.URL, true).Send(t.Context(), Single())
-		if fmt.Sprint(err) != want.Text || channel.IsPermanent(err) != want.Permanent || channel.IsGone(err) != want.Gone || channel.RetryWait(err) != want.Wait {
-			t.Errorf("got %q, permanent %t, gone %t, wait %s; want %+v", err, channel.IsPermanent(err), channel.IsGone(err), channel.RetryWait(err), want)
-		}
+		want.Check(t, err)
 	}
 }
 

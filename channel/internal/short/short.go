@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"time"
 	"unicode/utf8"
 
 	"github.com/belfry/belfry/channel"
@@ -74,6 +75,11 @@ func key(m channel.Message, newest channel.Item) string {
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return base64.RawURLEncoding.EncodeToString(sum[:24])
+}
+
+// Life returns for how many seconds a service should try to deliver m: at least one, and no longer than most.
+func Life(m channel.Message, most time.Duration) int64 {
+	return max(1, int64(min(cmp.Or(m.TimeToLive, most), most)/time.Second))
 }
 
 // Fit returns what render makes of the fullest note that it says fits. The end of the text goes
