@@ -87,11 +87,16 @@ type NotificationGroup struct {
 	Latest Notification `json:"latest"`
 	Count  int          `json:"count"`
 	Unread int          `json:"unread"`
+	// Set when it has more than 1,000 items. Neither figure goes above that.
+	Capped bool `json:"capped,omitzero"`
 	// Up to three of the people behind the items, latest first.
 	Actors []Actor `json:"actors"`
 	// How many people are behind the newest 100 items.
 	ActorCount int `json:"actorCount"`
 }
+
+// MaxGroupCount is where a [NotificationGroup] stops counting.
+const MaxGroupCount = 1000
 
 // NotificationGroupList is one page of an inbox grouped by source, newest first.
 type NotificationGroupList struct {

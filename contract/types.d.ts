@@ -674,6 +674,8 @@ export interface NotificationGroup {
   latest: Notification;
   count: number;
   unread: number;
+  /** Set when it has more than 1,000 items. Neither figure goes above that. */
+  capped?: boolean;
   /** Up to three of the people behind the items, latest first. */
   actors: Actor[];
   /** How many people are behind the newest 100 items. */

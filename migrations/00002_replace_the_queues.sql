@@ -555,10 +555,13 @@ FROM belfry.subscription s;
 CREATE VIEW belfry.current_device AS
 SELECT d.* FROM belfry.device d WHERE NOT EXISTS (SELECT FROM belfry.decisions_on_user(d.tenant_id, d.user_id, '', '', d.sequence_number) OFFSET 0);
 
--- The predicates of the two partial indexes on notification, which the planner expands.
+-- The predicates of the partial indexes on notification, which the planner expands.
 -- The states themselves are numbered in internal/policy, and queries are given them.
 CREATE FUNCTION belfry.in_inbox(state smallint) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN state < 8;
 CREATE FUNCTION belfry.is_withheld(state smallint) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN state = 8;
+-- No key is 0. Saying so keeps other queries off notification_source, and "<> 8" keeps these off notification_inbox.
+CREATE FUNCTION belfry.by_source(state smallint, source_key bigint) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN state <> 8 AND source_key <> 0;
 
 -- Has a row if a decision takes an event out of a user's inbox.
 CREATE FUNCTION belfry.removals(for_tenant text, for_event bigint, for_user text) RETURNS TABLE (kind text)
@@ -577,5 +580,37 @@ LANGUAGE sql STABLE ROWS 1 AS $$
           FROM ((SELECT a.* FROM belfry.decision a WHERE a.tenant_id = for_tenant AND a.source_id = '' AND a.source_type = '' AND a.user_id = for_user)
                 UNION ALL -- other users' erasures may be many, and remove nothing
                 (SELECT b.* FROM belfry.decision b WHERE b.tenant_id = for_tenant AND b.source_id > '')) o LIMIT 100) d
+$$;
+-- +goose StatementEnd
+
+-- For each state, a user's newest items between two places, that were there at a moment. A source key of 0, an empty
+-- category and a null max_rows each mean all. It carries its own planner settings, since callers' transactions have none.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.inbox_items(
+    for_tenant text, for_user text, states smallint[], of_category text, of_source bigint,
+    after_at timestamptz, before_at timestamptz, before_id bigint, as_of timestamptz, its_xmax bigint, running bigint[], max_rows integer)
+RETURNS TABLE (event_id bigint, arrived_at timestamptz, state smallint, category text, reason text, source_key bigint, removed boolean)
+LANGUAGE plpgsql STABLE ROWS 10 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    doubt record;
+BEGIN
+    SELECT * INTO doubt FROM belfry.items_in_doubt(for_tenant, for_user);
+    RETURN QUERY SELECT n.event_id, n.arrived_at, n.state, n.category, n.reason, n.source_key,
+        (doubt.any_item OR n.source_key = ANY (doubt.source_keys)) AND EXISTS (SELECT FROM belfry.removals(for_tenant, n.event_id, for_user))
+    FROM unnest(states) s (state) CROSS JOIN LATERAL (
+        (SELECT o.* FROM belfry.notification o
+         WHERE of_source = 0 AND belfry.in_inbox(o.state) AND o.user_id = for_user AND o.tenant_id = for_tenant AND o.state = s.state
+           AND o.arrived_at > after_at AND (o.arrived_at, o.event_id) < (before_at, before_id)
+           AND of_category IN ('', o.category) AND belfry.existed_at(o.xact, o.written_at, as_of, its_xmax, running)
+         ORDER BY o.arrived_at DESC, o.event_id DESC LIMIT max_rows)
+        UNION ALL
+        (SELECT o.* FROM belfry.notification o
+         WHERE of_source <> 0 AND belfry.by_source(o.state, o.source_key) AND o.source_key = of_source
+           AND o.user_id = for_user AND o.tenant_id = for_tenant AND o.state = s.state
+           AND o.arrived_at > after_at AND (o.arrived_at, o.event_id) < (before_at, before_id)
+           AND of_category IN ('', o.category) AND belfry.existed_at(o.xact, o.written_at, as_of, its_xmax, running)
+         ORDER BY o.arrived_at DESC, o.event_id DESC LIMIT max_rows)
+    ) n;
+END
 $$;
 -- +goose StatementEnd

@@ -56,6 +56,10 @@ SELECT tenant_id, channel, date_trunc('minute', due_at), count(*) FILTER (WHERE 
 FROM belfry.old_message WHERE status IN ('SENT', 'FAILED') AND due_at > belfry.now() - interval '7 days'
 GROUP BY 1, 2, 3;
 
+-- A user's items about one source. Marks wait while it is built.
+CREATE INDEX notification_source ON belfry.notification (source_key, user_id, tenant_id, state, arrived_at, event_id)
+    WHERE belfry.by_source(state, source_key);
+
 -- Finds the events that a user caused.
 CREATE INDEX event_content_secret ON belfry.event_content (expires_at) WHERE sensitive AND texts <> '{}'; -- not scrubbed yet
 CREATE INDEX event_content_actor ON belfry.event_content (actor_id, tenant_id, event_id) WHERE actor_id <> '';

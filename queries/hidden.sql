@@ -1,6 +1,8 @@
 -- name: ListItemsOfSources :many
-SELECT event_id FROM belfry.notification o
-WHERE belfry.in_inbox(o.state) AND o.tenant_id = @tenant_id AND o.user_id = @user_id AND (o.source_key IN (SELECT unnest(@source_keys::bigint[]))) IS TRUE
+SELECT n.event_id::bigint FROM (SELECT DISTINCT unnest(@source_keys::bigint[]) AS source_key) i
+CROSS JOIN LATERAL (
+    SELECT o.event_id FROM belfry.notification o
+    WHERE belfry.by_source(o.state, o.source_key) AND o.source_key = i.source_key AND o.user_id = @user_id AND o.tenant_id = @tenant_id OFFSET 0) n
 LIMIT @max_rows::integer;
 
 -- name: HideItems :one

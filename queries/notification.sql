@@ -8,50 +8,44 @@ SELECT belfry.now()::timestamptz AS now, pg_snapshot_xmax(s)::text::bigint AS xm
 FROM pg_current_snapshot() s;
 
 -- name: ListNotifications :many
--- Merges one range of notification_inbox for each state.
 SELECT n.event_id::bigint AS event_id, n.arrived_at::timestamptz AS arrived_at, n.state::smallint AS state,
-       n.category::text AS category, n.reason::text AS reason,
-       (EXISTS (SELECT FROM belfry.removals(@tenant_id::text, n.event_id, @user_id::text)))::boolean AS removed
-FROM (SELECT unnest(@states::smallint[]) AS state) i
-CROSS JOIN LATERAL (
-    SELECT event_id, arrived_at, state, category, reason FROM belfry.notification o
-    WHERE belfry.in_inbox(o.state) AND tenant_id = @tenant_id::text AND user_id = @user_id::text AND state = i.state
-      AND arrived_at > @after_at AND (arrived_at, event_id) < (@before_at::timestamptz, @before_id::bigint)
-      AND belfry.existed_at(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
-      AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key)
-    ORDER BY arrived_at DESC, event_id DESC LIMIT @max_rows::integer
-) n
+       n.category::text AS category, n.reason::text AS reason, n.source_key::bigint AS source_key, n.removed::boolean AS removed
+FROM belfry.inbox_items(@tenant_id::text, @user_id::text, @states::smallint[], '', @source_key::bigint, @after_at::timestamptz,
+                        @before_at::timestamptz, @before_id::bigint, @as_of::timestamptz, @xmax::bigint, @running::bigint[], @max_rows::integer) n
 ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT @max_rows::integer;
 
--- name: ListNotificationGroups :many
--- Reads the whole inbox, since a group's place and size depend on all of it.
-WITH doubt AS MATERIALIZED (
-    SELECT d.any_item::boolean AS any_item, d.source_keys::bigint[] AS source_keys FROM belfry.items_in_doubt(@tenant_id::text, @user_id::text) d
-)
-SELECT g.arrived_at::timestamptz AS arrived_at, g.event_ids::bigint[] AS event_ids, g.total::integer AS total,
-       g.unread::integer AS unread, n.state, n.category, n.reason
+-- name: SumUpGroups :many
+-- Sums up a user's items about each source, for the first max_groups that have none at or above a place in
+-- the list, where an earlier page has shown them. It counts up to max_count in each state.
+--
+-- Of the newest 100 items, event_ids has just those that the caller must read, newest first: the newest of each
+-- of the latest few actors and of each audience, and all whose parent decides who may read them.
+SELECT g.source_key::bigint AS source_key, s.total::integer AS total, s.unread::integer AS unread,
+       e.event_ids::bigint[] AS event_ids, e.actors::integer AS actors
 FROM (
-    SELECT * FROM (
-        SELECT max(arrived_at) AS arrived_at, count(*) AS total, count(*) FILTER (WHERE state <> ALL (@read_states::smallint[])) AS unread,
-               (array_agg(event_id ORDER BY arrived_at DESC, event_id DESC))[1:100] AS event_ids
-        FROM belfry.notification m
-        WHERE belfry.in_inbox(m.state) AND m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.state = ANY (@states::smallint[])
-          AND (NOT ((SELECT any_item FROM doubt) OR m.source_key = ANY ((SELECT source_keys FROM doubt)::bigint[]))
-               OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
-          AND m.arrived_at > @after_at AND m.arrived_at <= @until_at
-          AND belfry.existed_at(m.xact, m.written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
-          AND (@category::text = '' OR m.category = @category)
-          AND (@source_key::bigint = 0 OR m.source_key = @source_key)
-        GROUP BY m.source_key
-    ) a
-    WHERE (a.arrived_at, a.event_ids[1]) < (@before_at::timestamptz, @before_id::bigint)
-    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT @max_rows::integer
+    SELECT k.source_key FROM (SELECT unnest((SELECT @source_keys::bigint[])) AS source_key) k
+    WHERE @first_page::boolean OR NOT EXISTS (
+        SELECT FROM belfry.inbox_items(@tenant_id::text, @user_id::text, @states::smallint[], @category::text, k.source_key, sqlc.arg(shown_at)::timestamptz - interval '1 microsecond',
+                                       @until_at::timestamptz, 9223372036854775807, @as_of::timestamptz, @xmax::bigint, @running::bigint[], 10) h
+        WHERE (h.arrived_at, h.event_id) >= (@shown_at::timestamptz, @shown_id::bigint) AND NOT h.removed)
+    LIMIT @max_groups::integer
 ) g
 CROSS JOIN LATERAL (
-    SELECT o.* FROM belfry.notification o
-    WHERE o.tenant_id = @tenant_id AND o.event_id = g.event_ids[1] AND o.user_id = @user_id OFFSET 0
-) n
-ORDER BY g.arrived_at DESC, n.event_id DESC;
+    SELECT count(*) AS total, count(*) FILTER (WHERE n.state <> ALL (@read_states::smallint[])) AS unread,
+           (array_agg(n.event_id ORDER BY n.arrived_at DESC, n.event_id DESC))[1:100] AS newest
+    FROM belfry.inbox_items(@tenant_id::text, @user_id::text, @states::smallint[], @category::text, g.source_key, @after_at::timestamptz,
+                            @until_at::timestamptz, 9223372036854775807, @as_of::timestamptz, @xmax::bigint, @running::bigint[], @max_count::integer) n
+    WHERE NOT n.removed
+) s
+CROSS JOIN LATERAL (
+    SELECT coalesce(array_agg(r.event_id ORDER BY r.place) FILTER (WHERE r.wanted), '{}') AS event_ids, count(*) FILTER (WHERE r.new_actor) AS actors
+    FROM (SELECT f.*, f.new_audience OR f.new_actor AND count(*) FILTER (WHERE f.new_actor) OVER (ORDER BY f.place) <= @max_actors::integer AS wanted
+          FROM (SELECT i.event_id, i.place, c.actor_id <> '' AND i.place = min(i.place) OVER (PARTITION BY c.actor_id) AS new_actor,
+                       c.audience = @parent_readers::smallint OR i.place = min(i.place) OVER (PARTITION BY c.audience) AS new_audience
+                FROM (SELECT u.event_id, row_number() OVER () AS place FROM (SELECT unnest(s.newest) AS event_id) u) i
+                CROSS JOIN LATERAL (
+                    SELECT o.actor_id, o.audience FROM belfry.event_content o WHERE o.tenant_id = @tenant_id::text AND o.event_id = i.event_id OFFSET 0) c) f) r
+) e;
 
 -- name: CountNotifications :many
 -- Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
@@ -98,11 +92,9 @@ SELECT count(*) FROM marked
 HAVING CASE WHEN count(*) = 0 THEN true ELSE pg_notify('belfry_inboxes', @announcement::text) IS NOT NULL END;
 
 -- name: ListNotificationIDs :many
-SELECT event_id FROM belfry.notification o
-WHERE belfry.in_inbox(o.state) AND tenant_id = @tenant_id AND user_id = @user_id AND state = ANY (@states::smallint[])
-  AND arrived_at > @after_at AND arrived_at <= @until_at
-  AND belfry.existed_at(xact, written_at, @as_of::timestamptz, @xmax::bigint, @running::bigint[])
-  AND (@category::text = '' OR category = @category) AND (@source_key::bigint = 0 OR source_key = @source_key);
+SELECT n.event_id::bigint
+FROM belfry.inbox_items(@tenant_id::text, @user_id::text, @states::smallint[], @category::text, @source_key::bigint, @after_at::timestamptz,
+                        @until_at::timestamptz, 9223372036854775807, @as_of::timestamptz, @xmax::bigint, @running::bigint[], NULL) n;
 
 -- name: ArchiveNotifications :many
 -- Moves items into the archive or out of it, which ends a snooze, and returns them as they were.

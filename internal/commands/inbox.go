@@ -101,14 +101,10 @@ func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in 
 	return p, err
 }
 
-func (p inboxPage) positionOf(at time.Time, eventID int64) inboxPosition {
-	return inboxPosition{AsOf: p.after.AsOf, At: at, EventID: eventID}
-}
-
 func (p inboxPage) asOf() string { return cursor.Encode(p.owns("asOf"), p.after.AsOf) }
 
 // describe joins an inbox row to what its event says.
-func (p inboxPage) describe(row db.ListNotificationsRow, event *content.Event, reader content.Reader) contract.Notification {
+func (p inboxPage) describe(row inboxRow, event *content.Event, reader content.Reader) contract.Notification {
 	text, state, id := event.Texts.For(reader, row.Reason), policy.State(row.State), formatEventID(row.EventID)
 	item := contract.Notification{
 		ID: id + p.tag, EventID: id, EventType: event.Type, SourceType: event.Sources[0].Type, SourceID: event.Sources[0].ID,

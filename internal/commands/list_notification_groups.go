@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/db"
@@ -14,16 +15,22 @@ import (
 
 const namedActors = 3
 
+// group is a source's newest item in a view, and the sum of its items.
+type group struct {
+	head inboxRow
+	db.SumUpGroupsRow
+}
+
 func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in contract.ListNotificationsInput) (out contract.NotificationGroupList, err error) {
 	page, err := h.openInboxPage(ctx, c, "groups", in)
 	if err != nil {
 		return out, err
 	}
 	// Hiding items changes the groups, so they are then read again.
-	var groups []db.ListNotificationGroupsRow
+	var groups []group
 	var events map[int64]*content.Event
-	for reads, changed := 0, true; changed && reads < maxReads; reads++ {
-		if groups, out.NextCursor, err = page.readGroups(ctx); err != nil {
+	for reads, changed := 0, true; changed && reads < maxChecks; reads++ {
+		if groups, out.NextCursor, err = page.readGroups(ctx, in.Cursor == ""); err != nil {
 			return out, err
 		}
 		var newest load.Events
@@ -41,7 +48,7 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 
 	// Where items could not be hidden, a group would count them, so it is left out whole.
 	var heads load.Events
-	groups = slices.DeleteFunc(groups, func(g db.ListNotificationGroupsRow) bool {
+	groups = slices.DeleteFunc(groups, func(g group) bool {
 		allowed := 0
 		for _, id := range g.EventIDs {
 			if page.allows(events[id]) {
@@ -49,7 +56,7 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 			}
 		}
 		if allowed == len(g.EventIDs) {
-			heads.Add(c.tenant, g.EventIDs[0])
+			heads.Add(c.tenant, g.head.EventID)
 		} else if allowed > 0 {
 			page.incomplete = true
 		}
@@ -61,12 +68,14 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 	}
 	reader, err := page.readerOf(ctx, c, latest)
 	for _, g := range groups {
-		head := db.ListNotificationsRow{EventID: g.EventIDs[0], ArrivedAt: g.ArrivedAt, State: g.State, Category: g.Category, Reason: g.Reason}
-		if event := latest[head.EventID]; event != nil {
+		if event := latest[g.head.EventID]; event != nil {
 			actors := actorsOf(g.EventIDs, events)
+			if len(actors) < namedActors { // an erasure may have taken some that are still stored
+				g.Actors = int32(len(actors))
+			}
 			out.Items = append(out.Items, contract.NotificationGroup{
-				Latest: page.describe(head, event, reader), Count: int(g.Total), Unread: int(g.Unread),
-				Actors: actors[:min(len(actors), namedActors)], ActorCount: len(actors),
+				Latest: page.describe(g.head, event, reader), Actors: actors[:min(len(actors), namedActors)], ActorCount: int(g.Actors),
+				Count: min(int(g.Total), contract.MaxGroupCount), Unread: min(int(g.Unread), contract.MaxGroupCount), Capped: g.Total > contract.MaxGroupCount,
 			})
 		}
 	}
@@ -74,16 +83,55 @@ func (h *Handlers) listNotificationGroups(ctx context.Context, c caller, in cont
 	return out, err
 }
 
-func (p inboxPage) readGroups(ctx context.Context) (groups []db.ListNotificationGroupsRow, nextCursor string, err error) {
+// readGroups walks the view until it has met a page of sources that no earlier page has shown.
+func (p inboxPage) readGroups(ctx context.Context, firstPage bool) (groups []group, nextCursor string, _ error) {
 	asOf := p.after.AsOf
 	after, until := p.span(asOf.Now)
-	groups, err = p.ListNotificationGroups(ctx, db.ListNotificationGroupsParams{
-		TenantID: p.tenant, UserID: p.user, States: p.states, ReadStates: policy.ReadStates(), Category: p.category, SourceKey: p.sourceKey,
-		AfterAt: after, UntilAt: until, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
-		BeforeAt: p.after.At, BeforeID: p.after.EventID, MaxRows: p.maxRows(),
+	sum := db.SumUpGroupsParams{
+		TenantID: p.tenant, UserID: p.user, States: p.states, Category: p.category, AfterAt: after, UntilAt: until,
+		AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running, FirstPage: firstPage, ShownAt: p.after.At, ShownID: p.after.EventID,
+		ReadStates: policy.ReadStates(), ParentReaders: int16(catalog.ParentReaders), MaxCount: contract.MaxGroupCount + 1, MaxActors: namedActors + 1,
+	}
+	walk, heads := p.walk(), make(map[int64]inboxRow)
+	walk.step *= 4
+	for walk.goesOn() && len(groups) <= p.limit {
+		rows, err := walk.next(ctx)
+		if err != nil {
+			return nil, "", err
+		}
+		sum.SourceKeys, sum.MaxGroups = nil, p.maxRows()-int32(len(groups))
+		for _, row := range rows {
+			if _, met := heads[row.SourceKey]; !met {
+				heads[row.SourceKey], sum.SourceKeys = row, append(sum.SourceKeys, row.SourceKey)
+			}
+		}
+		if p.sourceKey != 0 && len(heads) > 0 { // there is no other
+			walk.ended = true
+		}
+		if len(sum.SourceKeys) == 0 {
+			continue
+		}
+		sums, err := p.SumUpGroups(ctx, sum)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, s := range sums {
+			groups = append(groups, group{heads[s.SourceKey], s})
+		}
+	}
+	slices.SortFunc(groups, func(a, b group) int {
+		return cmp.Or(b.head.ArrivedAt.Compare(a.head.ArrivedAt), cmp.Compare(b.head.EventID, a.head.EventID))
 	})
-	groups, nextCursor = cutPage(p.pager, groups, func(g db.ListNotificationGroupsRow) inboxPosition { return p.positionOf(g.ArrivedAt, g.EventIDs[0]) })
-	return groups, nextCursor, err
+	if len(groups) > p.limit {
+		groups = groups[:p.limit]
+		walk.stopAt(groups[p.limit-1].head)
+	}
+	for i, g := range groups { // the two were read a moment apart
+		if !slices.Contains(g.EventIDs, g.head.EventID) {
+			groups[i].EventIDs = append(g.EventIDs, g.head.EventID)
+		}
+	}
+	return slices.DeleteFunc(groups, func(g group) bool { return g.Total == 0 }), walk.nextCursor(), nil
 }
 
 // actorsOf returns each actor once, in the order of the events.

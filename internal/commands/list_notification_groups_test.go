@@ -66,6 +66,22 @@ func TestListNotificationGroups(t *testing.T) {
 		testhost.Equal(t, []int{group.Count, group.ActorCount}, []int{120, 100})
 	})
 
+	t.Run("stops counting at 1,000, and finds a group that lies behind 10,000 items", func(t *testing.T) {
+		h := shared.For(t)
+		comment(h, "1", "ada")
+		comment(h, "2", "ada")
+		_, err := h.Pool.Exec(t.Context(), `
+			INSERT INTO belfry.notification (tenant_id, user_id, event_id, arrived_at, source_key, state, category, reason, code)
+			SELECT tenant_id, user_id, -i, arrived_at, source_key, state, category, reason, code
+			FROM (SELECT * FROM belfry.notification WHERE tenant_id = $1 ORDER BY event_id DESC LIMIT 1) n, generate_series(1, 10500) i`, h.TenantID)
+		h.Check(err)
+		first := list(h, filter{})
+		second := list(h, filter{Page: contract.Page{Cursor: first.NextCursor}})
+		testhost.Equal(t, []int{len(first.Items), first.Items[0].Count, first.Items[0].Unread, len(second.Items)}, []int{1, 1000, 1000, 1})
+		testhost.Equal(t, []bool{first.Items[0].Capped, second.Items[0].Capped, second.NextCursor == ""}, []bool{true, false, true})
+		testhost.Equal(t, second.Items[0].Latest.SourceID, "1")
+	})
+
 	t.Run("groups only the items that the filters let through", func(t *testing.T) {
 		h := shared.For(t)
 		comment(h, "1", "unread", "read", "archived", "snoozed")

@@ -4,40 +4,26 @@ import (
 	"context"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/commands/cursor"
-	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/load"
 )
 
-// A page that has lost items to the check is filled up in at most maxReads reads, of up to refillRows each.
-const maxReads, refillRows = 4, 500
+// A page that has lost items to the check is filled up in at most maxChecks checks, of up to refillRows items each.
+const maxChecks, refillRows = 4, 500
 
 func (h *Handlers) listNotifications(ctx context.Context, c caller, in contract.ListNotificationsInput) (out contract.NotificationList, err error) {
 	page, err := h.openInboxPage(ctx, c, "notifications", in)
 	if err != nil {
 		return out, err
 	}
-	asOf := page.after.AsOf
-	after, _ := page.span(asOf.Now)
-	list := db.ListNotificationsParams{
-		TenantID: c.tenant, UserID: c.user, States: page.states, Category: page.category, SourceKey: page.sourceKey,
-		AfterAt: after, AsOf: asOf.Now, Xmax: asOf.Xmax, Running: asOf.Running,
-		BeforeAt: page.after.At, BeforeID: page.after.EventID, MaxRows: page.maxRows(),
-	}
-	more := true
-	for reads := 0; more && len(out.Items) < page.limit && reads < maxReads && !page.incomplete; reads++ {
-		rows, err := c.ListNotifications(ctx, list)
+	walk, wanted := page.walk(), page.limit
+	for checks := 0; walk.goesOn() && len(out.Items) < page.limit && checks < maxChecks && !page.incomplete; checks++ {
+		rows, err := walk.take(ctx, wanted)
 		if err != nil {
 			return out, err
 		}
-		if more = len(rows) == int(list.MaxRows); more {
-			rows = rows[:len(rows)-1] // the last only shows that there are more
-		}
 		var shown load.Events
 		for _, row := range rows {
-			if !row.Removed {
-				shown.Add(c.tenant, row.EventID)
-			}
+			shown.Add(c.tenant, row.EventID)
 		}
 		events, err := shown.Contents(ctx, c.Queries)
 		if err != nil {
@@ -48,23 +34,20 @@ func (h *Handlers) listNotifications(ctx context.Context, c caller, in contract.
 			return out, err
 		}
 		page.check(ctx, events)
-		for _, row := range rows {
+		for i, row := range rows {
 			if len(out.Items) == page.limit {
-				more = true
+				walk.stopAt(rows[i-1])
 				break
 			}
-			if list.BeforeAt, list.BeforeID = row.ArrivedAt, row.EventID; page.allows(events[row.EventID]) {
+			if page.allows(events[row.EventID]) {
 				out.Items = append(out.Items, page.describe(row, events[row.EventID], reader))
 			}
 		}
 		if _, err := page.hide(ctx, events); err != nil {
 			return out, err
 		}
-		list.MaxRows = min(4*list.MaxRows, refillRows)
+		wanted = min(4*wanted, refillRows)
 	}
-	if more {
-		out.NextCursor = cursor.Encode(page.owner, page.positionOf(list.BeforeAt, list.BeforeID))
-	}
-	out.AsOf, out.Incomplete = page.asOf(), page.incomplete
+	out.NextCursor, out.AsOf, out.Incomplete = walk.nextCursor(), page.asOf(), page.incomplete
 	return out, nil
 }

@@ -54,23 +54,25 @@ func (q *Queries) HideItems(ctx context.Context, arg HideItemsParams) (int64, er
 }
 
 const listItemsOfSources = `-- name: ListItemsOfSources :many
-SELECT event_id FROM belfry.notification o
-WHERE belfry.in_inbox(o.state) AND o.tenant_id = $1 AND o.user_id = $2 AND (o.source_key IN (SELECT unnest($3::bigint[]))) IS TRUE
+SELECT n.event_id::bigint FROM (SELECT DISTINCT unnest($1::bigint[]) AS source_key) i
+CROSS JOIN LATERAL (
+    SELECT o.event_id FROM belfry.notification o
+    WHERE belfry.by_source(o.state, o.source_key) AND o.source_key = i.source_key AND o.user_id = $2 AND o.tenant_id = $3 OFFSET 0) n
 LIMIT $4::integer
 `
 
 type ListItemsOfSourcesParams struct {
-	TenantID   string
-	UserID     string
 	SourceKeys []int64
+	UserID     string
+	TenantID   string
 	MaxRows    int32
 }
 
 func (q *Queries) ListItemsOfSources(ctx context.Context, arg ListItemsOfSourcesParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, listItemsOfSources,
-		arg.TenantID,
-		arg.UserID,
 		arg.SourceKeys,
+		arg.UserID,
+		arg.TenantID,
 		arg.MaxRows,
 	)
 	if err != nil {
@@ -79,11 +81,11 @@ func (q *Queries) ListItemsOfSources(ctx context.Context, arg ListItemsOfSources
 	defer rows.Close()
 	var items []int64
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var n_event_id int64
+		if err := rows.Scan(&n_event_id); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, n_event_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

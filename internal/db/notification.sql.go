@@ -185,126 +185,23 @@ func (q *Queries) GetMoment(ctx context.Context, arg GetMomentParams) (GetMoment
 	return i, err
 }
 
-const listNotificationGroups = `-- name: ListNotificationGroups :many
-WITH doubt AS MATERIALIZED (
-    SELECT d.any_item::boolean AS any_item, d.source_keys::bigint[] AS source_keys FROM belfry.items_in_doubt($2::text, $3::text) d
-)
-SELECT g.arrived_at::timestamptz AS arrived_at, g.event_ids::bigint[] AS event_ids, g.total::integer AS total,
-       g.unread::integer AS unread, n.state, n.category, n.reason
-FROM (
-    SELECT arrived_at, total, unread, event_ids FROM (
-        SELECT max(arrived_at) AS arrived_at, count(*) AS total, count(*) FILTER (WHERE state <> ALL ($1::smallint[])) AS unread,
-               (array_agg(event_id ORDER BY arrived_at DESC, event_id DESC))[1:100] AS event_ids
-        FROM belfry.notification m
-        WHERE belfry.in_inbox(m.state) AND m.tenant_id = $2 AND m.user_id = $3 AND m.state = ANY ($4::smallint[])
-          AND (NOT ((SELECT any_item FROM doubt) OR m.source_key = ANY ((SELECT source_keys FROM doubt)::bigint[]))
-               OR NOT EXISTS (SELECT FROM belfry.removals(m.tenant_id, m.event_id, m.user_id)))
-          AND m.arrived_at > $5 AND m.arrived_at <= $6
-          AND belfry.existed_at(m.xact, m.written_at, $7::timestamptz, $8::bigint, $9::bigint[])
-          AND ($10::text = '' OR m.category = $10)
-          AND ($11::bigint = 0 OR m.source_key = $11)
-        GROUP BY m.source_key
-    ) a
-    WHERE (a.arrived_at, a.event_ids[1]) < ($12::timestamptz, $13::bigint)
-    ORDER BY a.arrived_at DESC, a.event_ids[1] DESC LIMIT $14::integer
-) g
-CROSS JOIN LATERAL (
-    SELECT o.event_id, o.arrived_at, o.xact, o.written_at, o.source_key, o.state, o.tenant_id, o.user_id, o.category, o.reason, o.code FROM belfry.notification o
-    WHERE o.tenant_id = $2 AND o.event_id = g.event_ids[1] AND o.user_id = $3 OFFSET 0
-) n
-ORDER BY g.arrived_at DESC, n.event_id DESC
-`
-
-type ListNotificationGroupsParams struct {
-	ReadStates []int16
-	TenantID   string
-	UserID     string
-	States     []int16
-	AfterAt    time.Time
-	UntilAt    time.Time
-	AsOf       time.Time
-	Xmax       int64
-	Running    []int64
-	Category   string
-	SourceKey  int64
-	BeforeAt   time.Time
-	BeforeID   int64
-	MaxRows    int32
-}
-
-type ListNotificationGroupsRow struct {
-	ArrivedAt time.Time
-	EventIDs  []int64
-	Total     int32
-	Unread    int32
-	State     int16
-	Category  string
-	Reason    string
-}
-
-// Reads the whole inbox, since a group's place and size depend on all of it.
-func (q *Queries) ListNotificationGroups(ctx context.Context, arg ListNotificationGroupsParams) ([]ListNotificationGroupsRow, error) {
-	rows, err := q.db.Query(ctx, listNotificationGroups,
-		arg.ReadStates,
-		arg.TenantID,
-		arg.UserID,
-		arg.States,
-		arg.AfterAt,
-		arg.UntilAt,
-		arg.AsOf,
-		arg.Xmax,
-		arg.Running,
-		arg.Category,
-		arg.SourceKey,
-		arg.BeforeAt,
-		arg.BeforeID,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListNotificationGroupsRow
-	for rows.Next() {
-		var i ListNotificationGroupsRow
-		if err := rows.Scan(
-			&i.ArrivedAt,
-			&i.EventIDs,
-			&i.Total,
-			&i.Unread,
-			&i.State,
-			&i.Category,
-			&i.Reason,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listNotificationIDs = `-- name: ListNotificationIDs :many
-SELECT event_id FROM belfry.notification o
-WHERE belfry.in_inbox(o.state) AND tenant_id = $1 AND user_id = $2 AND state = ANY ($3::smallint[])
-  AND arrived_at > $4 AND arrived_at <= $5
-  AND belfry.existed_at(xact, written_at, $6::timestamptz, $7::bigint, $8::bigint[])
-  AND ($9::text = '' OR category = $9) AND ($10::bigint = 0 OR source_key = $10)
+SELECT n.event_id::bigint
+FROM belfry.inbox_items($1::text, $2::text, $3::smallint[], $4::text, $5::bigint, $6::timestamptz,
+                        $7::timestamptz, 9223372036854775807, $8::timestamptz, $9::bigint, $10::bigint[], NULL) n
 `
 
 type ListNotificationIDsParams struct {
 	TenantID  string
 	UserID    string
 	States    []int16
+	Category  string
+	SourceKey int64
 	AfterAt   time.Time
 	UntilAt   time.Time
 	AsOf      time.Time
 	Xmax      int64
 	Running   []int64
-	Category  string
-	SourceKey int64
 }
 
 func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationIDsParams) ([]int64, error) {
@@ -312,13 +209,13 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 		arg.TenantID,
 		arg.UserID,
 		arg.States,
+		arg.Category,
+		arg.SourceKey,
 		arg.AfterAt,
 		arg.UntilAt,
 		arg.AsOf,
 		arg.Xmax,
 		arg.Running,
-		arg.Category,
-		arg.SourceKey,
 	)
 	if err != nil {
 		return nil, err
@@ -326,11 +223,11 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 	defer rows.Close()
 	var items []int64
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var n_event_id int64
+		if err := rows.Scan(&n_event_id); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, n_event_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -340,32 +237,23 @@ func (q *Queries) ListNotificationIDs(ctx context.Context, arg ListNotificationI
 
 const listNotifications = `-- name: ListNotifications :many
 SELECT n.event_id::bigint AS event_id, n.arrived_at::timestamptz AS arrived_at, n.state::smallint AS state,
-       n.category::text AS category, n.reason::text AS reason,
-       (EXISTS (SELECT FROM belfry.removals($1::text, n.event_id, $2::text)))::boolean AS removed
-FROM (SELECT unnest($3::smallint[]) AS state) i
-CROSS JOIN LATERAL (
-    SELECT event_id, arrived_at, state, category, reason FROM belfry.notification o
-    WHERE belfry.in_inbox(o.state) AND tenant_id = $1::text AND user_id = $2::text AND state = i.state
-      AND arrived_at > $4 AND (arrived_at, event_id) < ($5::timestamptz, $6::bigint)
-      AND belfry.existed_at(xact, written_at, $7::timestamptz, $8::bigint, $9::bigint[])
-      AND ($10::text = '' OR category = $10) AND ($11::bigint = 0 OR source_key = $11)
-    ORDER BY arrived_at DESC, event_id DESC LIMIT $12::integer
-) n
-ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT $12::integer
+       n.category::text AS category, n.reason::text AS reason, n.source_key::bigint AS source_key, n.removed::boolean AS removed
+FROM belfry.inbox_items($1::text, $2::text, $3::smallint[], '', $4::bigint, $5::timestamptz,
+                        $6::timestamptz, $7::bigint, $8::timestamptz, $9::bigint, $10::bigint[], $11::integer) n
+ORDER BY n.arrived_at DESC, n.event_id DESC LIMIT $11::integer
 `
 
 type ListNotificationsParams struct {
 	TenantID  string
 	UserID    string
 	States    []int16
+	SourceKey int64
 	AfterAt   time.Time
 	BeforeAt  time.Time
 	BeforeID  int64
 	AsOf      time.Time
 	Xmax      int64
 	Running   []int64
-	Category  string
-	SourceKey int64
 	MaxRows   int32
 }
 
@@ -375,23 +263,22 @@ type ListNotificationsRow struct {
 	State     int16
 	Category  string
 	Reason    string
+	SourceKey int64
 	Removed   bool
 }
 
-// Merges one range of notification_inbox for each state.
 func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsParams) ([]ListNotificationsRow, error) {
 	rows, err := q.db.Query(ctx, listNotifications,
 		arg.TenantID,
 		arg.UserID,
 		arg.States,
+		arg.SourceKey,
 		arg.AfterAt,
 		arg.BeforeAt,
 		arg.BeforeID,
 		arg.AsOf,
 		arg.Xmax,
 		arg.Running,
-		arg.Category,
-		arg.SourceKey,
 		arg.MaxRows,
 	)
 	if err != nil {
@@ -407,6 +294,7 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 			&i.State,
 			&i.Category,
 			&i.Reason,
+			&i.SourceKey,
 			&i.Removed,
 		); err != nil {
 			return nil, err
@@ -561,6 +449,114 @@ func (q *Queries) SnoozeNotifications(ctx context.Context, arg SnoozeNotificatio
 			&i.ArrivedAt,
 			&i.Xact,
 			&i.WrittenAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sumUpGroups = `-- name: SumUpGroups :many
+SELECT g.source_key::bigint AS source_key, s.total::integer AS total, s.unread::integer AS unread,
+       e.event_ids::bigint[] AS event_ids, e.actors::integer AS actors
+FROM (
+    SELECT k.source_key FROM (SELECT unnest((SELECT $1::bigint[])) AS source_key) k
+    WHERE $2::boolean OR NOT EXISTS (
+        SELECT FROM belfry.inbox_items($3::text, $4::text, $5::smallint[], $6::text, k.source_key, $7::timestamptz - interval '1 microsecond',
+                                       $8::timestamptz, 9223372036854775807, $9::timestamptz, $10::bigint, $11::bigint[], 10) h
+        WHERE (h.arrived_at, h.event_id) >= ($7::timestamptz, $12::bigint) AND NOT h.removed)
+    LIMIT $13::integer
+) g
+CROSS JOIN LATERAL (
+    SELECT count(*) AS total, count(*) FILTER (WHERE n.state <> ALL ($14::smallint[])) AS unread,
+           (array_agg(n.event_id ORDER BY n.arrived_at DESC, n.event_id DESC))[1:100] AS newest
+    FROM belfry.inbox_items($3::text, $4::text, $5::smallint[], $6::text, g.source_key, $15::timestamptz,
+                            $8::timestamptz, 9223372036854775807, $9::timestamptz, $10::bigint, $11::bigint[], $16::integer) n
+    WHERE NOT n.removed
+) s
+CROSS JOIN LATERAL (
+    SELECT coalesce(array_agg(r.event_id ORDER BY r.place) FILTER (WHERE r.wanted), '{}') AS event_ids, count(*) FILTER (WHERE r.new_actor) AS actors
+    FROM (SELECT f.event_id, f.place, f.new_actor, f.new_audience, f.new_audience OR f.new_actor AND count(*) FILTER (WHERE f.new_actor) OVER (ORDER BY f.place) <= $17::integer AS wanted
+          FROM (SELECT i.event_id, i.place, c.actor_id <> '' AND i.place = min(i.place) OVER (PARTITION BY c.actor_id) AS new_actor,
+                       c.audience = $18::smallint OR i.place = min(i.place) OVER (PARTITION BY c.audience) AS new_audience
+                FROM (SELECT u.event_id, row_number() OVER () AS place FROM (SELECT unnest(s.newest) AS event_id) u) i
+                CROSS JOIN LATERAL (
+                    SELECT o.actor_id, o.audience FROM belfry.event_content o WHERE o.tenant_id = $3::text AND o.event_id = i.event_id OFFSET 0) c) f) r
+) e
+`
+
+type SumUpGroupsParams struct {
+	SourceKeys    []int64
+	FirstPage     bool
+	TenantID      string
+	UserID        string
+	States        []int16
+	Category      string
+	ShownAt       time.Time
+	UntilAt       time.Time
+	AsOf          time.Time
+	Xmax          int64
+	Running       []int64
+	ShownID       int64
+	MaxGroups     int32
+	ReadStates    []int16
+	AfterAt       time.Time
+	MaxCount      int32
+	MaxActors     int32
+	ParentReaders int16
+}
+
+type SumUpGroupsRow struct {
+	SourceKey int64
+	Total     int32
+	Unread    int32
+	EventIDs  []int64
+	Actors    int32
+}
+
+// Sums up a user's items about each source, for the first max_groups that have none at or above a place in
+// the list, where an earlier page has shown them. It counts up to max_count in each state.
+//
+// Of the newest 100 items, event_ids has just those that the caller must read, newest first: the newest of each
+// of the latest few actors and of each audience, and all whose parent decides who may read them.
+func (q *Queries) SumUpGroups(ctx context.Context, arg SumUpGroupsParams) ([]SumUpGroupsRow, error) {
+	rows, err := q.db.Query(ctx, sumUpGroups,
+		arg.SourceKeys,
+		arg.FirstPage,
+		arg.TenantID,
+		arg.UserID,
+		arg.States,
+		arg.Category,
+		arg.ShownAt,
+		arg.UntilAt,
+		arg.AsOf,
+		arg.Xmax,
+		arg.Running,
+		arg.ShownID,
+		arg.MaxGroups,
+		arg.ReadStates,
+		arg.AfterAt,
+		arg.MaxCount,
+		arg.MaxActors,
+		arg.ParentReaders,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SumUpGroupsRow
+	for rows.Next() {
+		var i SumUpGroupsRow
+		if err := rows.Scan(
+			&i.SourceKey,
+			&i.Total,
+			&i.Unread,
+			&i.EventIDs,
+			&i.Actors,
 		); err != nil {
 			return nil, err
 		}
