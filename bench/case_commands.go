@@ -5,6 +5,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -16,18 +19,29 @@ import (
 // by user 0 of tenant 0, who follows source 0 and every other that has an event.
 type world struct {
 	name string
+	// events is the larger of its two sizes.
+	events int
 	// shape returns the tenants, and each one's events and sources, for so many events in all.
 	shape        func(events int) (tenants, each, sources int)
 	noStatistics bool
 }
 
-func everySource(events int) (tenants, each, sources int) { return 1, events, events }
-
 var worlds = []world{
-	{name: "many events on one source", shape: func(events int) (int, int, int) { return 1, events, 1 }},
-	{name: "one user in every audience", shape: everySource},
-	{name: "many tenants", shape: func(events int) (int, int, int) { return events / 10, 10, 2 }},
-	{name: "no statistics", shape: everySource, noStatistics: true},
+	{name: "a few busy sources and many quiet ones", events: 200_000, shape: func(events int) (int, int, int) { return 1, events, events / 10 }},
+	{name: "many events on one source", events: 200_000, shape: func(events int) (int, int, int) { return 1, events, 1 }},
+	{name: "many tenants", events: 10_000, shape: func(events int) (int, int, int) { return events / 10, 10, 2 }},
+	{name: "no statistics", events: 10_000, shape: func(events int) (int, int, int) { return 1, events, events }, noStatistics: true},
+}
+
+// skewedEvents returns events of 50 actors, of which half are about the first eighth of the sources.
+func skewedEvents(eventType string, n, sources int) []event {
+	random := rand.New(rand.NewPCG(1, 2))
+	events := make([]event, n)
+	for i := range events {
+		events[i] = newEvent(eventType, int(float64(sources)*math.Pow(random.Float64(), 3)))
+		events[i].Payload.Actor.ID = "actor-" + strconv.Itoa(random.IntN(50))
+	}
+	return events
 }
 
 // worldSetup logs no warnings, since some events fail on purpose.
@@ -42,9 +56,9 @@ func commandsCase(ctx context.Context, b *bench) error {
 		changes []change
 	}
 	worst := make(map[string]finding)
-	events := b.size(10_000)
 	var commands []host.Command
 	for _, w := range worlds {
+		events := b.size(w.events)
 		var small, large timings
 		var err error
 		if small, err = w.measure(ctx, b, events/growth); err == nil {
@@ -57,26 +71,25 @@ func commandsCase(ctx context.Context, b *bench) error {
 			[]change{{before: small.dispatch, after: large.dispatch}}, inProportion, goal{})
 
 		commands = large.commands
-		for _, command := range commands {
-			if _, called := large.took[throughGo][command.Name]; !called {
-				continue
-			}
+		for _, name := range slices.Sorted(maps.Keys(large.took[throughGo])) {
 			var changes []change
 			for _, transport := range transports {
-				changes = append(changes, change{transport, small.took[transport][command.Name], large.took[transport][command.Name]})
+				changes = append(changes, change{transport, small.took[transport][name], large.took[transport][name]})
 			}
-			b.progress("%s, %s: %v", w.name, command.Name, changes)
-			if allowed := allowanceOf(command.Name); allowed.used(changes) > allowed.used(worst[command.Name].changes) {
-				worst[command.Name] = finding{w.name, changes}
+			b.progress("%s, %s: %v", w.name, name, changes)
+			if allowed := allowanceOf(name); allowed.used(changes) > allowed.used(worst[name].changes) {
+				worst[name] = finding{w.name, changes}
 			}
 		}
 	}
 	for _, command := range commands {
-		found, called := worst[command.Name]
-		if !called {
+		if _, called := worst[command.Name]; !called {
 			return fmt.Errorf("probes has no input for %s", command.Name)
 		}
-		b.add(row{measure: command.Name + ": " + found.world, belfry: describe(found.changes), must: allowanceOf(command.Name).judge(found.changes)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(worst)) {
+		found := worst[name]
+		b.add(row{measure: name + ": " + found.world, belfry: describe(found.changes), must: allowanceOf(name).judge(found.changes)})
 	}
 	return nil
 }
@@ -85,11 +98,11 @@ func commandsCase(ctx context.Context, b *bench) error {
 // long as on the smaller, and some seconds of noise.
 type allowance struct{ times, noise float64 }
 
-func allowanceOf(command string) allowance {
-	if slices.Contains(workIsTheData, command) {
+func allowanceOf(probeName string) allowance {
+	if slices.Contains(workIsTheData, probeName) {
 		return allowance{times: inProportion.bound}
 	}
-	return allowance{times: 3, noise: 100e-6} // the quickest calls take no longer than a thread takes to wake
+	return allowance{times: 2, noise: 100e-6} // the quickest calls take no longer than a thread takes to wake
 }
 
 // used returns the largest share of the allowance that one of changes took.
@@ -134,7 +147,7 @@ func (w world) measure(ctx context.Context, b *bench, events int) (t timings, er
 }
 
 // build fills the database through Belfry itself. Each inbox item also has an email
-// that waits, and tenant 0 has a crowded source and some events that failed.
+// that waits, and tenant 0 has a crowded source, a quiet one and some events that failed.
 func (w world) build(ctx context.Context, db *database, events int) (t timings, err error) {
 	s, err := db.open(ctx, belfryVariant, worldSetup)
 	if err != nil {
@@ -147,20 +160,22 @@ func (w world) build(ctx context.Context, db *database, events int) (t timings, 
 	}
 
 	tenants, each, sources := w.shape(events)
-	err = cmp.Or(settle(ctx), db.exec(ctx, seedFollowers(tenantID(0), audience{firstSource: crowdedSource, sources: 1, each: each, users: each})))
+	first := as(ctx, tenantID(0), "")
+	err = cmp.Or(settle(ctx), db.exec(ctx, seedFollowers(tenantID(0), audience{firstSource: crowdedSource, sources: 1, each: each / 10, users: each / 10})),
+		db.exec(ctx, seedFollowers(tenantID(0), audience{firstSource: quietSource, sources: 1, each: 1, users: 1})),
+		s.emitAll(first, []event{newEvent(assignedEvent, quietSource)}))
 	for i := 0; i < tenants && err == nil; i++ {
 		err = cmp.Or(db.exec(ctx, seedFollowers(tenantID(i), audience{sources: sources, each: 1, users: 1})),
-			s.emitAll(as(ctx, tenantID(i), ""), newEvents(laterEvent, each, sources)))
+			s.emitAll(as(ctx, tenantID(i), ""), skewedEvents(laterEvent, each, sources)))
 	}
-	first := as(ctx, tenantID(0), "")
 	if err := cmp.Or(err, s.emitAll(first, []event{newEvent(laterEvent, crowdedSource)}), settle(ctx)); err != nil {
 		return t, err
 	}
-	if t.dispatch, err = s.drain(ctx, events+each); err != nil {
+	if t.dispatch, err = s.drain(ctx, events+each/10+1); err != nil {
 		return t, err
 	}
 	t.commands = s.module().Commands()
-	return t, cmp.Or(s.checkInboxes(ctx), s.emitAll(first, newEvents("task.unknown", each/10, sources)), s.module().Drain(ctx), settle(ctx))
+	return t, cmp.Or(s.checkInboxes(ctx), s.emitAll(first, newEvents("task.unknown", each/100+1, sources)), s.module().Drain(ctx), settle(ctx))
 }
 
 // probeCopy times the commands on a copy of the database, since the last of them destroy it.
@@ -194,7 +209,7 @@ func probeCopy(ctx context.Context, original *database, transport string, repeat
 		if !slices.ContainsFunc(commands, func(c host.Command) bool { return c.Name == p.command }) {
 			continue
 		}
-		if medians[p.command], err = p.time(ctx, caller{s, server, transport}, repeats); err != nil {
+		if medians[p.name()], err = p.time(ctx, caller{s, server, transport}, repeats); err != nil {
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -16,25 +17,31 @@ const crowdedSource = 1_000_000
 // probe is how to call one command in a [world].
 type probe struct {
 	command string
+	// filter tells apart several probes of one command.
+	filter string
 	// input returns that of the i-th call.
 	input func(i int) any
 	// once is for a command that leaves a second call nothing to do.
 	once bool
 }
 
-// workIsTheData names the commands that may take longer in proportion to a [world].
+func (p probe) name() string { return strings.TrimSpace(p.command + " " + p.filter) }
+
+// quietSource has a world's oldest event, which is the only one of its source, type and category.
+const quietSource = crowdedSource + 1
+
+// workIsTheData names the probes that may take longer in proportion to a [world].
 // Every other reads or writes one row or one page, or records a decision.
 var workIsTheData = []string{
-	"markAllNotifications", "snoozeNotificationGroup", "listNotificationGroups", "getNotificationStats", "exportNotificationUser", "replayNotificationFailures",
-	"countNotifications",                                       // up to its cap
-	"createNotificationSubscription", "muteNotificationSource", // count the user's subscriptions
-	"listNotificationEvents", // searches for a user's events
+	"markAllNotifications", "snoozeNotificationGroup", "replayNotificationFailures", // change all that they find
+	"exportNotificationUser", "createNotificationSubscription", "muteNotificationSource", // read or count the user's subscriptions
 }
 
 // probes has an entry for each command, in an order that leaves each its data.
 func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe {
 	same := func(input any) func(int) any { return func(int) any { return input } }
 	busy := contract.Source{Type: sourceType, ID: "0"}
+	quiet := contract.Source{Type: sourceType, ID: strconv.Itoa(quietSource)}
 	other := func(i int) any {
 		return contract.SubscriptionKey{UserID: userID(0), SourceType: "project", SourceID: strconv.Itoa(i)}
 	}
@@ -44,7 +51,10 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 
 	return []probe{
 		{command: "listNotifications", input: none},
+		{command: "listNotifications", filter: "of a quiet source", input: same(quiet)},
+		{command: "listNotifications", filter: "of a rare category", input: same(contract.ListNotificationsInput{Category: "assignments"})},
 		{command: "listNotificationGroups", input: none},
+		{command: "listNotificationGroups", filter: "that are unread", input: same(contract.ListNotificationsInput{State: contract.StateUnread})},
 		{command: "countNotifications", input: none},
 		{command: "listNotificationSubscribers", input: same(contract.Source{Type: sourceType, ID: strconv.Itoa(crowdedSource)})},
 		{command: "listNotificationSubscriptions", input: none},
@@ -52,6 +62,7 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		{command: "getNotificationPreferences", input: none},
 		{command: "getNotificationEvent", input: same(contract.GetEventInput{ID: crowdedEvent})},
 		{command: "listNotificationEvents", input: same(user)},
+		{command: "listNotificationEvents", filter: "of a rare type", input: same(contract.ListEventsInput{UserID: userID(0), EventType: assignedEvent})},
 		{command: "getNotificationStats", input: none},
 		{command: "getNotificationCatalog", input: none},
 		{command: "previewNotification", input: same(contract.PreviewInput{EventType: laterEvent})},
@@ -88,6 +99,9 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 			return contract.MuteInput{SourceType: busy.Type, SourceID: busy.ID, Muted: i%2 == 0}
 		}},
 		{command: "markNotifications", input: func(i int) any { return contract.MarkInput{IDs: []string{inbox.Items[0].ID}, As: flip(i)} }},
+		{command: "markAllNotifications", filter: "of a quiet source", input: func(i int) any {
+			return contract.MarkAllInput{AsOf: inbox.AsOf, As: flip(i), SourceType: quiet.Type, SourceID: quiet.ID}
+		}},
 		{command: "markAllNotifications", input: func(i int) any { return contract.MarkAllInput{AsOf: inbox.AsOf, As: flip(i)} }},
 		{command: "snoozeNotification", input: same(contract.SnoozeInput{ID: inbox.Items[0].ID, Until: time.Now().Add(time.Hour)})},
 		{command: "undoNotificationChange", input: same(contract.UndoInput{Undo: undo}), once: true},
