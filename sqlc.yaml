@@ -18,6 +18,7 @@ sql:
           event_ids: EventIDs
           message_ids: MessageIDs
           parent_ids: ParentIDs
+          new_parent_ids: NewParentIDs
           source_ids: SourceIDs
           tenant_ids: TenantIDs
           user_ids: UserIDs

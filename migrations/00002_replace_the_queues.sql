@@ -57,8 +57,8 @@ ALTER TABLE belfry.event ADD COLUMN version smallint NOT NULL DEFAULT 1, ADD COL
 ALTER TABLE belfry.event_content ADD COLUMN sensitive boolean NOT NULL DEFAULT false, ADD COLUMN expires_at timestamptz;
 
 -- Events, decisions, subscriptions and preferences take their numbers from one sequence.
--- A decision covers the rows whose number is lower than its own.
-ALTER TABLE belfry.subscription ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
+-- A decision covers the rows whose number is lower than its own. A follow and a mute share a row, and each has its number.
+ALTER TABLE belfry.subscription ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0, ADD COLUMN mute_number bigint;
 ALTER TABLE belfry.subscription ALTER COLUMN sequence_number SET DEFAULT nextval('belfry.event_id');
 ALTER TABLE belfry.preference ADD COLUMN sequence_number bigint NOT NULL DEFAULT 0;
 ALTER TABLE belfry.preference ALTER COLUMN sequence_number SET DEFAULT nextval('belfry.event_id');
@@ -377,6 +377,33 @@ CREATE TABLE belfry.feedback (
     PRIMARY KEY (message_id, tenant_id, kind)
 );
 
+-- Errors may quote an address. This reads the next errors of one table, after a key that is given as JSON,
+-- and clears those that are listed. It returns the last key that it read, or '' when there are no more.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.scan_errors(of_table text, for_tenant text, after text, clear text[], max_rows integer)
+RETURNS TABLE (messages text[], last text) LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE format($query$
+        WITH chunk AS MATERIALIZED (
+            SELECT %2$s, error_message FROM belfry.%1$I
+            WHERE tenant_id = $1 AND error_message <> ''
+              AND ($2 = '' OR (%2$s) > (SELECT %2$s FROM json_populate_record(NULL::belfry.%1$I, nullif($2, '')::json)))
+            ORDER BY %2$s LIMIT $4
+        ), cleared AS (
+            UPDATE belfry.%1$I SET error_message = '' WHERE tenant_id = $1 AND (%2$s) IN (SELECT %2$s FROM chunk WHERE error_message = ANY ($3))
+        )
+        SELECT ARRAY(SELECT DISTINCT error_message FROM chunk),
+               coalesce((SELECT to_json(k)::text FROM (SELECT %2$s FROM chunk ORDER BY (%2$s) DESC LIMIT 1) k), '')
+    $query$, of_table, CASE of_table
+        WHEN 'message' THEN 'id'
+        WHEN 'delivery' THEN 'event_id, user_id, channel, address'
+        WHEN 'address_hold' THEN 'channel, address_key'
+        WHEN 'channel_failure' THEN 'channel'
+    END) USING for_tenant, after, clear, max_rows;
+END
+$$;
+-- +goose StatementEnd
+
 -- The messages that count against a user's throttle. Only throttled channels write here.
 CREATE TABLE belfry.recent_message (
     message_id uuid NOT NULL,
@@ -548,7 +575,7 @@ SELECT s.tenant_id, s.source_type, s.source_id, s.user_id, s.subscribed_at, s.mu
        (s.subscribed_at IS NOT NULL AND NOT EXISTS (
            SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number) OFFSET 0))::boolean AS follows,
        (s.muted AND NOT EXISTS (
-           SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, '', '', s.sequence_number) OFFSET 0))::boolean AS mutes
+           SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, '', '', coalesce(s.mute_number, 0)) OFFSET 0))::boolean AS mutes
 FROM belfry.subscription s;
 
 -- An erasure takes a user's devices from its commit.

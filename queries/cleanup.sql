@@ -129,19 +129,20 @@ WITH input AS MATERIALIZED (
            unnest(@user_ids::text[]) AS user_id
 ), locked AS MATERIALIZED (
     SELECT l.* FROM input i CROSS JOIN LATERAL (
-        SELECT o.tenant_id, o.source_type, o.source_id, o.user_id, o.sequence_number < @before_number::bigint AS covered,
-               o.muted AND NOT @with_mutes::boolean AS stays
+        SELECT o.tenant_id, o.source_type, o.source_id, o.user_id,
+               o.subscribed_at IS NOT NULL AND o.sequence_number > @before_number::bigint AS follows,
+               o.muted AND (NOT @with_mutes::boolean OR coalesce(o.mute_number, 0) > @before_number::bigint) AS mutes
         FROM belfry.subscription o
         WHERE o.tenant_id = i.tenant_id AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id
         FOR UPDATE SKIP LOCKED) l
 ), deleted AS (
     DELETE FROM belfry.subscription s USING locked l
     WHERE s.tenant_id = l.tenant_id AND s.source_type = l.source_type AND s.source_id = l.source_id AND s.user_id = l.user_id
-      AND l.covered AND NOT l.stays
-), unfollowed AS (
-    UPDATE belfry.subscription s SET subscribed_at = NULL FROM locked l
+      AND NOT l.follows AND NOT l.mutes
+), halved AS (
+    UPDATE belfry.subscription s SET subscribed_at = CASE WHEN l.follows THEN s.subscribed_at END, muted = l.mutes FROM locked l
     WHERE s.tenant_id = l.tenant_id AND s.source_type = l.source_type AND s.source_id = l.source_id AND s.user_id = l.user_id
-      AND l.covered AND l.stays
+      AND l.follows <> l.mutes AND s.subscribed_at IS NOT NULL AND s.muted
 )
 SELECT ((SELECT count(*) FROM input) - (SELECT count(*) FROM locked))::integer AS skipped;
 

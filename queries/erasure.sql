@@ -103,7 +103,14 @@ WHERE EXISTS (SELECT FROM belfry.event_queue q
           AND NOT EXISTS (SELECT FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id AND m.ended_at IS NOT NULL OFFSET 0))) IS TRUE;
 
 -- name: HasDecisionOnSource :one
-SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = @tenant_id AND source_id = @source_id AND source_type = @source_type);
+-- Or on a record that it has been moved into.
+SELECT EXISTS (
+    SELECT FROM (SELECT @source_type::text AS source_type, @source_id::text AS source_id
+                 UNION ALL
+                 SELECT m.parent_type, m.parent_id FROM belfry.move m
+                 WHERE m.source_id = @source_id::text AND m.source_type = @source_type::text AND m.tenant_id = @tenant_id::text) s
+    CROSS JOIN LATERAL (
+        SELECT FROM belfry.decision o WHERE o.tenant_id = @tenant_id::text AND o.source_id = s.source_id AND o.source_type = s.source_type OFFSET 0) d);
 
 -- name: RewriteEvent :execrows
 -- Changes nothing if another erasure has rewritten the event since it was read.
@@ -125,21 +132,28 @@ WITH rewritten AS (
     DELETE FROM belfry.event_parent p
     USING (SELECT r.tenant_id, r.id, unnest(@parent_types::text[]) AS source_type, unnest(@parent_ids::text[]) AS source_id FROM rewritten r) i
     WHERE p.tenant_id = i.tenant_id AND p.source_type = i.source_type AND p.source_id = i.source_id AND p.event_id = i.id
+), new_parents AS (
+    INSERT INTO belfry.event_parent (tenant_id, event_id, source_type, source_id)
+    SELECT r.tenant_id, r.id, unnest(@new_parent_types::text[]), unnest(@new_parent_ids::text[]) FROM rewritten r
+    WHERE NOT EXISTS ( -- an event's first claim adds these rows
+        SELECT FROM belfry.event_queue q WHERE q.tenant_id = r.tenant_id AND q.event_id = r.id AND q.lane = 'new' AND q.attempts = 0 OFFSET 0)
+    ON CONFLICT DO NOTHING
 )
 SELECT FROM rewritten;
 
 -- name: DeleteDeliveriesToAddresses :exec
 DELETE FROM belfry.delivery d WHERE d.tenant_id = @tenant_id AND d.event_id = @event_id AND d.user_id = '' AND d.address = ANY (@addresses::text[]);
 
+-- name: DeleteSpentMoves :exec
+-- A source's moves go once it has no earlier event for them to apply to. They cannot take its new id, which other sources share.
+DELETE FROM belfry.move m
+WHERE m.source_id = @source_id::text AND m.source_type = @source_type::text AND m.tenant_id = @tenant_id::text AND m.event_id < @before_id::bigint
+  AND NOT EXISTS (SELECT FROM belfry.event e
+                  WHERE e.source_id = m.source_id AND e.source_type = m.source_type AND e.tenant_id = m.tenant_id AND e.id + 0 < m.event_id OFFSET 0);
+
 -- name: RenameSource :one
--- Changes the next rows that name a source apart from its events. Its own moves go, since under the new id they would apply to other sources' events.
-WITH own_moves AS MATERIALIZED (
-    SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
-    WHERE o.source_id = @source_id::text AND o.source_type = @source_type::text AND o.tenant_id = @tenant_id::text AND o.event_id < @before_id::bigint LIMIT @max_rows::integer
-), deleted AS (
-    DELETE FROM belfry.move m USING own_moves o
-    WHERE m.source_id = o.source_id AND m.source_type = o.source_type AND m.tenant_id = o.tenant_id AND m.event_id = o.event_id AND m.position = o.position
-), moves_into AS MATERIALIZED (
+-- Changes the next rows that name a source apart from its events and its own moves.
+WITH moves_into AS MATERIALIZED (
     SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
     WHERE o.parent_id = @source_id::text AND o.parent_type = @source_type::text AND o.tenant_id = @tenant_id::text AND o.event_id < @before_id::bigint AND o.parent_id <> ''
     LIMIT @max_rows::integer
@@ -158,7 +172,7 @@ WITH own_moves AS MATERIALIZED (
     SELECT tenant_id, user_id, source_type, @new_id::text, asked_at, event_ids, states FROM hidden
     ON CONFLICT (user_id, tenant_id, source_type, source_id) DO UPDATE SET event_ids = s.event_ids || excluded.event_ids, states = s.states || excluded.states
 )
-SELECT greatest((SELECT count(*) FROM own_moves), (SELECT count(*) FROM moves_into), (SELECT count(*) FROM hidden))::integer AS changed;
+SELECT greatest((SELECT count(*) FROM moves_into), (SELECT count(*) FROM hidden))::integer AS changed;
 
 -- name: DeleteReplacements :one
 -- Deletes the next of a source's, within a range of tags. It skips one that a caller has locked.
@@ -233,61 +247,6 @@ SELECT source_type, source_id FROM belfry.subscription
 WHERE tenant_id = @tenant_id AND strpos(source_id, '@') > 0 AND (source_id, source_type) > (@after_id::text, @after_type::text)
 ORDER BY source_id, source_type LIMIT @max_rows::integer;
 
--- Errors may quote an address. Each of these reads the next errors of one table, after a key
--- that is given as text, and clears those that are listed. last is null when there are no more.
-
--- name: ScanMessageErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.id, o.error_message FROM belfry.message o
-    WHERE o.tenant_id = @tenant_id AND o.error_message <> ''
-      AND (o.id) > (coalesce((@after::text[])[1], '00000000-0000-0000-0000-000000000000')::uuid)
-    ORDER BY o.id LIMIT @max_rows::integer
-), cleared AS (
-    UPDATE belfry.message t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.id = c.id
-      AND c.error_message = ANY (@clear::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[id::text] FROM chunk ORDER BY chunk.id DESC LIMIT 1)::text[] AS last;
-
--- name: ScanDeliveryErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address, o.error_message FROM belfry.delivery o
-    WHERE o.tenant_id = @tenant_id AND o.error_message <> ''
-      AND (o.event_id, o.user_id, o.channel, o.address) > (coalesce((@after::text[])[1], '0')::bigint, (@after::text[])[2], (@after::text[])[3], (@after::text[])[4])
-    ORDER BY o.event_id, o.user_id, o.channel, o.address LIMIT @max_rows::integer
-), cleared AS (
-    UPDATE belfry.delivery t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.event_id = c.event_id AND t.user_id = c.user_id AND t.channel = c.channel AND t.address = c.address
-      AND c.error_message = ANY (@clear::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[event_id::text, user_id::text, channel::text, address::text] FROM chunk ORDER BY chunk.event_id DESC, chunk.user_id DESC, chunk.channel DESC, chunk.address DESC LIMIT 1)::text[] AS last;
-
--- name: ScanHoldErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.address_key, o.error_message FROM belfry.address_hold o
-    WHERE o.tenant_id = @tenant_id AND o.error_message <> ''
-      AND (o.channel, o.address_key) > (coalesce((@after::text[])[1], ''), (@after::text[])[2]::bigint)
-    ORDER BY o.channel, o.address_key LIMIT @max_rows::integer
-), cleared AS (
-    UPDATE belfry.address_hold t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel AND t.address_key = c.address_key
-      AND c.error_message = ANY (@clear::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[channel::text, address_key::text] FROM chunk ORDER BY chunk.channel DESC, chunk.address_key DESC LIMIT 1)::text[] AS last;
-
--- name: ScanChannelErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.error_message FROM belfry.channel_failure o
-    WHERE o.tenant_id = @tenant_id AND o.error_message <> ''
-      AND (o.channel) > (coalesce((@after::text[])[1], ''))
-    ORDER BY o.channel LIMIT @max_rows::integer
-), cleared AS (
-    UPDATE belfry.channel_failure t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel
-      AND c.error_message = ANY (@clear::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[channel::text] FROM chunk ORDER BY chunk.channel DESC LIMIT 1)::text[] AS last;
+-- name: ScanErrors :one
+SELECT s.messages::text[] AS messages, s.last::text AS last
+FROM belfry.scan_errors(@of_table::text, @tenant_id::text, @after::text, @clear::text[], @max_rows::integer) s;

@@ -252,6 +252,31 @@ func (q *Queries) DeleteSettingsOfUser(ctx context.Context, arg DeleteSettingsOf
 	return err
 }
 
+const deleteSpentMoves = `-- name: DeleteSpentMoves :exec
+DELETE FROM belfry.move m
+WHERE m.source_id = $1::text AND m.source_type = $2::text AND m.tenant_id = $3::text AND m.event_id < $4::bigint
+  AND NOT EXISTS (SELECT FROM belfry.event e
+                  WHERE e.source_id = m.source_id AND e.source_type = m.source_type AND e.tenant_id = m.tenant_id AND e.id + 0 < m.event_id OFFSET 0)
+`
+
+type DeleteSpentMovesParams struct {
+	SourceID   string
+	SourceType string
+	TenantID   string
+	BeforeID   int64
+}
+
+// A source's moves go once it has no earlier event for them to apply to. They cannot take its new id, which other sources share.
+func (q *Queries) DeleteSpentMoves(ctx context.Context, arg DeleteSpentMovesParams) error {
+	_, err := q.db.Exec(ctx, deleteSpentMoves,
+		arg.SourceID,
+		arg.SourceType,
+		arg.TenantID,
+		arg.BeforeID,
+	)
+	return err
+}
+
 const eraseFromQueue = `-- name: EraseFromQueue :exec
 WITH input AS MATERIALIZED (SELECT $3::text AS tenant_id, unnest($4::bigint[]) AS event_id)
 UPDATE belfry.event_queue q
@@ -374,17 +399,24 @@ func (q *Queries) GetEventsToErase(ctx context.Context, arg GetEventsToErasePara
 }
 
 const hasDecisionOnSource = `-- name: HasDecisionOnSource :one
-SELECT EXISTS (SELECT FROM belfry.decision WHERE tenant_id = $1 AND source_id = $2 AND source_type = $3)
+SELECT EXISTS (
+    SELECT FROM (SELECT $1::text AS source_type, $2::text AS source_id
+                 UNION ALL
+                 SELECT m.parent_type, m.parent_id FROM belfry.move m
+                 WHERE m.source_id = $2::text AND m.source_type = $1::text AND m.tenant_id = $3::text) s
+    CROSS JOIN LATERAL (
+        SELECT FROM belfry.decision o WHERE o.tenant_id = $3::text AND o.source_id = s.source_id AND o.source_type = s.source_type OFFSET 0) d)
 `
 
 type HasDecisionOnSourceParams struct {
-	TenantID   string
-	SourceID   string
 	SourceType string
+	SourceID   string
+	TenantID   string
 }
 
+// Or on a record that it has been moved into.
 func (q *Queries) HasDecisionOnSource(ctx context.Context, arg HasDecisionOnSourceParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasDecisionOnSource, arg.TenantID, arg.SourceID, arg.SourceType)
+	row := q.db.QueryRow(ctx, hasDecisionOnSource, arg.SourceType, arg.SourceID, arg.TenantID)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
@@ -667,13 +699,7 @@ func (q *Queries) ListUnsentGuests(ctx context.Context, arg ListUnsentGuestsPara
 }
 
 const renameSource = `-- name: RenameSource :one
-WITH own_moves AS MATERIALIZED (
-    SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
-    WHERE o.source_id = $1::text AND o.source_type = $2::text AND o.tenant_id = $3::text AND o.event_id < $4::bigint LIMIT $5::integer
-), deleted AS (
-    DELETE FROM belfry.move m USING own_moves o
-    WHERE m.source_id = o.source_id AND m.source_type = o.source_type AND m.tenant_id = o.tenant_id AND m.event_id = o.event_id AND m.position = o.position
-), moves_into AS MATERIALIZED (
+WITH moves_into AS MATERIALIZED (
     SELECT o.source_id, o.source_type, o.tenant_id, o.event_id, o.position FROM belfry.move o
     WHERE o.parent_id = $1::text AND o.parent_type = $2::text AND o.tenant_id = $3::text AND o.event_id < $4::bigint AND o.parent_id <> ''
     LIMIT $5::integer
@@ -692,7 +718,7 @@ WITH own_moves AS MATERIALIZED (
     SELECT tenant_id, user_id, source_type, $6::text, asked_at, event_ids, states FROM hidden
     ON CONFLICT (user_id, tenant_id, source_type, source_id) DO UPDATE SET event_ids = s.event_ids || excluded.event_ids, states = s.states || excluded.states
 )
-SELECT greatest((SELECT count(*) FROM own_moves), (SELECT count(*) FROM moves_into), (SELECT count(*) FROM hidden))::integer AS changed
+SELECT greatest((SELECT count(*) FROM moves_into), (SELECT count(*) FROM hidden))::integer AS changed
 `
 
 type RenameSourceParams struct {
@@ -704,7 +730,7 @@ type RenameSourceParams struct {
 	NewID      string
 }
 
-// Changes the next rows that name a source apart from its events. Its own moves go, since under the new id they would apply to other sources' events.
+// Changes the next rows that name a source apart from its events and its own moves.
 func (q *Queries) RenameSource(ctx context.Context, arg RenameSourceParams) (int32, error) {
 	row := q.db.QueryRow(ctx, renameSource,
 		arg.SourceID,
@@ -738,6 +764,12 @@ WITH rewritten AS (
     DELETE FROM belfry.event_parent p
     USING (SELECT r.tenant_id, r.id, unnest($18::text[]) AS source_type, unnest($19::text[]) AS source_id FROM rewritten r) i
     WHERE p.tenant_id = i.tenant_id AND p.source_type = i.source_type AND p.source_id = i.source_id AND p.event_id = i.id
+), new_parents AS (
+    INSERT INTO belfry.event_parent (tenant_id, event_id, source_type, source_id)
+    SELECT r.tenant_id, r.id, unnest($20::text[]), unnest($21::text[]) FROM rewritten r
+    WHERE NOT EXISTS ( -- an event's first claim adds these rows
+        SELECT FROM belfry.event_queue q WHERE q.tenant_id = r.tenant_id AND q.event_id = r.id AND q.lane = 'new' AND q.attempts = 0 OFFSET 0)
+    ON CONFLICT DO NOTHING
 )
 SELECT FROM rewritten
 `
@@ -762,6 +794,8 @@ type RewriteEventParams struct {
 	OldError        string
 	ParentTypes     []string
 	ParentIDs       []string
+	NewParentTypes  []string
+	NewParentIDs    []string
 }
 
 // Changes nothing if another erasure has rewritten the event since it was read.
@@ -786,6 +820,8 @@ func (q *Queries) RewriteEvent(ctx context.Context, arg RewriteEventParams) (int
 		arg.OldError,
 		arg.ParentTypes,
 		arg.ParentIDs,
+		arg.NewParentTypes,
+		arg.NewParentIDs,
 	)
 	if err != nil {
 		return 0, err
@@ -793,80 +829,33 @@ func (q *Queries) RewriteEvent(ctx context.Context, arg RewriteEventParams) (int
 	return result.RowsAffected(), nil
 }
 
-const scanChannelErrors = `-- name: ScanChannelErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.error_message FROM belfry.channel_failure o
-    WHERE o.tenant_id = $1 AND o.error_message <> ''
-      AND (o.channel) > (coalesce(($2::text[])[1], ''))
-    ORDER BY o.channel LIMIT $3::integer
-), cleared AS (
-    UPDATE belfry.channel_failure t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel
-      AND c.error_message = ANY ($4::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[channel::text] FROM chunk ORDER BY chunk.channel DESC LIMIT 1)::text[] AS last
+const scanErrors = `-- name: ScanErrors :one
+SELECT s.messages::text[] AS messages, s.last::text AS last
+FROM belfry.scan_errors($1::text, $2::text, $3::text, $4::text[], $5::integer) s
 `
 
-type ScanChannelErrorsParams struct {
+type ScanErrorsParams struct {
+	OfTable  string
 	TenantID string
-	After    []string
-	MaxRows  int32
+	After    string
 	Clear    []string
+	MaxRows  int32
 }
 
-type ScanChannelErrorsRow struct {
+type ScanErrorsRow struct {
 	Messages []string
-	Last     []string
+	Last     string
 }
 
-func (q *Queries) ScanChannelErrors(ctx context.Context, arg ScanChannelErrorsParams) (ScanChannelErrorsRow, error) {
-	row := q.db.QueryRow(ctx, scanChannelErrors,
+func (q *Queries) ScanErrors(ctx context.Context, arg ScanErrorsParams) (ScanErrorsRow, error) {
+	row := q.db.QueryRow(ctx, scanErrors,
+		arg.OfTable,
 		arg.TenantID,
 		arg.After,
-		arg.MaxRows,
 		arg.Clear,
-	)
-	var i ScanChannelErrorsRow
-	err := row.Scan(&i.Messages, &i.Last)
-	return i, err
-}
-
-const scanDeliveryErrors = `-- name: ScanDeliveryErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address, o.error_message FROM belfry.delivery o
-    WHERE o.tenant_id = $1 AND o.error_message <> ''
-      AND (o.event_id, o.user_id, o.channel, o.address) > (coalesce(($2::text[])[1], '0')::bigint, ($2::text[])[2], ($2::text[])[3], ($2::text[])[4])
-    ORDER BY o.event_id, o.user_id, o.channel, o.address LIMIT $3::integer
-), cleared AS (
-    UPDATE belfry.delivery t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.event_id = c.event_id AND t.user_id = c.user_id AND t.channel = c.channel AND t.address = c.address
-      AND c.error_message = ANY ($4::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[event_id::text, user_id::text, channel::text, address::text] FROM chunk ORDER BY chunk.event_id DESC, chunk.user_id DESC, chunk.channel DESC, chunk.address DESC LIMIT 1)::text[] AS last
-`
-
-type ScanDeliveryErrorsParams struct {
-	TenantID string
-	After    []string
-	MaxRows  int32
-	Clear    []string
-}
-
-type ScanDeliveryErrorsRow struct {
-	Messages []string
-	Last     []string
-}
-
-func (q *Queries) ScanDeliveryErrors(ctx context.Context, arg ScanDeliveryErrorsParams) (ScanDeliveryErrorsRow, error) {
-	row := q.db.QueryRow(ctx, scanDeliveryErrors,
-		arg.TenantID,
-		arg.After,
 		arg.MaxRows,
-		arg.Clear,
 	)
-	var i ScanDeliveryErrorsRow
+	var i ScanErrorsRow
 	err := row.Scan(&i.Messages, &i.Last)
 	return i, err
 }
@@ -922,87 +911,6 @@ func (q *Queries) ScanEvents(ctx context.Context, arg ScanEventsParams) ([]ScanE
 		return nil, err
 	}
 	return items, nil
-}
-
-const scanHoldErrors = `-- name: ScanHoldErrors :one
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.channel, o.address_key, o.error_message FROM belfry.address_hold o
-    WHERE o.tenant_id = $1 AND o.error_message <> ''
-      AND (o.channel, o.address_key) > (coalesce(($2::text[])[1], ''), ($2::text[])[2]::bigint)
-    ORDER BY o.channel, o.address_key LIMIT $3::integer
-), cleared AS (
-    UPDATE belfry.address_hold t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.channel = c.channel AND t.address_key = c.address_key
-      AND c.error_message = ANY ($4::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[channel::text, address_key::text] FROM chunk ORDER BY chunk.channel DESC, chunk.address_key DESC LIMIT 1)::text[] AS last
-`
-
-type ScanHoldErrorsParams struct {
-	TenantID string
-	After    []string
-	MaxRows  int32
-	Clear    []string
-}
-
-type ScanHoldErrorsRow struct {
-	Messages []string
-	Last     []string
-}
-
-func (q *Queries) ScanHoldErrors(ctx context.Context, arg ScanHoldErrorsParams) (ScanHoldErrorsRow, error) {
-	row := q.db.QueryRow(ctx, scanHoldErrors,
-		arg.TenantID,
-		arg.After,
-		arg.MaxRows,
-		arg.Clear,
-	)
-	var i ScanHoldErrorsRow
-	err := row.Scan(&i.Messages, &i.Last)
-	return i, err
-}
-
-const scanMessageErrors = `-- name: ScanMessageErrors :one
-
-WITH chunk AS MATERIALIZED (
-    SELECT o.tenant_id, o.id, o.error_message FROM belfry.message o
-    WHERE o.tenant_id = $1 AND o.error_message <> ''
-      AND (o.id) > (coalesce(($2::text[])[1], '00000000-0000-0000-0000-000000000000')::uuid)
-    ORDER BY o.id LIMIT $3::integer
-), cleared AS (
-    UPDATE belfry.message t SET error_message = '' FROM chunk c
-    WHERE t.tenant_id = c.tenant_id AND t.id = c.id
-      AND c.error_message = ANY ($4::text[])
-)
-SELECT ARRAY(SELECT DISTINCT error_message FROM chunk)::text[] AS messages,
-       (SELECT ARRAY[id::text] FROM chunk ORDER BY chunk.id DESC LIMIT 1)::text[] AS last
-`
-
-type ScanMessageErrorsParams struct {
-	TenantID string
-	After    []string
-	MaxRows  int32
-	Clear    []string
-}
-
-type ScanMessageErrorsRow struct {
-	Messages []string
-	Last     []string
-}
-
-// Errors may quote an address. Each of these reads the next errors of one table, after a key
-// that is given as text, and clears those that are listed. last is null when there are no more.
-func (q *Queries) ScanMessageErrors(ctx context.Context, arg ScanMessageErrorsParams) (ScanMessageErrorsRow, error) {
-	row := q.db.QueryRow(ctx, scanMessageErrors,
-		arg.TenantID,
-		arg.After,
-		arg.MaxRows,
-		arg.Clear,
-	)
-	var i ScanMessageErrorsRow
-	err := row.Scan(&i.Messages, &i.Last)
-	return i, err
 }
 
 const scanQueue = `-- name: ScanQueue :one

@@ -166,10 +166,11 @@ WITH written AS (
         WHERE o.tenant_id = $1 AND o.source_type = i.source_type AND o.source_id = i.source_id AND o.user_id = i.user_id) IS NOT TRUE END
     ORDER BY 2, 3, 4
     ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE
-    SET sequence_number = excluded.sequence_number, (subscribed_at, muted) = (
-        SELECT CASE WHEN s.subscribed_at IS NULL OR k.kinds <> '{}' THEN excluded.subscribed_at ELSE s.subscribed_at END, s.muted AND NOT k.kinds && '{ERASE}'
-        FROM (SELECT CASE WHEN current_setting('transaction_isolation') = 'serializable' THEN '{}' ELSE ARRAY(
-            SELECT d.kind FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number) d) END AS kinds) k)
+    SET sequence_number = excluded.sequence_number, subscribed_at = CASE
+        WHEN s.subscribed_at IS NULL THEN excluded.subscribed_at
+        WHEN current_setting('transaction_isolation') = 'serializable' THEN s.subscribed_at
+        WHEN EXISTS (SELECT FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number)) THEN excluded.subscribed_at
+        ELSE s.subscribed_at END
     RETURNING s.subscribed_at
 )
 SELECT count(*) FROM written WHERE subscribed_at = belfry.now()
@@ -186,7 +187,7 @@ type InsertSubscriptionsParams struct {
 // cannot deadlock, and existing followers are not even locked.
 //
 // A SERIALIZABLE transaction must not read here, or it would conflict with those that write rows
-// nearby. It gives each row a new number instead, which lifts it out of any decision on it.
+// nearby. It gives each follow a new number instead, which lifts it out of any decision on it.
 func (q *Queries) InsertSubscriptions(ctx context.Context, arg InsertSubscriptionsParams) (int64, error) {
 	row := q.db.QueryRow(ctx, insertSubscriptions,
 		arg.TenantID,
@@ -379,12 +380,9 @@ func (q *Queries) ListSubscriptionsOfUser(ctx context.Context, arg ListSubscript
 }
 
 const setMuted = `-- name: SetMuted :exec
-INSERT INTO belfry.subscription AS s (tenant_id, source_type, source_id, user_id, muted)
-VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE
-SET muted = excluded.muted, (sequence_number, subscribed_at) = (
-    SELECT CASE WHEN count(*) = 0 THEN s.sequence_number ELSE excluded.sequence_number END, CASE WHEN count(*) = 0 THEN s.subscribed_at END
-    FROM belfry.decisions_on_user(s.tenant_id, s.user_id, s.source_type, s.source_id, s.sequence_number))
+INSERT INTO belfry.subscription (tenant_id, source_type, source_id, user_id, muted, mute_number)
+VALUES ($1, $2, $3, $4, $5, nextval('belfry.event_id'))
+ON CONFLICT (tenant_id, source_type, source_id, user_id) DO UPDATE SET muted = excluded.muted, mute_number = excluded.mute_number
 `
 
 type SetMutedParams struct {
@@ -395,8 +393,7 @@ type SetMutedParams struct {
 	Muted      bool
 }
 
-// If a decision covers the row, its follow has ended, and a new number lifts the mute out of that decision.
-// Otherwise the number stays, since a decision that has not committed yet must still cover the follow.
+// The follow keeps its number, so that a decision which covers it still does.
 func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) error {
 	_, err := q.db.Exec(ctx, setMuted,
 		arg.TenantID,

@@ -39,6 +39,10 @@ func TestWhatGoesFromTheProseOfAUsersOwnEvent(t *testing.T) {
 		{"user", "", "", "erased-user met user", "erased-user met erased-user"},
 		{"u1", "", "Bob@x.example", "BOB@X.example. /i?to=at+bob%40x.example", "erased-user. /i?to=at+erased-user"},
 		{"u1", "", "bob@x.example", "jim.bob@x.example bob@x.example.au", ""},
+		{"bob_2", "J. O'Neil-Lee", "", `\*bob\_2\* is J\. O&#39;Neil\-Lee &amp; co\.`, `\*erased-user\* is erased-user &amp; co\.`},
+		{"bob", "René", "", `bob\_smith, bob\.lee, Ren&eacute; &notbob; \bob\`, `bob\_smith, bob\.lee, erased-user &notbob; \erased-user\`},
+		{`corp\_svc`, "", "", `corp\_svc and corp\\\_svc`, "erased-user and erased-user"},
+		{"u1", "", "b_o@x.example", `B\_o\@x\.example, b_o&#64;x.example, jim\.b\_o@x.example`, `erased-user, erased-user, jim\.b\_o@x.example`},
 	} {
 		payload, _ := json.Marshal(map[string]any{
 			"actor": map[string]string{"id": "ada", "name": "Ada Stone"}, "recipients": []map[string]string{{"userId": c.id}}, "data": c.text,
@@ -121,6 +125,16 @@ func TestTheIndexFindsExactlyThoseWhoseTermsATextContains(t *testing.T) {
 			if slices.Contains(found, p) != strings.Contains(text, p.Aliases[0]) {
 				t.Fatalf("the index is wrong about %q in %q", p.Aliases[0], text)
 			}
+		}
+	}
+}
+
+func TestAnEscapedAddressOrAliasIsFoundInAnothersEvent(t *testing.T) {
+	t.Parallel()
+	kim := &erasure.Person{Aliases: []string{"kim-lee@x.example", `Kim "K." Lee`}}
+	for _, text := range []string{`kim\\-lee\\@x\\.example`, `kim-lee&commat;x.example`, `Kim \\\"K\\.\\\" Lee`, `Kim &quot;K.&quot; Lee`} {
+		if got := erase(t, 2, `{"data":"`+text+`"}`, kim); got != `{"data":"erased-user"}` {
+			t.Errorf("%s became %s", text, got)
 		}
 	}
 }

@@ -75,10 +75,19 @@ func quote(text string) string {
 // In returns those whom some texts may name. It errs only towards too many.
 func (x *Index) In(texts ...string) (found []*Person) {
 	for _, text := range texts {
-		for text = lowerASCII(text); text != ""; text = text[1:] {
-			if bit := start(text); x.starts[bit/64]&(1<<(bit%64)) != 0 {
-				found = x.appendStarting(found, text)
-			}
+		// The first round undoes JSON's escapes, and the second Markdown's.
+		for round, before := 0, ""; round <= 2 && text != before; round++ {
+			found = x.appendWithin(found, lowerASCII(text))
+			before, text = text, unescape(text)
+		}
+	}
+	return found
+}
+
+func (x *Index) appendWithin(found []*Person, text string) []*Person {
+	for ; text != ""; text = text[1:] {
+		if bit := start(text); x.starts[bit/64]&(1<<(bit%64)) != 0 {
+			found = x.appendStarting(found, text)
 		}
 	}
 	return found

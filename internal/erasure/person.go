@@ -89,7 +89,7 @@ func (p *Person) isGuest(address string) bool {
 
 var emailAddress = regexp.MustCompile(`[^\s@<>]+@[^\s@<>]+`)
 
-// emails returns the person's email addresses, as text, a link and Markdown spell them.
+// emails returns the person's email addresses, as text and a link spell them.
 func (p *Person) emails() emails {
 	if p.foundEmails != nil {
 		return p.foundEmails
@@ -100,7 +100,7 @@ func (p *Person) emails() emails {
 			continue
 		}
 		if address := emailAddress.FindString(term); address != "" { // also from "Bob <bob@example.com>"
-			for _, spelling := range []string{address, strings.ToLower(address), url.QueryEscape(address), strings.ReplaceAll(address, "_", `\_`)} {
+			for _, spelling := range []string{address, strings.ToLower(address), url.QueryEscape(address), unescape(address)} {
 				if spelling = lowerASCII(spelling); !slices.Contains(found, spelling) {
 					found = append(found, spelling)
 				}
@@ -116,8 +116,8 @@ func searchable(lists ...[]string) (terms []string) {
 	const longNumber = 15
 	for _, term := range slices.Concat(lists...) {
 		if term = strings.TrimSpace(term); len(term) >= longNumber || strings.Trim(term, "0123456789") != "" {
-			terms = append(terms, term)
+			terms = append(terms, term, unescape(term)) // a term may itself look like an escape
 		}
 	}
-	return terms
+	return slices.Compact(terms)
 }

@@ -13,10 +13,10 @@ type emails []string
 func (e emails) occurIn(text string) bool { return e.replace(text) != text }
 
 func (e emails) replace(text string) string {
-	if len(e) == 0 || !strings.ContainsAny(text, "@%") {
+	if len(e) == 0 || !strings.ContainsAny(text, "@%&") {
 		return text
 	}
-	lower := lowerASCII(text)
+	lower := lowerASCII(unescape(text))
 	if e = within(lower, e); len(e) == 0 {
 		return text
 	}
@@ -35,14 +35,15 @@ type rewriter struct {
 var link = regexp.MustCompile(`(?:://|\bwww\.|(?:^|[\s("'<=])\.{0,2}/|\]\()[!-~]+`)
 
 // prose replaces each term that stands as a whole word outside a link.
-func (r rewriter) prose(text string) string {
-	text = r.emails.replace(text)
+func (r rewriter) prose(written string) string {
+	written = r.emails.replace(written)
+	text := unescape(written)
 	ids, names := within(text, r.ids), within(text, r.names)
 	if len(ids)+len(names) == 0 {
-		return text
+		return written
 	}
 	links, others := link.FindAllStringIndex(text, -1), within(text, r.others)
-	return replace(text, func(at int) (int, bool) {
+	return replace(written, func(at int) (int, bool) {
 		for len(links) > 0 && links[0][1] <= at {
 			links = links[1:]
 		}
@@ -54,18 +55,21 @@ func (r rewriter) prose(text string) string {
 	})
 }
 
-// replace asks about each place in text. A match of n bytes is erased or passed over.
+// replace asks about each place in unescape(text). A match of n bytes is erased, or passed over and left as it was written.
 func replace(text string, match func(at int) (n int, erase bool)) string {
 	var out strings.Builder
-	for at := 0; at < len(text); {
-		n, erase := match(at)
+	for at, shownSoFar := 0, 0; at < len(text); {
+		n, erase := match(shownSoFar)
+		from := at
+		for end := shownSoFar + max(n, 1); shownSoFar < end; {
+			shown, written := shownAt(text, at)
+			at, shownSoFar = at+written, shownSoFar+len(shown)
+		}
 		if n > 0 && erase {
 			out.WriteString(Erased)
 		} else {
-			n = max(n, 1)
-			out.WriteString(text[at : at+n])
+			out.WriteString(text[from:at])
 		}
-		at += n
 	}
 	return out.String()
 }

@@ -11,31 +11,15 @@ import (
 // eraseErrors clears the errors of sends that quote an address or an alias.
 // Messages come before deliveries, to which a message hands its error when it is sent.
 func (g erasures) eraseErrors(ctx context.Context) error {
-	type params = db.ScanMessageErrorsParams
-	type row = db.ScanMessageErrorsRow
-	for _, scan := range []func(params) (row, error){
-		func(p params) (row, error) { return g.q.ScanMessageErrors(ctx, p) },
-		func(p params) (row, error) {
-			found, err := g.q.ScanDeliveryErrors(ctx, db.ScanDeliveryErrorsParams(p))
-			return row(found), err
-		},
-		func(p params) (row, error) {
-			found, err := g.q.ScanHoldErrors(ctx, db.ScanHoldErrorsParams(p))
-			return row(found), err
-		},
-		func(p params) (row, error) {
-			found, err := g.q.ScanChannelErrors(ctx, db.ScanChannelErrorsParams(p))
-			return row(found), err
-		},
-	} {
-		next := params{TenantID: g.TenantID, MaxRows: chunkRows}
+	for _, table := range []string{"message", "delivery", "address_hold", "channel_failure"} {
+		next := db.ScanErrorsParams{OfTable: table, TenantID: g.TenantID, MaxRows: chunkRows}
 		if err := g.eachChunk(ctx, func() (bool, error) {
-			found, err := scan(next)
+			found, err := g.q.ScanErrors(ctx, next)
 			// A chunk with something to clear is read again, to clear it.
 			if next.Clear = slices.DeleteFunc(found.Messages, g.isClean); len(next.Clear) == 0 {
 				next.After = found.Last
 			}
-			return found.Last != nil, err
+			return found.Last != "", err
 		}); err != nil {
 			return err
 		}

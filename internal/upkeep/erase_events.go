@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/erasure"
 	"github.com/belfry/belfry/internal/input"
@@ -76,6 +77,14 @@ func (c *cleanUp) rewrite(ctx context.Context, row db.GetEventsToEraseRow, befor
 			return err
 		}
 	}
+	// Under a new id the event is out of reach of its source's moves, so it takes the parents that they gave it.
+	moved := e.Source != before.Source && !slices.Equal(before.Parents, before.CurrentParents)
+	if moved {
+		if err := c.awaitDecisions(ctx, before.Parents...); err != nil || c.skipped > skipped {
+			return err
+		}
+		e.Parents = e.CurrentParents
+	}
 	for _, renamed := range e.Renamed {
 		if err := c.renameSource(ctx, renamed, number); err != nil || c.skipped > skipped {
 			return err
@@ -111,11 +120,25 @@ func (c *cleanUp) rewrite(ctx context.Context, row db.GetEventsToEraseRow, befor
 		hash := sha256.Sum256(fmt.Appendf(nil, "%d", row.ID))
 		rewrite.PayloadHash = hash[:]
 	}
-	for _, parent := range e.Renamed {
-		rewrite.ParentTypes, rewrite.ParentIDs = append(rewrite.ParentTypes, parent.Type), append(rewrite.ParentIDs, parent.ID)
+	rewrite.ParentTypes, rewrite.ParentIDs = columnsOfMissing(before.Parents, e.Parents)
+	if moved {
+		rewrite.NewParentTypes, rewrite.NewParentIDs = columnsOfMissing(e.Parents, before.Parents)
 	}
 	rewritten, err := c.q.RewriteEvent(ctx, rewrite)
+	if err == nil && e.Source != before.Source {
+		err = c.deleteSpentMoves(ctx, before.Source, number)
+	}
 	return c.count(1-int32(rewritten), err)
+}
+
+// columnsOfMissing returns those of some sources that are not among others.
+func columnsOfMissing(sources, others []contract.Source) (types, ids []string) {
+	for _, source := range sources {
+		if !slices.Contains(others, source) {
+			types, ids = append(types, source.Type), append(ids, source.ID)
+		}
+	}
+	return types, ids
 }
 
 // eraseReasons drops some reasons from the rows of everybody who was told of an event.

@@ -42,12 +42,14 @@ func (g erasures) eraseAddressSources(ctx context.Context) error {
 }
 
 // awaitDecisions counts a source as skipped while a cancel or a retraction has still to find its events by its id.
-func (c *cleanUp) awaitDecisions(ctx context.Context, source contract.Source) error {
-	pending, err := c.q.HasDecisionOnSource(ctx, db.HasDecisionOnSourceParams{TenantID: c.TenantID, SourceType: source.Type, SourceID: source.ID})
-	if pending {
-		c.skipped++
+func (c *cleanUp) awaitDecisions(ctx context.Context, sources ...contract.Source) error {
+	for _, source := range sources {
+		pending, err := c.q.HasDecisionOnSource(ctx, db.HasDecisionOnSourceParams{TenantID: c.TenantID, SourceType: source.Type, SourceID: source.ID})
+		if pending || err != nil {
+			return c.count(1, err)
+		}
 	}
-	return err
+	return nil
 }
 
 // renameSource takes a source's id out of the moves, hidden sources and replacements from before a number.
@@ -64,7 +66,14 @@ func (c *cleanUp) renameSource(ctx context.Context, source erasure.Renamed, befo
 	}); err != nil {
 		return err
 	}
+	if err := c.deleteSpentMoves(ctx, source.Source, before); err != nil {
+		return err
+	}
 	return c.deleteReplacements(ctx, source.Source, "", before)
+}
+
+func (c *cleanUp) deleteSpentMoves(ctx context.Context, source contract.Source, before int64) error {
+	return c.q.DeleteSpentMoves(ctx, db.DeleteSpentMovesParams{TenantID: c.TenantID, SourceType: source.Type, SourceID: source.ID, BeforeID: before})
 }
 
 // deleteReplacements deletes that of one tag, or all of a source's for "".

@@ -219,3 +219,62 @@ func TestAReminderGoesByItsSourcesNewParentsWhileAnErasureWaits(t *testing.T) {
 	h.RequireInbox("cy", "due", "moved")
 	requireNoRowHas(h, "bob")
 }
+
+func TestAFollowBesideAnOpenErasureDoesNotKeepTheOldMute(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	h.Mute("task", "1", "bob")
+	tx := h.Begin()
+	testhost.CallIn(h, h.System(), tx, h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
+	h.Follow("task", "1", "bob")
+	h.Check(tx.Commit(t.Context()))
+	for range 2 { // before the clean-up, and after it
+		got := testhost.Call(h, h.As("bob"), h.GetNotificationSubscription, contract.OwnSubscriptionInput{SourceType: "task", SourceID: "1"})
+		testhost.Equal(t, got, contract.SubscriptionState{Subscribed: true})
+		h.Drain()
+	}
+}
+
+func TestTheEventsOfAnErasedSourceKeepTheParentsThatItMovedTo(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, func(c *belfry.Config) { c.Catalog[0].Events[0].URL, c.Catalog[0].Events[0].Audience = "/", catalog.ParentReaders })
+	h.Follow("team", "old", "ann")
+	h.Follow("team", "new", "cy")
+	for _, user := range []string{"bob", "dan"} { // only bob moves, and both get the same new id
+		reminder := eventOn("user", user, `{"data":{"title":"review of `+user[:1]+`"},"parents":[{"sourceType":"team","sourceId":"old"}]}`)
+		reminder.NotBefore = h.Now().Add(time.Hour)
+		h.Log(reminder)
+	}
+	h.Log(eventOn("user", "bob", `{"data":{"title":"moved"},"moved":true,"parents":[{"sourceType":"team","sourceId":"new"}]}`))
+	h.Drain()
+	eraseUsers(h, "bob", "dan")
+	h.Drain()
+	requireNoRowHas(h, "bob", "dan", "ERASE")
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	h.RequireInbox("ann", "review of d")
+	h.RequireInbox("cy", "review of b", "moved")
+
+	retract := func(team string) {
+		testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "team", SourceID: team})
+		h.Drain()
+	}
+	retract("old")
+	h.RequireInbox("cy", "review of b", "moved")
+	retract("new")
+	h.RequireInbox("cy")
+}
+
+func TestAnErasureClearsTheErrorsThatQuoteAnAddressInEveryChunk(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t)
+	_, err := h.Pool.Exec(t.Context(), `
+		INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, hinted, locked, status, group_key, category, reason, error_message)
+		SELECT $1, n / 3, 'u' || n, 'email', '', true, false, 'SENT', '', '', '', CASE n % 1000 WHEN 0 THEN 'bob@example.com is full' ELSE 'busy' END
+		FROM generate_series(1, 4500) n`, h.TenantID)
+	h.Check(err)
+	eraseUsers(h, "bob")
+	h.Drain()
+	requireNoRowHas(h, "bob")
+	testhost.Equal(t, strings.Count(strings.Join(h.Rows(), ""), "busy"), 4496)
+}
