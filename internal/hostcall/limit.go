@@ -18,48 +18,61 @@ const (
 // for one call at a time, so a short round does not wait for all of a long one.
 type limit struct {
 	mu      sync.Mutex
-	all     chan struct{}
+	all     places
 	tenants map[string]*tenantLimit
 }
 
+// places are two semaphores of one size. A round on the slow path needs a place in late before it
+// may wait for one in calls. So however many such rounds there are, a new round waits for one call at most.
+type places struct{ late, calls chan struct{} }
+
+func newPlaces(n int) places { return places{make(chan struct{}, n), make(chan struct{}, n)} }
+
 type tenantLimit struct {
-	calls chan struct{}
+	places
 	users int
 }
 
 // acquire waits for a place, and returns nil if ctx ends first.
-func (l *limit) acquire(ctx context.Context, tenant string) (release func()) {
+func (l *limit) acquire(ctx context.Context, tenant string, late bool) (release func()) {
 	t := l.use(tenant, +1)
-	select {
-	case t.calls <- struct{}{}:
-		select {
-		case l.all <- struct{}{}:
-			free := func() { <-l.all; <-t.calls; l.use(tenant, -1) }
-			hung := time.AfterFunc(hungAfter, free)
-			return func() {
-				if hung.Stop() {
-					free()
-				}
-			}
-		case <-ctx.Done():
-			<-t.calls
-		}
-	case <-ctx.Done():
+	needed := []chan struct{}{t.calls, l.all.calls}
+	if late {
+		needed = []chan struct{}{t.late, l.all.late, t.calls, l.all.calls}
 	}
-	l.use(tenant, -1)
-	return nil
+	taken := 0
+	free := func() {
+		for _, semaphore := range needed[:taken] {
+			<-semaphore
+		}
+		l.use(tenant, -1)
+	}
+	for ; taken < len(needed); taken++ {
+		select {
+		case needed[taken] <- struct{}{}:
+		case <-ctx.Done():
+			free()
+			return nil
+		}
+	}
+	hung := time.AfterFunc(hungAfter, free)
+	return func() {
+		if hung.Stop() {
+			free()
+		}
+	}
 }
 
 // use counts who holds or waits for a tenant's places, and forgets a tenant that has nobody.
 func (l *limit) use(tenant string, users int) *tenantLimit {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.all == nil {
-		l.all, l.tenants = make(chan struct{}, 2*callsPerTenant), make(map[string]*tenantLimit)
+	if l.tenants == nil {
+		l.all, l.tenants = newPlaces(2*callsPerTenant), make(map[string]*tenantLimit)
 	}
 	t := l.tenants[tenant]
 	if t == nil {
-		t = &tenantLimit{calls: make(chan struct{}, callsPerTenant)}
+		t = &tenantLimit{places: newPlaces(callsPerTenant)}
 		l.tenants[tenant] = t
 	}
 	if t.users += users; t.users == 0 {

@@ -76,7 +76,7 @@ func (r reply) apply() { r.call.answered, r.call.err = true, r.err }
 
 // ask starts the round's calls as the limit allows. Each gets one reply.
 func (r *Round) ask(ctx context.Context) <-chan reply {
-	replies := make(chan reply, len(r.calls))
+	replies, started := make(chan reply, len(r.calls)), time.Now()
 	byTenant := make(map[string][]*call)
 	for _, c := range r.calls {
 		byTenant[c.tenant] = append(byTenant[c.tenant], c)
@@ -86,7 +86,7 @@ func (r *Round) ask(ctx context.Context) <-chan reply {
 			turn, cancel := context.WithTimeout(ctx, cmp.Or(r.Within, math.MaxInt64))
 			defer cancel()
 			for _, c := range calls {
-				if release := r.limit.acquire(turn, tenant); release == nil {
+				if release := r.limit.acquire(turn, tenant, time.Since(started) >= Patience); release == nil {
 					replies <- reply{c, ErrNotAsked}
 				} else {
 					start(ctx, tenant, r.deadline, c.run, func(err error) {

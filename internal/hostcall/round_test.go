@@ -190,3 +190,31 @@ func TestASlowHostIsAskedEverythingButNotAllAtOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestANewRoundDoesNotQueueBehindManySlowOnes(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		const takes = 50 * time.Millisecond
+		slow := &hostcall.Host{Access: func(_ context.Context, _ contract.Source, userIDs []string) ([]string, error) {
+			time.Sleep(takes)
+			return userIDs, nil
+		}}
+		ask := func(sources int) []time.Duration {
+			round := slow.NewRound()
+			var questions []*hostcall.Question
+			for i := range sources {
+				questions = append(questions, round.Readers("", task(strconv.Itoa(i)), "bob"))
+			}
+			return resolve(t, round, questions...)
+		}
+		var digests sync.WaitGroup
+		for range 200 {
+			digests.Go(func() { ask(20) })
+		}
+		time.Sleep(3 * time.Second)
+		if took := ask(1)[0]; took > 2*takes {
+			t.Errorf("the answer took %v, want one call's wait and its own", took)
+		}
+		digests.Wait()
+	})
+}
