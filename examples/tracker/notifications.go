@@ -7,22 +7,30 @@ import (
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
+	"github.com/belfry/belfry/channel/webpush"
 	"github.com/belfry/belfry/examples/tracker/invoices"
 	"github.com/belfry/belfry/examples/tracker/outbox"
 	"github.com/belfry/belfry/examples/tracker/projects"
 )
 
 // notificationConfig is all that Belfry is told about the tracker.
-func notificationConfig(s settings, tasks *projects.Module, billing *invoices.Module, people projects.People, sent *outbox.Outbox) belfry.Config {
+func notificationConfig(s settings, tasks *projects.Module, billing *invoices.Module, people projects.People, sent *outbox.Outbox, push *webpush.Adapter) belfry.Config {
 	return belfry.Config{
 		Parts:     []catalog.Part{tasks.Notifications(), billing.Notifications()},
 		Directory: directory(people),
 		// To send for real, put the adapters of channel/email and channel/slack here.
-		Channels: map[string]channel.Adapter{"email": sent.Email(), projects.Chat: sent.Chat()},
+		Channels: map[string]channel.Adapter{"email": sent.Email(), projects.Chat: sent.Chat(), "push": push},
 		AppURL:   s.URL,
 		BaseURL:  s.URL + "/notifications",
 		Secret:   s.Secret,
 	}
+}
+
+// newPush returns the one channel that is real, since Web Push needs no account.
+// Load a lasting key: with a new one, a browser gets nothing until its next visit.
+func newPush() (*webpush.Adapter, error) {
+	key, _ := webpush.GenerateKey()
+	return webpush.New(webpush.Config{PrivateKey: key, Subject: "mailto:ops@example.com"})
 }
 
 func emailConfig(billing *invoices.Module) email.Config {

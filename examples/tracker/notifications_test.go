@@ -51,7 +51,9 @@ func newHarness(t *testing.T) (*belfrytest.Harness, *projects.Module, *invoices.
 	billing := invoices.New(pool, ingest, people, testSettings.EscalateAfter)
 	must(t, tasks.Migrate(t.Context()))
 	must(t, billing.Migrate(t.Context()))
-	return belfrytest.New(t, pool, notificationConfig(testSettings, tasks, billing, people, new(outbox.Outbox))), tasks, billing
+	push, err := newPush()
+	must(t, err)
+	return belfrytest.New(t, pool, notificationConfig(testSettings, tasks, billing, people, new(outbox.Outbox), push)), tasks, billing
 }
 
 // start returns the projects module on a harness, once Ada has assigned Bob a

@@ -22,7 +22,7 @@ func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
 		wire.Value(belfry.IngestConfig{}), belfry.IngestSet,
 		projects.Set,
 		invoices.Set, wire.Bind(new(invoices.Names), new(projects.People)),
-		emailConfig, outbox.New, notificationConfig, belfry.ModuleSet,
+		emailConfig, outbox.New, newPush, notificationConfig, belfry.ModuleSet,
 		modules, host.New,
 		wire.Struct(new(ui.Site), "*"),
 		wire.Struct(new(tracker), "*"),

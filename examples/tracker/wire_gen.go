@@ -37,7 +37,11 @@ func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
 	if err != nil {
 		return nil, err
 	}
-	belfryConfig := notificationConfig(s, module, invoicesModule, people, outboxOutbox)
+	adapter, err := newPush()
+	if err != nil {
+		return nil, err
+	}
+	belfryConfig := notificationConfig(s, module, invoicesModule, people, outboxOutbox, adapter)
 	belfryModule, err := belfry.New(pool, belfryConfig)
 	if err != nil {
 		return nil, err

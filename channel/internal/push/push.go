@@ -1,4 +1,4 @@
-// Package push holds what FCM and APNs share: what an app is told, Apple's part
+// Package push holds what the push adapters share: what an app is told, Apple's part
 // of a request, and the sessions that are kept for each key.
 package push
 

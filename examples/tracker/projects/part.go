@@ -29,7 +29,7 @@ func newCatalog(digestWindow time.Duration) catalog.Catalog {
 	return catalog.Catalog{{
 		// Events get here through CategoryByReason, for the one user whom they name.
 		Key: "direct", Name: "Assignments and mentions", Description: "Somebody gives you a task, or writes your @name.",
-		Channels: inboxAndEmail,
+		Channels: []string{catalog.Inbox, "email", "push"},
 	}, {
 		Key: "activity", Name: "Activity", Description: "What happens in the tasks and projects that you follow.",
 		Channels: inboxAndEmail,
