@@ -81,6 +81,9 @@ func (c checkCommand) Run(ctx context.Context, s *session) error {
 		if err := s.checkDatabase(ctx, built.Module); err != nil {
 			return err
 		}
+		if err := built.Authority.FetchKeys(ctx, s.logger()); err != nil {
+			return err
+		}
 		text += " The secrets are set, and the database is ready."
 	}
 	return s.print(result, strings.TrimSpace(text+"\n"+examples.String()))
@@ -100,11 +103,15 @@ func renderExample(ctx context.Context, o *operator, event catalog.EventType) (t
 	return preview.Title, err
 }
 
-// checkDatabase lets stuck work pass: after an outage, starting a server is the cure for it.
+// checkDatabase lets stuck work and a failing channel pass: only a running server can end either.
 func (s *session) checkDatabase(ctx context.Context, module *belfry.Module) error {
 	err := module.Health(ctx)
 	if errors.Is(err, belfry.ErrStuck) {
 		s.note("Work has been due for a while: no server is running on this database, or none keeps up.")
+		return nil
+	}
+	if errors.Is(err, belfry.ErrChannelFailing) {
+		s.note("A channel is failing: `belfry call getNotificationStats` says since when, and why.")
 		return nil
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/belfry/belfry/cmd/belfry/internal/config"
+	"github.com/belfry/belfry/cmd/belfry/internal/export"
 	"github.com/belfry/belfry/cmd/belfry/internal/server"
 	"github.com/belfry/belfry/host"
 )
@@ -19,7 +20,7 @@ type serveCommand struct {
 }
 
 func (serveCommand) Help() string {
-	return "It needs DATABASE_URL, BELFRY_JWT_KEY, and the secrets that the file calls for. Any number may run on one database. " +
+	return "It needs DATABASE_URL and the secrets that the file calls for. The standard OTEL_ variables turn on metrics and traces. Any number may run on one database. " +
 		"On SIGINT or SIGTERM it finishes the work in hand; a second signal ends it at once."
 }
 
@@ -35,6 +36,11 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	}
 	defer pool.Close()
 	log := s.logger()
+	stopExport, err := export.Start(ctx, s.getenv, version(), log)
+	if err != nil {
+		return misconfigured("%v", err)
+	}
+	defer stopExport()
 	built, err := file.Build(pool, s.getenv, log)
 	if err != nil {
 		return err
@@ -51,6 +57,9 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	if err := s.checkDatabase(ctx, built.Module); err != nil {
 		return err
 	}
+	if err := built.Authority.FetchKeys(ctx, log); err != nil { // messages must still be sent
+		log.Warn("every token is refused until the identity provider answers", "error", err)
+	}
 	listener, err := net.Listen("tcp", file.Listen)
 	if err != nil {
 		return err
@@ -60,7 +69,7 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	}
 	log.Info("listening", "address", listener.Addr().String(), "version", version())
 
-	api := server.New(built.Handler(), file.TrustedOrigins, log)
+	api := server.New(export.Measure(built.Handler()), file.TrustedOrigins, log)
 	err = host.Run(ctx, append(built.Module.Executors(), host.Executor{
 		Name: "serve-http",
 		Run:  func(ctx context.Context) error { return server.Run(ctx, api, listener) },

@@ -164,6 +164,35 @@ func TestServeStartsOnABacklog(t *testing.T) {
 	sh.serve("--listen", "127.0.0.1:0").awaitUnread(sh.ok("token", "bob"))
 }
 
+const toCRM = `{"eventType": "task.assigned", "sourceType": "task", "sourceId": "42", "payload": {}, "destinations": [{"channel": "webhook", "address": "crm"}]}`
+
+// withFailingWebhook returns a shell whose one endpoint, that of [toCRM], is down.
+func withFailingWebhook(t *testing.T) *shell {
+	t.Helper()
+	crm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	t.Cleanup(crm.Close)
+	sh := migrated(t)
+	sh.env["CRM_URL"], sh.env["CRM_SECRET"] = crm.URL, crmSecret
+	sh.configure(`{auth: {algorithm: HS256}, access: everyone, listen: "127.0.0.1:0",
+  catalog: [{key: tasks, events: [{key: task.assigned, title: Assigned}]}],
+  channels: {webhook: {type: webhook, allowPrivate: true, endpoints: [{address: crm, urlEnv: CRM_URL, secretEnv: CRM_SECRET}]}}}`)
+	return sh
+}
+
+func TestServeStartsWhileTheIdentityProviderIsDown(t *testing.T) {
+	t.Parallel()
+	provider := httptest.NewServer(http.NotFoundHandler())
+	defer provider.Close()
+	sh := migrated(t)
+	delete(sh.env, "BELFRY_JWT_KEY")
+	sh.configure(strings.Replace(string(starter), "algorithm: HS256", "algorithm: RS256\n  issuer: idp\n  jwksUrl: "+provider.URL, 1))
+	sh.ok("check", "--offline")
+	sh.fails(exitFailed, "auth.jwksUrl gave no keys", "check")
+	if got := sh.serve("--listen", "127.0.0.1:0").send(http.MethodGet, "/healthz", "").status; got != http.StatusOK {
+		t.Errorf("/healthz answers %d", got)
+	}
+}
+
 func TestServeNeedsAuthenticationAndAccess(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)

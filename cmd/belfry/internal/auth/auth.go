@@ -2,8 +2,9 @@
 package auth
 
 import (
+	"cmp"
 	"context"
-	"crypto/elliptic"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,19 +12,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )
 
-const (
-	// These are what RFC 7518 asks of a key for HS256, and for RS256.
-	minSecretBytes, minRSABits = 32, 2048
-	// leeway allows for the clock of the machine that signed a token.
-	leeway = 30 * time.Second
-)
+// leeway allows for the clock of the machine that signed a token.
+const leeway = 30 * time.Second
 
 // Rules say which tokens are accepted.
 type Rules struct {
@@ -32,80 +29,57 @@ type Rules struct {
 	// Issuer and Audience, if set, must match the claims iss and aud.
 	// With no Audience, a token that names one is meant for another service.
 	Issuer, Audience string
+	// JWKSURL, if set, is where an identity provider publishes its keys.
+	JWKSURL string
+	// ScopeClaim and TenantClaim are "scope" and "tenant" unless set.
+	ScopeClaim, TenantClaim string
 }
 
-// keyParsers holds the algorithms on offer.
-var keyParsers = map[string]func([]byte) (any, error){
-	"HS256": parseSecret,
-	"RS256": parseRSA,
-	"ES256": parseP256,
-	"EdDSA": func(pem []byte) (any, error) { return jwt.ParseEdPublicKeyFromPEM(pem) },
-}
-
-func parseSecret(secret []byte) (any, error) {
-	if len(secret) < minSecretBytes {
-		return nil, fmt.Errorf("it must be at least %d bytes", minSecretBytes)
-	}
-	if strings.Contains(string(secret), "-----BEGIN") {
-		return nil, errors.New("it is a PEM key, and whoever has read that could sign tokens")
-	}
-	return secret, nil
-}
-
-func parseRSA(pem []byte) (any, error) {
-	key, err := jwt.ParseRSAPublicKeyFromPEM(pem)
-	if err == nil && key.N.BitLen() < minRSABits {
-		return nil, fmt.Errorf("it has %d bits, and needs at least %d", key.N.BitLen(), minRSABits)
-	}
-	return key, err
-}
-
-func parseP256(pem []byte) (any, error) {
-	key, err := jwt.ParseECPublicKeyFromPEM(pem)
-	if err == nil && key.Curve != elliptic.P256() {
-		return nil, fmt.Errorf("its curve is %s, and must be P-256", key.Params().Name)
-	}
-	return key, err
-}
-
-// Check reports an algorithm that is not on offer.
+// Check reports the first rule that is wrong, by its key in the file.
 func (r Rules) Check() error {
-	if keyParsers[r.Algorithm] == nil {
-		return errors.New("must be HS256, RS256, ES256 or EdDSA")
+	switch {
+	case keyParsers[r.Algorithm] == nil:
+		return fmt.Errorf("auth.algorithm is %q; it must be HS256, RS256, ES256 or EdDSA", r.Algorithm)
+	case r.JWKSURL == "":
+		return nil
+	case r.Algorithm == "HS256":
+		return errors.New("auth.jwksUrl holds public keys, so auth.algorithm must be RS256, ES256 or EdDSA")
+	case !isSecure(r.JWKSURL):
+		return errors.New("auth.jwksUrl must be an https URL, or an http URL on this machine")
+	case r.Issuer == "":
+		return errors.New("auth.jwksUrl needs auth.issuer, since a provider may sign for other customers with the same keys")
 	}
 	return nil
 }
 
-// Authority verifies tokens against one key.
+// Authority verifies tokens against one key, or against an identity provider's key set.
 type Authority struct {
 	rules  Rules
-	key    any
 	parser *jwt.Parser
+	key    any
+	keySet keyfunc.Keyfunc // nil until FetchKeys
 }
 
 // New takes the shared secret for HS256, and otherwise a public key in PEM.
-func New(rules Rules, key string) (*Authority, error) {
+// With a JWKSURL it ignores key, and accepts no token before [Authority.FetchKeys].
+func New(rules Rules, key string) (a *Authority, err error) {
 	if err := rules.Check(); err != nil {
-		return nil, fmt.Errorf("the algorithm %w", err)
+		return nil, err
 	}
-	parsed, err := keyParsers[rules.Algorithm]([]byte(key))
-	if err != nil {
-		return nil, fmt.Errorf("is no key for %s: %w", rules.Algorithm, err)
-	}
+	rules.ScopeClaim, rules.TenantClaim = cmp.Or(rules.ScopeClaim, "scope"), cmp.Or(rules.TenantClaim, "tenant")
 	options := []jwt.ParserOption{
 		jwt.WithValidMethods([]string{rules.Algorithm}), jwt.WithExpirationRequired(), jwt.WithLeeway(leeway), jwt.WithIssuer(rules.Issuer),
 	}
 	if rules.Audience != "" {
 		options = append(options, jwt.WithAudience(rules.Audience))
 	}
-	return &Authority{rules: rules, key: parsed, parser: jwt.NewParser(options...)}, nil
-}
-
-type claims struct {
-	jwt.RegisteredClaims
-	Tenant string `json:"tenant"`
-	// Scope is one string with spaces, as OAuth has it, or a list.
-	Scope jwt.ClaimStrings `json:"scope"`
+	a = &Authority{rules: rules, parser: jwt.NewParser(options...)}
+	if rules.JWKSURL == "" {
+		if a.key, err = parseKey(rules.Algorithm, key); err != nil {
+			return nil, fmt.Errorf("is no key for %s: %w", rules.Algorithm, err)
+		}
+	}
+	return a, nil
 }
 
 // Sign returns a token for p.
@@ -113,8 +87,8 @@ func (a *Authority) Sign(p host.Principal, expires time.Time) (string, error) {
 	if _, shared := a.key.([]byte); !shared {
 		return "", fmt.Errorf("with %s Belfry holds only the public key, so your application must sign the tokens", a.rules.Algorithm)
 	}
-	c := jwt.MapClaims{"sub": p.ActorID, "scope": strings.Join(p.Scopes, " "), "exp": expires.Unix()}
-	for name, value := range map[string]string{"tenant": p.TenantID, "iss": a.rules.Issuer, "aud": a.rules.Audience} {
+	c := jwt.MapClaims{"sub": p.ActorID, a.rules.ScopeClaim: strings.Join(p.Scopes, " "), "exp": expires.Unix()}
+	for name, value := range map[string]string{a.rules.TenantClaim: p.TenantID, "iss": a.rules.Issuer, "aud": a.rules.Audience} {
 		if value != "" {
 			c[name] = value
 		}
@@ -122,12 +96,36 @@ func (a *Authority) Sign(p host.Principal, expires time.Time) (string, error) {
 	return jwt.NewWithClaims(jwt.GetSigningMethod(a.rules.Algorithm), c).SignedString(a.key)
 }
 
-func (a *Authority) verify(token string) (c claims, err error) {
-	_, err = a.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return a.key, nil })
-	if err == nil && a.rules.Audience == "" && slices.ContainsFunc(c.Audience, func(name string) bool { return name != "" }) {
-		err = errors.New("token has an aud claim, and this server has no auth.audience to match it")
+// claims keeps the raw values too, since the rules say which hold the scopes and the tenant.
+type claims struct {
+	jwt.RegisteredClaims
+	all map[string]json.RawMessage
+}
+
+func (c *claims) UnmarshalJSON(text []byte) error {
+	return cmp.Or(json.Unmarshal(text, &c.RegisteredClaims), json.Unmarshal(text, &c.all))
+}
+
+// read leaves into as it is if the claim is absent.
+func (c *claims) read(name string, into any) error {
+	if raw, ok := c.all[name]; ok && json.Unmarshal(raw, into) != nil {
+		return fmt.Errorf("token has a %s claim that is not text", name)
 	}
-	return c, err
+	return nil
+}
+
+func (a *Authority) verify(ctx context.Context, token string) (p host.Principal, expires time.Time, err error) {
+	var c claims
+	if _, err := a.parser.ParseWithClaims(token, &c, func(t *jwt.Token) (any, error) { return a.keyFor(ctx, t) }); err != nil {
+		return p, expires, err
+	}
+	if a.rules.Audience == "" && slices.ContainsFunc(c.Audience, func(name string) bool { return name != "" }) {
+		return p, expires, errors.New("token has an aud claim, and this server has no auth.audience to match it")
+	}
+	var scopes jwt.ClaimStrings // one string with spaces, as OAuth has it, or a list
+	err = cmp.Or(c.read(a.rules.ScopeClaim, &scopes), c.read(a.rules.TenantClaim, &p.TenantID))
+	p.ActorID, p.Scopes = c.Subject, strings.Fields(strings.Join(scopes, " "))
+	return p, c.ExpiresAt.Time, err
 }
 
 // Middleware gives a request the principal of its bearer token, and refuses a
@@ -141,17 +139,15 @@ func (a *Authority) Middleware(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		c, err := a.verify(strings.TrimSpace(token))
+		principal, expires, err := a.verify(r.Context(), strings.TrimSpace(token))
 		if err != nil {
 			refuse(w, err)
 			return
 		}
-		ctx := host.WithPrincipal(r.Context(), host.Principal{
-			ActorID: c.Subject, TenantID: c.Tenant, Scopes: strings.Fields(strings.Join(c.Scope, " ")),
-		})
+		ctx := host.WithPrincipal(r.Context(), principal)
 		if r.URL.Path == "/v1/stream" { // the one request that could outlast its token by minutes
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithDeadline(ctx, c.ExpiresAt.Add(leeway))
+			ctx, cancel = context.WithDeadline(ctx, expires.Add(leeway))
 			defer cancel()
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))
@@ -177,7 +173,7 @@ func refuse(w http.ResponseWriter, reason error) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, contract.Problem{ // a client that has gone cannot be told
-		Title: http.StatusText(status), Status: status, Code: contract.CodeUnauthenticated, Detail: strings.ToValidUTF8(reason.Error(), "\uFFFD"),
+	_ = json.NewEncoder(w).Encode(contract.Problem{ // a client that has gone cannot be told
+		Title: http.StatusText(status), Status: status, Code: contract.CodeUnauthenticated, Detail: reason.Error(),
 	})
 }

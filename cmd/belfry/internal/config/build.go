@@ -139,12 +139,14 @@ func (b *builder) checkServer() {
 func (b *builder) authority() *auth.Authority {
 	rules := auth.Rules(b.file.Auth)
 	if err := rules.Check(); err != nil {
-		b.when(true, "auth.algorithm is %q; it %v", rules.Algorithm, err)
+		b.when(true, "%v", err)
 		return nil
 	}
-	key := b.lookup("", envJWTKey)
-	if key == "" {
-		return nil
+	var key string
+	if rules.JWKSURL == "" {
+		if key = b.lookup("", envJWTKey); key == "" {
+			return nil
+		}
 	}
 	authority, err := auth.New(rules, key)
 	b.when(err != nil, "%s %v", envJWTKey, err)

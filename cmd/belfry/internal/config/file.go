@@ -24,9 +24,12 @@ type File struct {
 	BaseURL        string   `yaml:"baseUrl"`
 	TrustedOrigins []string `yaml:"trustedOrigins"`
 	Auth           struct {
-		Algorithm string `yaml:"algorithm"`
-		Issuer    string `yaml:"issuer"`
-		Audience  string `yaml:"audience"`
+		Algorithm   string `yaml:"algorithm"`
+		Issuer      string `yaml:"issuer"`
+		Audience    string `yaml:"audience"`
+		JWKSURL     string `yaml:"jwksUrl"`
+		ScopeClaim  string `yaml:"scopeClaim"`
+		TenantClaim string `yaml:"tenantClaim"`
 	} `yaml:"auth"`
 	MultiTenant bool                    `yaml:"multiTenant"`
 	Access      string                  `yaml:"access"`
