@@ -28,10 +28,6 @@ const (
 	maxReply = 256 << 10 // Slack's reply repeats the whole message
 )
 
-// guard runs on the address that is about to be dialled, after the name has
-// been resolved, so a DNS answer that changes cannot slip past it.
-var guard = ssrf.New(ssrf.WithAnyPort()).Safe
-
 // Client posts to URLs. It is safe for concurrent use.
 type Client struct {
 	transport *http.Transport

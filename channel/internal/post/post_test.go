@@ -22,13 +22,14 @@ func TestGuardRanges(t *testing.T) {
 	t.Parallel()
 	for _, host := range []string{
 		"0.0.0.0", "127.0.0.2", "10.0.0.1", "172.16.0.1", "192.168.0.1", "100.64.0.1", "169.254.1.1",
-		"[::]", "[::1]", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]", "[64:ff9b::a00:1]",
+		"[::]", "[::1]", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]",
+		"[64:ff9b::]", "[64:ff9b::a00:1]", "[64:ff9b::7f00:1]", "[64:ff9b::a9fe:101]", "[64:ff9b::a00:1%eth0]", "[64:ff9b:1::5db8:d70e]",
 	} {
 		if err := guard("tcp4", host+":443", nil); !errors.Is(err, ssrf.ErrProhibitedIP) {
 			t.Errorf("%s: got %v, want a refusal", host, err)
 		}
 	}
-	for _, address := range []string{"93.184.215.14:443", "93.184.215.14:8443", "[2606:2800::1]:443"} {
+	for _, address := range []string{"93.184.215.14:443", "93.184.215.14:8443", "[2606:2800::1]:443", "[64:ff9b::5db8:d70e]:443"} {
 		if err := guard("tcp4", address, nil); err != nil {
 			t.Errorf("%s: %v", address, err)
 		}
