@@ -33,7 +33,7 @@ type Host struct {
 	Authority *auth.Authority
 
 	closers []io.Closer
-	// feedback holds the handlers of mail providers' webhooks, by path.
+	// feedback holds the handlers of providers' webhooks, by path.
 	feedback map[string]http.Handler
 }
 
@@ -72,6 +72,7 @@ func (b *builder) build(pool *pgxpool.Pool, log *slog.Logger) (*Host, error) {
 	b.host.Module, err = belfry.New(pool, config)
 	b.add(errors.Unwrap(err)) // the list of mistakes, without its heading
 	b.addFeedback(pool, log)
+	b.addTwilioCallbacks(config.Channels, pool, log)
 	if err != nil || len(b.mistakes) > 0 {
 		return nil, &Error{b.mistakes}
 	}

@@ -34,6 +34,7 @@ func (e *channelEntry) UnmarshalYAML(node *yaml.Node) (err error) {
 		return err
 	}
 	e.channelSettings, err = choose(&head.Type, map[string]channelSettings{
+		"fcm": new(fcmSettings), "apns": new(apnsSettings), "twilio": new(twilioSettings),
 		"email": new(emailSettings), "slack": new(slackSettings), "webhook": new(webhookSettings),
 		"teams": new(chatSettings), "discord": new(chatSettings),
 	})
