@@ -11,7 +11,7 @@ import (
 )
 
 // leastText is how many runes must fit beside the link. A bare link reads as spam.
-const leastText = 20
+const leastText = 10
 
 // render returns the title, the body and the link, on lines of their own. A link
 // is never cut: one that leaves no room for words is left out.

@@ -147,7 +147,7 @@ func TestPunctuationCostsNoSegments(t *testing.T) {
 		strings.Repeat("a", 157) + "...":                                   item(strings.Repeat("a", 161), ""),
 		`"It's late" - Bob`:                                                item("“It’s late” — \u2068Bob\u2069", ""),
 		"“遅い” — Bob":                                                       item("“遅い” — Bob", ""),
-		"A link is whole or absent":                                        item("A link is whole or absent", adaptertest.Link+strings.Repeat("0", 130)),
+		"A link is whole or absent":                                        item("A link is whole or absent", adaptertest.Link+strings.Repeat("0", 120)),
 	} {
 		text, _ := render(m, 1)
 		testhost.Equal(t, text, want)
