@@ -63,6 +63,8 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		{command: "getNotificationEvent", input: same(contract.GetEventInput{ID: crowdedEvent})},
 		{command: "listNotificationEvents", input: same(user)},
 		{command: "listNotificationEvents", filter: "of a rare type", input: same(contract.ListEventsInput{UserID: userID(0), EventType: assignedEvent})},
+		{command: "getNotificationUser", input: same(user)},
+		{command: "retryNotificationChannel", input: same(contract.RetryChannelInput{Channel: "email"})},
 		{command: "getNotificationStats", input: none},
 		{command: "getNotificationCatalog", input: none},
 		{command: "previewNotification", input: same(contract.PreviewInput{EventType: laterEvent})},

@@ -35,8 +35,13 @@ type RecipientTrace struct {
 	Reason   string `json:"reason,omitzero"`
 	Category string `json:"category,omitzero"`
 	// Whether the event is in their inbox.
-	InInbox bool `json:"inInbox"`
-	Read    bool `json:"read"`
+	InInbox  bool `json:"inInbox"`
+	Read     bool `json:"read"`
+	Archived bool `json:"archived,omitzero"`
+	// When it came into their inbox, or last came back from a snooze.
+	ArrivedAt time.Time `json:"arrivedAt,omitzero"`
+	// Set, in place of arrivedAt, while they have snoozed it.
+	SnoozedUntil time.Time `json:"snoozedUntil,omitzero"`
 	// Why it is not in their inbox. Absent while the event is pending.
 	Code Code `json:"code,omitzero"`
 	// The same, as a sentence.
@@ -77,6 +82,8 @@ type DeliveryTrace struct {
 	// When it is next looked at.
 	DueAt  time.Time `json:"dueAt,omitzero"`
 	SentAt time.Time `json:"sentAt,omitzero"`
+	// When it failed for good, or was suppressed or cancelled.
+	StoppedAt time.Time `json:"stoppedAt,omitzero"`
 	// What the service said after it had accepted the message.
 	Feedback FeedbackKind `json:"feedback,omitzero" jsonschema:"enum=bounced,enum=complained"`
 }
@@ -89,16 +96,97 @@ type ListEventsInput struct {
 	SourceID   string      `json:"sourceId,omitzero"`
 	// Only events for which this user was considered.
 	UserID string `json:"userId,omitzero"`
-	// Only events with a delivery that failed for good.
+	// Only events with a delivery that failed for good. It is short for the deliveryStatus FAILED.
 	FailedDeliveries bool `json:"failedDeliveries,omitzero"`
+	// Only events with a delivery, to anybody, that has this status.
+	DeliveryStatus DeliveryStatus `json:"deliveryStatus,omitzero" jsonschema:"enum=PENDING,enum=SENT,enum=FAILED"`
+	// Narrows deliveryStatus to one channel.
+	Channel string `json:"channel,omitzero"`
+	// Asks for summaries.
+	Summarize bool `json:"summarize,omitzero"`
+	// Asks for summaries that say what became of each event for this user, even if they were never considered. It filters nothing.
+	ExplainFor string `json:"explainFor,omitzero"`
 	Page
 }
 
-// EventList is one page of events, newest first, without their payloads.
+// EventList is one page of events, newest first, without their payloads. A page may be short or empty, and still not the last.
 type EventList struct {
 	Items []Event `json:"items"`
+	// One for each item, in the same order, if they were asked for.
+	Summaries []EventSummary `json:"summaries,omitzero"`
 	// Absent on the last page.
 	NextCursor string `json:"nextCursor,omitzero"`
+}
+
+// EventSummary is what became of an event, in brief.
+type EventSummary struct {
+	// The title in the default language, once the event is dispatched. A Sensitive event has none.
+	Title string `json:"title,omitzero"`
+	// Why the event failed, was cancelled or is being retried, as a sentence.
+	Explanation string `json:"explanation,omitzero"`
+	// The inbox first, and then the other channels by name. Absent with explainFor.
+	Channels []ChannelOutcomes `json:"channels,omitzero"`
+	// Says that the audience is large, and that only its first 50 users are counted.
+	Partial bool `json:"partial,omitzero"`
+	// Set with explainFor.
+	Recipient *RecipientTrace `json:"recipient,omitzero"`
+}
+
+// ChannelOutcomes counts what became of an event on one channel.
+type ChannelOutcomes struct {
+	Channel string `json:"channel"`
+	// Sent, or in the inbox.
+	Sent    int `json:"sent"`
+	Pending int `json:"pending"`
+	// Failed for good, bounced, or reported as spam.
+	Failed int `json:"failed"`
+	// Suppressed or cancelled, or kept out of the inbox.
+	NotSent int `json:"notSent"`
+}
+
+// GetUserInput asks how a user stands. Its page is a page of subscriptions.
+type GetUserInput struct {
+	UserID string `json:"userId"`
+	// With sourceId, asks how they stand to this source too.
+	SourceType string `json:"sourceType,omitzero"`
+	SourceID   string `json:"sourceId,omitzero"`
+	Page
+}
+
+// UserInfo is all that decides what a user gets.
+type UserInfo struct {
+	// False if the user has no item, subscription or preference, as for a misspelt id.
+	Known       bool        `json:"known"`
+	Preferences Preferences `json:"preferences"`
+	// Those of the addresses that the directory gives for them now.
+	Suppressions []Suppression `json:"suppressions"`
+	// Set when the application failed to answer, so that suppressions, names or mayRead may be missing.
+	Incomplete bool `json:"incomplete,omitzero"`
+	// Set if a source was asked about.
+	Source        *SourceStanding `json:"source,omitzero"`
+	Subscriptions []Subscription  `json:"subscriptions"`
+	// Absent on the last page of subscriptions.
+	NextCursor string `json:"nextCursor,omitzero"`
+}
+
+// SourceStanding is how a user stands to a source now.
+type SourceStanding struct {
+	SubscriptionState
+	// Absent if the application gave no answer.
+	MayRead *bool `json:"mayRead,omitzero"`
+	// What follows from that, in sentences.
+	Explanation string `json:"explanation"`
+}
+
+// RetryChannelInput names a channel to try at once.
+type RetryChannelInput struct {
+	Channel string `json:"channel" jsonschema:"minLength=1,maxLength=255,example=email"`
+}
+
+// RetryChannelResult says what a retry found.
+type RetryChannelResult struct {
+	// Whether the channel's latest send had failed.
+	WasFailing bool `json:"wasFailing"`
 }
 
 // ReplayInput picks failures to try again. With no filter it picks all of the tenant's.
@@ -145,6 +233,17 @@ type Backlog struct {
 	Waiting int `json:"waiting"`
 	// Failed for good, until it is replayed.
 	Failed int `json:"failed"`
+	// Set while Belfry or a callback keeps failing on some of the work.
+	Retrying *Retrying `json:"retrying,omitzero"`
+}
+
+// Retrying says since when work is being retried, and why.
+type Retrying struct {
+	// When the oldest of that work fell due.
+	Since time.Time `json:"since"`
+	Code  Code      `json:"code"`
+	// The same, as a sentence.
+	Explanation string `json:"explanation"`
 }
 
 // ChannelBacklog is the backlog of one outside channel.
@@ -159,13 +258,15 @@ type ChannelBacklog struct {
 type ChannelFailure struct {
 	// The first failure after the latest success.
 	Since time.Time `json:"since"`
+	// The latest failure.
+	LatestAt time.Time `json:"latestAt"`
 	// The adapter's latest error.
 	Error string `json:"error"`
 	// Set while the channel is held: until then, only urgent messages are tried.
 	NextProbeAt time.Time `json:"nextProbeAt,omitzero"`
 }
 
-// StatsBucket counts the events that were created in one span, and the messages that were sent or failed in it.
+// StatsBucket counts the events that were logged or failed in one span, and the messages that were sent or failed in it.
 type StatsBucket struct {
 	Start          time.Time `json:"start"`
 	Events         int       `json:"events"`

@@ -424,6 +424,30 @@ CREATE TABLE belfry.traffic (
     PRIMARY KEY (tenant_id, minute, channel)
 );
 
+-- How many events were logged in each minute. An event's first claim counts it. A claim that finds
+-- the minute's rows locked adds another, so that no dispatcher waits for a count.
+CREATE TABLE belfry.event_count (
+    minute      timestamptz NOT NULL,
+    first_event bigint NOT NULL,
+    events      integer NOT NULL,
+    tenant_id   text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, minute, first_event)
+);
+
+-- Finds events by type, for far less than an index on event would cost each emit. Ids fall into blocks of
+-- 64, and a row says that a block has events of a type. An event's first claim fills it.
+CREATE TABLE belfry.event_block (
+    block       bigint NOT NULL,
+    first_event bigint NOT NULL, -- keeps two claims that add the same block from waiting for each other
+    tenant_id   text COLLATE "C" NOT NULL,
+    event_type  text COLLATE "C" NOT NULL,
+    PRIMARY KEY (event_type, tenant_id, block, first_event)
+);
+
+-- The first id of an event's block, and the last of a block.
+CREATE FUNCTION belfry.block_of(event_id bigint) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN event_id & ~63::bigint;
+CREATE FUNCTION belfry.block_end(block bigint) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN block + 63;
+
 -- What is due: it waits for nothing but a worker. The planner expands this, and so uses the _ready indexes.
 CREATE FUNCTION belfry.is_due(status text, ready_at timestamptz, lease_until timestamptz) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE

@@ -56,6 +56,16 @@ SELECT tenant_id, channel, date_trunc('minute', due_at), count(*) FILTER (WHERE 
 FROM belfry.old_message WHERE status IN ('SENT', 'FAILED') AND due_at > belfry.now() - interval '7 days'
 GROUP BY 1, 2, 3;
 
+-- An event that no dispatcher has seen yet is counted at its first claim.
+INSERT INTO belfry.event_count (tenant_id, minute, first_event, events)
+SELECT e.tenant_id, date_trunc('minute', e.created_at), min(e.id), count(*) FROM belfry.event e
+WHERE e.created_at > belfry.now() - interval '7 days' AND NOT EXISTS (
+    SELECT FROM belfry.event_queue q WHERE q.tenant_id = e.tenant_id AND q.event_id = e.id AND q.status = 'PENDING' AND q.lane = 'new' AND q.attempts = 0)
+GROUP BY 1, 2;
+
+INSERT INTO belfry.event_block (tenant_id, event_type, block, first_event)
+SELECT tenant_id, event_type, belfry.block_of(id), min(id) FROM belfry.event GROUP BY 1, 2, 3;
+
 -- A user's items about one source. Marks wait while it is built.
 CREATE INDEX notification_source ON belfry.notification (source_key, user_id, tenant_id, state, arrived_at, event_id)
     WHERE belfry.by_source(state, source_key);

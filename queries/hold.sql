@@ -123,6 +123,20 @@ WITH failing AS MATERIALIZED (
 )
 SELECT count(*) FROM failing WHERE outage;
 
+-- name: RetryChannel :one
+-- Makes a channel's probe and its retries due. The failure stays until a send succeeds. It reports whether there is one.
+WITH probe AS (
+    UPDATE belfry.channel_failure f SET next_probe_at = belfry.now() WHERE f.tenant_id = @tenant_id AND f.channel = @channel AND f.next_probe_at IS NOT NULL
+), waiting AS MATERIALIZED (
+    SELECT o.tenant_id, o.id FROM belfry.message o
+    WHERE belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line(@channel, 'retry', @tenant_id), belfry.line(@channel, 'urgent', @tenant_id))
+      AND o.status = 'PENDING' AND o.ready_at > belfry.now() AND o.waits_for = 'back-off'
+    FOR UPDATE SKIP LOCKED
+), hurried AS (
+    UPDATE belfry.message m SET ready_at = belfry.now() FROM waiting w WHERE m.tenant_id = w.tenant_id AND m.id = w.id
+)
+SELECT (EXISTS (SELECT FROM belfry.channel_failure c WHERE c.tenant_id = @tenant_id AND c.channel = @channel))::boolean;
+
 -- name: LiftAddressHolds :exec
 WITH lifted AS (
     DELETE FROM belfry.address_hold h WHERE h.tenant_id = @tenant_id AND h.channel = ANY (@channels::text[]) AND (h.gone OR @pauses_too::boolean) RETURNING h.channel
@@ -139,7 +153,7 @@ WHERE m.tenant_id = w.tenant_id AND m.id = w.id;
 
 -- name: ListChannelFailures :many
 -- A failure still counts while messages wait, and for an hour after it has rejected several for good.
-SELECT f.tenant_id, f.channel, f.since, f.next_probe_at, f.error_message, extract(epoch FROM belfry.now() - f.since)::float AS seconds
+SELECT f.tenant_id, f.channel, f.since, f.latest_at, f.next_probe_at, f.error_message, extract(epoch FROM belfry.now() - f.since)::float AS seconds
 FROM belfry.channel_failure f
 WHERE (@all_tenants::boolean OR f.tenant_id = @tenant_id::text)
   AND (f.rejections >= @several::integer AND f.latest_at > belfry.now() - interval '1 hour'

@@ -7,15 +7,20 @@ FROM (SELECT channel FROM belfry.message WHERE status = 'FAILED' AND tenant_id =
 GROUP BY f.channel;
 
 -- name: CountEventsOverTime :many
--- Ids follow time, so the scan goes back no further than the newest event before the span.
-SELECT floor(extract(epoch FROM e.created_at - @since::timestamptz) / sqlc.arg(bucket_seconds)::integer)::integer AS bucket,
-       count(*) AS events, count(*) FILTER (WHERE e.id IN (
-           SELECT q.event_id FROM belfry.event_queue q
-           WHERE q.tenant_id = @tenant_id AND q.status = 'FAILED' AND q.ended_at >= @since::timestamptz)) AS failed
-FROM belfry.event e
-WHERE e.tenant_id = @tenant_id AND e.created_at >= @since::timestamptz
-  AND e.id > coalesce((SELECT o.id FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.created_at < @since::timestamptz
-                       ORDER BY o.id DESC LIMIT 1), 0)
+-- Events count by when they were logged, and failures by when they failed. Those that no dispatcher has seen are not in event_count yet.
+SELECT greatest(floor(extract(epoch FROM a.at - @since::timestamptz) / sqlc.arg(bucket_seconds)::integer), 0)::integer AS bucket,
+       sum(a.events)::bigint AS events, sum(a.failed)::bigint AS failed
+FROM (
+    SELECT c.minute AS at, c.events, 0 AS failed FROM belfry.event_count c
+    WHERE c.tenant_id = @tenant_id AND c.minute >= date_trunc('minute', @since::timestamptz)
+    UNION ALL
+    (SELECT date_trunc('minute', n.ready_at), 1, 0 FROM belfry.event_queue n
+     WHERE belfry.line('', n.lane, n.tenant_id) = belfry.line('', 'new', @tenant_id) AND n.status = 'PENDING'
+       AND n.ready_at >= date_trunc('minute', @since::timestamptz) AND n.attempts = 0 LIMIT @max_rows::integer)
+    UNION ALL
+    (SELECT f.ended_at, 0, 1 FROM belfry.event_queue f
+     WHERE f.status = 'FAILED' AND f.ended_at >= @since::timestamptz AND f.tenant_id = @tenant_id LIMIT @max_rows::integer)
+) a
 GROUP BY 1;
 
 -- name: CountMessagesOverTime :many

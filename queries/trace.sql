@@ -1,7 +1,8 @@
 -- name: TraceRecipients :many
 -- For each event, its next recipients within a range of users. Those who are erased are left out.
 SELECT n.event_id::bigint AS event_id, n.user_id::text AS user_id, n.state::smallint AS state, n.category::text AS category,
-       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted
+       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted,
+       n.arrived_at::timestamptz AS arrived_at, (n.arrived_at > belfry.now())::boolean AS snoozed
 FROM (SELECT unnest(@event_ids::bigint[]) AS id) i
 CROSS JOIN LATERAL (
     SELECT r.* FROM (
@@ -22,6 +23,7 @@ SELECT d.event_id, d.user_id, d.channel, d.address, d.category, d.status, d.code
        coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
        coalesce((SELECT v.name FROM belfry.current_device v
                  WHERE d.address <> '' AND v.user_id = d.user_id AND v.tenant_id = d.tenant_id AND v.id = d.address), '')::text AS device_name,
+       coalesce(m.ended_at, '0001-01-01T00:00:00Z')::timestamptz AS failed_at,
        d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce((SELECT min(b.kind) FROM belfry.feedback b WHERE b.message_id = d.message_id AND b.tenant_id = d.tenant_id), '')::text AS feedback,
        coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
@@ -38,33 +40,10 @@ LEFT JOIN LATERAL (
     SELECT o.next_probe_at FROM belfry.channel_failure o WHERE m.lane <> 'urgent' AND o.tenant_id = d.tenant_id AND o.channel = d.channel OFFSET 0
 ) f ON true;
 
--- name: SearchEvents :many
--- Walks, newest first, the ids from the index of one filter, which start names. Each id is then held to all the filters.
-SELECT c.id::bigint FROM (
-    (SELECT a.id FROM belfry.event a WHERE @start::text = 'all' AND a.tenant_id = @tenant_id AND a.id < @before_id::bigint ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT s.id + 0 FROM belfry.event s
-     WHERE @start::text = 'source' AND s.tenant_id = @tenant_id AND s.source_type = @source_type::text AND s.source_id = @source_id::text ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT q.event_id FROM belfry.event_queue q
-     WHERE @start::text = 'status' AND q.tenant_id = @tenant_id AND q.event_id < @before_id::bigint ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT DISTINCT unnest(m.event_ids) FROM belfry.message m
-     WHERE @start::text = 'failed' AND m.tenant_id = @tenant_id AND m.status = 'FAILED' ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT n.event_id FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND @start::text = 'user' AND n.tenant_id = @tenant_id AND n.user_id = @user_id::text
-     UNION ALL
-     SELECT w.event_id FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND @start::text = 'user' AND w.tenant_id = @tenant_id AND w.user_id = @user_id::text
-     ORDER BY 1 DESC)
-    ORDER BY 1 DESC OFFSET 0
-) c
-CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.id = c.id OFFSET 0) e
-WHERE c.id < @before_id::bigint AND @event_type::text IN ('', e.event_type)
-  AND @source_type::text IN ('', e.source_type) AND @source_id::text IN ('', e.source_id)
-  AND (@status::text = '' OR @status::text = coalesce((SELECT s.status FROM belfry.event_state s WHERE s.tenant_id = @tenant_id AND s.event_id = c.id), 'DISPATCHED'))
-  AND (@user_id::text = '' OR EXISTS (
-        SELECT FROM belfry.notification n WHERE n.tenant_id = @tenant_id AND n.event_id = c.id AND n.user_id = @user_id::text
-          AND NOT EXISTS (SELECT FROM belfry.decisions_on_event(@tenant_id, c.id, @user_id::text) d WHERE d.kind = 'ERASE' OFFSET 0) OFFSET 0))
-  AND (NOT @failed_deliveries::boolean OR c.id IN (
-        SELECT unnest(m.event_ids) FROM belfry.message m WHERE m.tenant_id = @tenant_id AND m.status = 'FAILED'))
-ORDER BY c.id DESC LIMIT @max_rows::integer;
+-- name: KnowsUser :one
+-- Whether a user has an item, a subscription or preferences.
+SELECT (EXISTS (SELECT FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND n.user_id = @user_id AND n.tenant_id = @tenant_id ORDER BY n.state OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND w.user_id = @user_id AND w.tenant_id = @tenant_id ORDER BY w.event_id OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.subscription s
+                   WHERE s.user_id = @user_id AND s.tenant_id = @tenant_id AND (s.subscribed_at IS NOT NULL OR s.muted) ORDER BY s.source_type OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.preference p WHERE p.user_id = @user_id AND p.tenant_id = @tenant_id))::boolean;

@@ -26,7 +26,7 @@ func (h *Handlers) exportNotificationUser(ctx context.Context, c caller, in cont
 		}
 	}
 
-	ids, err := searchEvents(ctx, c, contract.ListEventsInput{UserID: in.UserID}, page.after, page.maxRows())
+	ids, err := c.ListEventsToExport(ctx, db.ListEventsToExportParams{TenantID: c.tenant, UserID: in.UserID, BeforeID: page.after, MaxRows: page.maxRows()})
 	if err != nil {
 		return out, err
 	}
@@ -53,16 +53,7 @@ func (h *Handlers) exportEvents(ctx context.Context, user caller, ids []int64) (
 	if v.check(ctx, events); v.incomplete {
 		return nil, errors.New("the application could not say what the user may read")
 	}
-	rows, err := user.TraceRecipients(ctx, db.TraceRecipientsParams{TenantID: user.tenant, EventIDs: ids, FirstUser: user.user, LastUser: user.user, MaxRows: 1})
-	if err != nil {
-		return nil, err
-	}
-	traces, err := h.traceRecipients(ctx, user, rows)
-	traceOf := make(map[int64]*contract.RecipientTrace, len(rows))
-	for i, row := range rows {
-		traceOf[row.EventID] = &traces[i]
-	}
-
+	traceOf, err := h.traceUser(ctx, user, ids)
 	for _, id := range ids {
 		event := events[id]
 		if event == nil || event.Actor.ID != user.user && traceOf[id] == nil {

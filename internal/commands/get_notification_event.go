@@ -56,13 +56,14 @@ func (h *Handlers) getNotificationEvent(ctx context.Context, c caller, in contra
 		out.Warnings = slices.Insert(out.Warnings, 0, "It reached nobody: it names no recipient, and nobody follows its source or a parent. Or all whom it reached have been erased.")
 	}
 	if in.UserID != "" && len(rows) == 0 {
-		code := out.Event.ErrorCode
+		out.Recipients = []contract.RecipientTrace{h.traceAbsence(out.Event, in.UserID)}
 		if out.Event.Status == contract.EventDispatched {
-			code = contract.CodeNotInAudience
+			known, err := c.KnowsUser(ctx, db.KnowsUserParams{TenantID: c.tenant, UserID: in.UserID})
+			if !known {
+				out.Recipients[0].Explanation += " Belfry has nothing stored about this user id, so check its spelling."
+			}
+			return out, err
 		}
-		out.Recipients = []contract.RecipientTrace{{
-			UserID: in.UserID, Code: code, Explanation: cmp.Or(explanations[code], "The event has not been dispatched yet."),
-		}}
 	}
 	return out, nil
 }

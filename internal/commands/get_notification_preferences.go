@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/content"
-	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"
@@ -29,28 +27,12 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 	return out, err
 }
 
-// suppressedChannels asks the directory only in a tenant that has a suppression. Settings still show while it is down.
 func (h *Handlers) suppressedChannels(ctx context.Context, c caller) (channels []string, err error) {
-	if some, err := suppressionsOf(ctx, c, "", suppressionPosition{}, 1); len(some) == 0 {
-		return nil, err
+	suppressions, _, err := h.suppressionsOfUser(ctx, c)
+	for _, s := range suppressions {
+		channels = append(channels, s.Channel)
 	}
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	contact, _ := h.Host.Contact(brief, c.tenant, c.user)
-	for _, name := range h.Catalog.Channels() {
-		address := content.Clip(strings.TrimSpace(contact.Addresses[name]), contract.MaxIDBytes)
-		if address == "" {
-			continue
-		}
-		rows, err := suppressionsOf(ctx, c, address, suppressionPosition{}, maxSuppressionsOfAddress)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(rows, func(row db.ListSuppressionsRow) bool { return row.Channel == name && row.Category == "" }) {
-			channels = append(channels, name)
-		}
-	}
-	return channels, nil
+	return slices.Compact(channels), err
 }
 
 // preferencesOf lays a user's settings over today's catalog.

@@ -48,7 +48,12 @@ func (h *Handlers) readBacklogs(ctx context.Context, c caller, out *contract.Sta
 	}
 	backlog := func(name string, failed int64) contract.Backlog {
 		b := status.Backlogs[name]
-		return contract.Backlog{Due: int(b.Due), OldestSeconds: b.OldestSeconds, Waiting: int(b.Waiting), Failed: int(failed)}
+		backlog := contract.Backlog{Due: int(b.Due), OldestSeconds: b.OldestSeconds, Waiting: int(b.Waiting), Failed: int(failed)}
+		if code := contract.Code(b.ErrorCode); code != "" {
+			since := out.Now.Add(-time.Duration(b.RetryingSeconds * float64(time.Second)))
+			backlog.Retrying = &contract.Retrying{Since: since, Code: code, Explanation: explanations[code]}
+		}
+		return backlog
 	}
 	out.Events = backlog(load.Dispatch, failedEvents)
 
@@ -70,7 +75,7 @@ func (h *Handlers) readBacklogs(ctx context.Context, c caller, out *contract.Sta
 		channel := contract.ChannelBacklog{Channel: name, Backlog: backlog(load.Deliver+name, failed[name])}
 		for _, f := range status.Failures {
 			if f.Channel == name {
-				channel.Failing = &contract.ChannelFailure{Since: f.Since.UTC(), Error: f.ErrorMessage, NextProbeAt: utc(f.NextProbeAt)}
+				channel.Failing = &contract.ChannelFailure{Since: f.Since.UTC(), LatestAt: f.LatestAt.UTC(), Error: f.ErrorMessage, NextProbeAt: utc(f.NextProbeAt)}
 			}
 		}
 		out.Channels = append(out.Channels, channel)
@@ -84,7 +89,7 @@ func countOverTime(ctx context.Context, c caller, now time.Time, bucket time.Dur
 	for i := range buckets {
 		buckets[i].Start = since.Add(time.Duration(i) * bucket)
 	}
-	events, err := c.CountEventsOverTime(ctx, db.CountEventsOverTimeParams{TenantID: c.tenant, Since: since, BucketSeconds: seconds})
+	events, err := c.CountEventsOverTime(ctx, db.CountEventsOverTimeParams{TenantID: c.tenant, Since: since, BucketSeconds: seconds, MaxRows: load.MaxCounted})
 	if err != nil {
 		return nil, err
 	}

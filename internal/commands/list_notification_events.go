@@ -3,56 +3,60 @@ package commands
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/db"
+	"github.com/belfry/belfry/internal/commands/cursor"
 	"github.com/belfry/belfry/internal/input"
 )
 
-var eventStatuses = []contract.EventStatus{"", contract.EventPending, contract.EventDispatched, contract.EventFailed, contract.EventCancelled}
+var (
+	eventStatuses    = []contract.EventStatus{"", contract.EventPending, contract.EventDispatched, contract.EventFailed, contract.EventCancelled}
+	deliveryStatuses = []contract.DeliveryStatus{"", contract.DeliveryPending, contract.DeliverySent, contract.DeliveryFailed}
+)
 
 func (h *Handlers) listNotificationEvents(ctx context.Context, c caller, in contract.ListEventsInput) (out contract.EventList, err error) {
-	page, err := openPage(c, "events", in.Page, int64(math.MaxInt64))
-	if err := cmp.Or(
-		input.Optional("eventType", in.EventType), input.Optional("userId", in.UserID),
-		input.Optional("sourceType", in.SourceType), input.Optional("sourceId", in.SourceID), err,
-	); err != nil {
+	page, err := openPage(c, "events\x00"+in.UserID, in.Page, searchStart)
+	if in.FailedDeliveries {
+		in.DeliveryStatus = cmp.Or(in.DeliveryStatus, contract.DeliveryFailed)
+	}
+	if err := cmp.Or(checkSearch(in), err); err != nil {
 		return out, err
 	}
-	if !slices.Contains(eventStatuses, in.Status) {
-		return out, contract.Errorf(contract.CodeInvalidField, "status", "must be PENDING, DISPATCHED, FAILED or CANCELLED")
-	}
-	ids, err := searchEvents(ctx, c, in, page.after, page.maxRows())
+	ids, next, err := search{c, in}.page(ctx, page.after, page.limit)
 	if err != nil {
 		return out, err
 	}
-	ids, out.NextCursor = cutPage(page, ids, func(id int64) int64 { return id })
+	if next != nil {
+		out.NextCursor = cursor.Encode(page.owner, next)
+	}
 	events, err := h.showEvents(ctx, c, ids, false)
+	if err != nil {
+		return out, err
+	}
+	ids = slices.DeleteFunc(ids, func(id int64) bool { return events[id].ID == "" }) // purged meanwhile
 	for _, id := range ids {
-		if event, ok := events[id]; ok {
-			out.Items = append(out.Items, event)
-		}
+		out.Items = append(out.Items, events[id])
+	}
+	if len(ids) > 0 && (in.Summarize || in.ExplainFor != "") {
+		out.Summaries, err = h.summarize(ctx, c.as(in.ExplainFor), ids, events)
 	}
 	return out, err
 }
 
-// searchEvents returns the newest ids before an id. It starts from the filter that is likely to match least.
-func searchEvents(ctx context.Context, c caller, in contract.ListEventsInput, beforeID int64, maxRows int32) ([]int64, error) {
-	start := "all"
+func checkSearch(in contract.ListEventsInput) error {
 	switch {
-	case in.SourceType != "" && in.SourceID != "":
-		start = "source"
-	case in.FailedDeliveries:
-		start = "failed"
-	case in.Status != "" && in.Status != contract.EventDispatched:
-		start = "status"
-	case in.UserID != "":
-		start = "user"
+	case !slices.Contains(eventStatuses, in.Status):
+		return contract.Errorf(contract.CodeInvalidField, "status", "must be PENDING, DISPATCHED, FAILED or CANCELLED")
+	case !slices.Contains(deliveryStatuses, in.DeliveryStatus):
+		return contract.Errorf(contract.CodeInvalidField, "deliveryStatus", "must be PENDING, SENT or FAILED")
+	case in.FailedDeliveries && in.DeliveryStatus != contract.DeliveryFailed:
+		return contract.Errorf(contract.CodeInvalidField, "deliveryStatus", "contradicts failedDeliveries")
+	case in.Channel != "" && in.DeliveryStatus == "":
+		return contract.Errorf(contract.CodeMissingRequiredField, "deliveryStatus", "is needed with channel")
 	}
-	return c.SearchEvents(ctx, db.SearchEventsParams{
-		TenantID: c.tenant, Start: start, BeforeID: beforeID, MaxRows: maxRows, Status: string(in.Status), EventType: in.EventType,
-		SourceType: in.SourceType, SourceID: in.SourceID, UserID: in.UserID, FailedDeliveries: in.FailedDeliveries,
-	})
+	return cmp.Or(
+		input.Optional("eventType", in.EventType), input.Optional("userId", in.UserID), input.Optional("explainFor", in.ExplainFor),
+		input.Optional("sourceType", in.SourceType), input.Optional("sourceId", in.SourceID), input.Optional("channel", in.Channel),
+	)
 }

@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -75,7 +74,7 @@ func (h *Handlers) sampleOf(ctx context.Context, c caller, kind *content.EventTy
 		return sample, nil
 	}
 	if kind.Example == nil {
-		ids, err := searchEvents(ctx, c, contract.ListEventsInput{EventType: kind.Key}, math.MaxInt64, 1)
+		ids, _, err := search{c, contract.ListEventsInput{EventType: kind.Key}}.page(ctx, searchStart, 1)
 		if err != nil {
 			return sample, err
 		}

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,10 +14,9 @@ import (
 )
 
 var explanations = map[contract.Code]string{
-	contract.CodeNotInAudience:     "The event did not name them, and did not reach them as a follower of its source or a parent.",
 	contract.CodeIsActor:           "They caused the event.",
 	contract.CodeMuted:             "They have muted the source, or the nearest of its parents that they follow or have muted.",
-	contract.CodeNoAccess:          "Access said that they may not read the record.",
+	contract.CodeNoAccess:          "The application said that they may not read the record.",
 	contract.CodeHidden:            "It was in their inbox, but they may no longer read the record. It returns if they regain it.",
 	contract.CodeReadersNotFound:   "The event failed: nothing says who may read its source.",
 	contract.CodeMembersFailed:     "The members of one of its groups could not be read.",
@@ -32,7 +32,9 @@ var explanations = map[contract.Code]string{
 	contract.CodeCategoryNotFound:  "Its event type or category is not in the catalog.",
 	contract.CodeTimedOut:          "It was not sent within three days.",
 	contract.CodeTemplateFailed:    "The event failed: a template could not be rendered.",
-	contract.CodeAccessFailed:      "Access has given no answer.",
+	contract.CodeAccessFailed:      "The application has not said who may read the record.",
+	contract.CodeDirectoryFailed:   "The application has not given the recipients' addresses.",
+	contract.CodeInvalidTime:       "The event failed: a template prints a time, and the payload has something else there.",
 	contract.CodeInternal:          "The event failed inside Belfry.",
 }
 
@@ -70,11 +72,59 @@ func (h *Handlers) traceRecipients(ctx context.Context, c caller, recipients []d
 			code = contract.CodeRetracted
 		}
 		traces[i] = contract.RecipientTrace{
-			UserID: r.UserID, Reason: r.Reason, Category: r.Category, InInbox: code == "", Read: code == "" && policy.State(r.State).IsRead(),
-			Code: code, Explanation: cmp.Or(explanations[code], "It is in their inbox."), Deliveries: deliveries[recipient{r.EventID, r.UserID}],
+			UserID: r.UserID, Reason: r.Reason, Category: r.Category,
+			Code: code, Explanation: explanations[code], Deliveries: deliveries[recipient{r.EventID, r.UserID}],
+		}
+		if code == "" {
+			traceItem(&traces[i], r)
 		}
 	}
 	return traces, err
+}
+
+// traceItem says where in the inbox an item is.
+func traceItem(t *contract.RecipientTrace, row db.TraceRecipientsRow) {
+	state := policy.State(row.State)
+	t.InInbox, t.Read, t.Archived = true, state.IsRead(), state.IsArchived()
+	switch {
+	case t.Archived:
+		t.Explanation = "They have archived it."
+	case row.Snoozed:
+		t.SnoozedUntil, t.Explanation = row.ArrivedAt.UTC(), "They have snoozed it, so their inbox does not show it until it returns."
+	default:
+		t.Explanation = "It is in their inbox."
+	}
+	if !row.Snoozed {
+		t.ArrivedAt = row.ArrivedAt.UTC()
+	}
+}
+
+// traceUser says what became of events for one user, by event. It leaves out those that they were not considered for.
+func (h *Handlers) traceUser(ctx context.Context, user caller, ids []int64) (map[int64]*contract.RecipientTrace, error) {
+	rows, err := user.TraceRecipients(ctx, db.TraceRecipientsParams{TenantID: user.tenant, EventIDs: ids, FirstUser: user.user, LastUser: user.user, MaxRows: 1})
+	if err != nil {
+		return nil, err
+	}
+	traces, err := h.traceRecipients(ctx, user, rows)
+	byEvent := make(map[int64]*contract.RecipientTrace, len(rows))
+	for i, row := range rows {
+		byEvent[row.EventID] = &traces[i]
+	}
+	return byEvent, err
+}
+
+// traceAbsence says why a user was not considered for an event.
+func (h *Handlers) traceAbsence(event contract.Event, userID string) contract.RecipientTrace {
+	t := contract.RecipientTrace{UserID: userID, Code: contract.CodeNotInAudience}
+	switch kind := h.Catalog.Type(event.EventType); {
+	case event.Status != contract.EventDispatched:
+		t.Code, t.Explanation = event.ErrorCode, cmp.Or(explanations[event.ErrorCode], "The event has not been dispatched yet.")
+	case kind != nil && !policy.ReachesFollowers(kind.Audience):
+		t.Explanation = fmt.Sprintf("This type of event goes only to those whom it names, and it did not name %s.", userID)
+	default:
+		t.Explanation = fmt.Sprintf("At the time, %s followed neither this %s nor anything that it belongs to, and the event did not name them.", userID, event.SourceType)
+	}
+	return t
 }
 
 func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
@@ -109,6 +159,8 @@ func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTra
 			waitsFor = "It waits for the channel, which is failing and is tried once a minute."
 		}
 		t.Explanation = strings.TrimSpace(waitsFor + " " + t.Explanation)
+	default:
+		t.StoppedAt = cmp.Or(utc(row.EndedAt), row.FailedAt.UTC())
 	}
 	return t
 }
