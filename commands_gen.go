@@ -229,6 +229,18 @@ func (m *Module) ListNotificationEvents(ctx context.Context, db host.DB, in cont
 	return commands.Call[contract.ListEventsInput, contract.EventList](ctx, m.handlers, "listNotificationEvents", db, in)
 }
 
+// GetNotificationUser returns all that decides what a user gets, and how they stand to a source.
+// It needs the scope "operate".
+func (m *Module) GetNotificationUser(ctx context.Context, db host.DB, in contract.GetUserInput) (contract.UserInfo, error) {
+	return commands.Call[contract.GetUserInput, contract.UserInfo](ctx, m.handlers, "getNotificationUser", db, in)
+}
+
+// RetryNotificationChannel tries a held or failing channel at once.
+// It needs the scope "operate".
+func (m *Module) RetryNotificationChannel(ctx context.Context, db host.DB, in contract.RetryChannelInput) (contract.RetryChannelResult, error) {
+	return commands.Call[contract.RetryChannelInput, contract.RetryChannelResult](ctx, m.handlers, "retryNotificationChannel", db, in)
+}
+
 // ReplayNotificationFailures queues failed events and messages again.
 // It needs the scope "operate".
 func (m *Module) ReplayNotificationFailures(ctx context.Context, db host.DB, in contract.ReplayInput) (contract.ReplayResult, error) {

@@ -52,6 +52,9 @@ func shown(h *testhost.Host, id string) string {
 		h.Trace(id, ""), h.Events(), h.Inbox("bob"),
 		testhost.Call(h, h.System(), h.ExportNotificationUser, contract.ExportUserInput{UserID: "bob"}),
 		testhost.Call(h, h.System(), h.GetNotificationStats, contract.StatsInput{}),
+		testhost.Call(h, h.System(), h.GetNotificationUser, contract.GetUserInput{UserID: "bob"}),
+		testhost.Call(h, h.System(), h.ListNotificationEvents, contract.ListEventsInput{Summarize: true}),
+		testhost.Call(h, h.System(), h.ListNotificationEvents, contract.ListEventsInput{ExplainFor: "bob"}),
 	}
 	preview, err := h.PreviewNotification(h.System(), h.Pool, contract.PreviewInput{EventType: "reset"})
 	text, _ := json.Marshal(append(all, preview, fmt.Sprint(err)))

@@ -155,9 +155,10 @@ type GetUserInput struct {
 
 // UserInfo is all that decides what a user gets.
 type UserInfo struct {
-	// False if the user has no item, subscription or preference, as for a misspelt id.
+	// False if the user has no item, subscription, preference or device, as for a misspelt id.
 	Known       bool        `json:"known"`
 	Preferences Preferences `json:"preferences"`
+	Devices     []Device    `json:"devices"`
 	// Those of the addresses that the directory gives for them now.
 	Suppressions []Suppression `json:"suppressions"`
 	// Set when the application failed to answer, so that suppressions, names or mayRead may be missing.

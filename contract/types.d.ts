@@ -60,6 +60,10 @@ export interface Commands {
   getNotificationEvent: { input: GetEventInput; output: EventTrace };
   /** Searches the tenant's events, newest first. Scope: operate. */
   listNotificationEvents: { input: ListEventsInput; output: EventList };
+  /** Returns all that decides what a user gets, and how they stand to a source. Scope: operate. */
+  getNotificationUser: { input: GetUserInput; output: UserInfo };
+  /** Tries a held or failing channel at once. Scope: operate. */
+  retryNotificationChannel: { input: RetryChannelInput; output: RetryChannelResult };
   /** Queues failed events and messages again. Scope: operate. */
   replayNotificationFailures: { input: ReplayInput; output: ReplayResult };
   /** Returns the tenant's backlog, and its traffic over time. Scope: operate. */
@@ -116,6 +120,8 @@ export interface Backlog {
   waiting: number;
   /** Failed for good, until it is replayed. */
   failed: number;
+  /** Set while Belfry or a callback keeps failing on some of the work. */
+  retrying?: Retrying;
 }
 
 /** CancelInput names the events to stop. */
@@ -181,6 +187,8 @@ export interface ChannelBacklog {
   waiting: number;
   /** Failed for good, until it is replayed. */
   failed: number;
+  /** Set while Belfry or a callback keeps failing on some of the work. */
+  retrying?: Retrying;
   /** Set while sends fail and none succeeds. */
   failing?: ChannelFailure;
 }
@@ -189,6 +197,8 @@ export interface ChannelBacklog {
 export interface ChannelFailure {
   /** The first failure after the latest success. */
   since: string;
+  /** The latest failure. */
+  latestAt: string;
   /** The adapter's latest error. */
   error: string;
   /** Set while the channel is held: until then, only urgent messages are tried. */
@@ -202,6 +212,18 @@ export interface ChannelInfo {
   delaySeconds?: number;
   windowSeconds?: number;
   unlessRead?: boolean;
+}
+
+/** ChannelOutcomes counts what became of an event on one channel. */
+export interface ChannelOutcomes {
+  channel: string;
+  /** Sent, or in the inbox. */
+  sent: number;
+  pending: number;
+  /** Failed for good, bounced, or reported as spam. */
+  failed: number;
+  /** Suppressed or cancelled, or kept out of the inbox. */
+  notSent: number;
 }
 
 /** ChannelPreference is one cell of a settings page. */
@@ -278,6 +300,8 @@ export interface DeliveryTrace {
   /** When it is next looked at. */
   dueAt?: string;
   sentAt?: string;
+  /** When it failed for good, or was suppressed or cancelled. */
+  stoppedAt?: string;
   /** What the service said after it had accepted the message. */
   feedback?: "bounced" | "complained";
 }
@@ -391,11 +415,27 @@ export interface Event {
   attempts?: number;
 }
 
-/** EventList is one page of events, newest first, without their payloads. */
+/** EventList is one page of events, newest first, without their payloads. A page may be short or empty, and still not the last. */
 export interface EventList {
   items: Event[];
+  /** One for each item, in the same order, if they were asked for. */
+  summaries?: EventSummary[];
   /** Absent on the last page. */
   nextCursor?: string;
+}
+
+/** EventSummary is what became of an event, in brief. */
+export interface EventSummary {
+  /** The title in the default language, once the event is dispatched. A Sensitive event has none. */
+  title?: string;
+  /** Why the event failed, was cancelled or is being retried, as a sentence. */
+  explanation?: string;
+  /** The inbox first, and then the other channels by name. Absent with explainFor. */
+  channels?: ChannelOutcomes[];
+  /** Says that the audience is large, and that only its first 50 users are counted. */
+  partial?: boolean;
+  /** Set with explainFor. */
+  recipient?: RecipientTrace;
 }
 
 /** EventTrace is an event and what became of it. */
@@ -485,6 +525,18 @@ export interface GetPreferencesInput {
   locale?: string;
 }
 
+/** GetUserInput asks how a user stands. Its page is a page of subscriptions. */
+export interface GetUserInput {
+  userId: string;
+  /** With sourceId, asks how they stand to this source too. */
+  sourceType?: string;
+  sourceId?: string;
+  /** The most items to return: 50 unless set, 1,000 at most. */
+  limit?: number;
+  /** The nextCursor of the page before. Leave it out for the first page. */
+  cursor?: string;
+}
+
 /** Guest is somebody who has an address and no account. */
 export interface Guest {
   /** The name of a configured channel. */
@@ -508,8 +560,16 @@ export interface ListEventsInput {
   sourceId?: string;
   /** Only events for which this user was considered. */
   userId?: string;
-  /** Only events with a delivery that failed for good. */
+  /** Only events with a delivery that failed for good. It is short for the deliveryStatus FAILED. */
   failedDeliveries?: boolean;
+  /** Only events with a delivery, to anybody, that has this status. */
+  deliveryStatus?: "PENDING" | "SENT" | "FAILED";
+  /** Narrows deliveryStatus to one channel. */
+  channel?: string;
+  /** Asks for summaries. */
+  summarize?: boolean;
+  /** Asks for summaries that say what became of each event for this user, even if they were never considered. It filters nothing. */
+  explainFor?: string;
   /** The most items to return: 50 unless set, 1,000 at most. */
   limit?: number;
   /** The nextCursor of the page before. Leave it out for the first page. */
@@ -804,6 +864,11 @@ export interface RecipientTrace {
   /** Whether the event is in their inbox. */
   inInbox: boolean;
   read: boolean;
+  archived?: boolean;
+  /** When it came into their inbox, or last came back from a snooze. */
+  arrivedAt?: string;
+  /** Set, in place of arrivedAt, while they have snoozed it. */
+  snoozedUntil?: string;
   /** Why it is not in their inbox. Absent while the event is pending. */
   code?: string;
   /** The same, as a sentence. */
@@ -867,6 +932,26 @@ export interface RetractResult {
   partial?: boolean;
 }
 
+/** RetryChannelInput names a channel to try at once. */
+export interface RetryChannelInput {
+  channel: string;
+}
+
+/** RetryChannelResult says what a retry found. */
+export interface RetryChannelResult {
+  /** Whether the channel's latest send had failed. */
+  wasFailing: boolean;
+}
+
+/** Retrying says since when work is being retried, and why. */
+export interface Retrying {
+  /** When the oldest of that work fell due. */
+  since: string;
+  code: string;
+  /** The same, as a sentence. */
+  explanation: string;
+}
+
 /** SetPreferencesInput changes the caller's preferences. What it leaves out stays. */
 export interface SetPreferencesInput {
   choices?: Choice[];
@@ -910,6 +995,16 @@ export interface Source {
   sourceId: string;
 }
 
+/** SourceStanding is how a user stands to a source now. */
+export interface SourceStanding {
+  subscribed: boolean;
+  muted: boolean;
+  /** Absent if the application gave no answer. */
+  mayRead?: boolean;
+  /** What follows from that, in sentences. */
+  explanation: string;
+}
+
 /** Stats is a tenant's backlog now, and its traffic over time. */
 export interface Stats {
   /** The database's time. */
@@ -923,7 +1018,7 @@ export interface Stats {
   buckets: StatsBucket[];
 }
 
-/** StatsBucket counts the events that were created in one span, and the messages that were sent or failed in it. */
+/** StatsBucket counts the events that were logged or failed in one span, and the messages that were sent or failed in it. */
 export interface StatsBucket {
   start: string;
   events: number;
@@ -1013,5 +1108,22 @@ export interface UserExport {
   /** The events that they caused or were considered for, newest first. */
   items: ExportedEvent[];
   /** Absent on the last page. */
+  nextCursor?: string;
+}
+
+/** UserInfo is all that decides what a user gets. */
+export interface UserInfo {
+  /** False if the user has no item, subscription, preference or device, as for a misspelt id. */
+  known: boolean;
+  preferences: Preferences;
+  devices: Device[];
+  /** Those of the addresses that the directory gives for them now. */
+  suppressions: Suppression[];
+  /** Set when the application failed to answer, so that suppressions, names or mayRead may be missing. */
+  incomplete?: boolean;
+  /** Set if a source was asked about. */
+  source?: SourceStanding;
+  subscriptions: Subscription[];
+  /** Absent on the last page of subscriptions. */
   nextCursor?: string;
 }

@@ -41,9 +41,11 @@ LEFT JOIN LATERAL (
 ) f ON true;
 
 -- name: KnowsUser :one
--- Whether a user has an item, a subscription or preferences.
-SELECT (EXISTS (SELECT FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND n.user_id = @user_id AND n.tenant_id = @tenant_id ORDER BY n.state OFFSET 0)
+-- Whether a user has an item, a subscription, a device or preferences, and is not being erased.
+SELECT (NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = @tenant_id AND d.source_id = '' AND d.source_type = '' AND d.user_id = @user_id AND d.kind = 'ERASE')
+   AND (EXISTS (SELECT FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND n.user_id = @user_id AND n.tenant_id = @tenant_id ORDER BY n.state OFFSET 0)
         OR EXISTS (SELECT FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND w.user_id = @user_id AND w.tenant_id = @tenant_id ORDER BY w.event_id OFFSET 0)
         OR EXISTS (SELECT FROM belfry.subscription s
                    WHERE s.user_id = @user_id AND s.tenant_id = @tenant_id AND (s.subscribed_at IS NOT NULL OR s.muted) ORDER BY s.source_type OFFSET 0)
-        OR EXISTS (SELECT FROM belfry.preference p WHERE p.user_id = @user_id AND p.tenant_id = @tenant_id))::boolean;
+        OR EXISTS (SELECT FROM belfry.current_device v WHERE v.user_id = @user_id AND v.tenant_id = @tenant_id)
+        OR EXISTS (SELECT FROM belfry.preference p WHERE p.user_id = @user_id AND p.tenant_id = @tenant_id)))::boolean;

@@ -47,6 +47,23 @@ func TestGetNotificationEvent(t *testing.T) {
 		testhost.Equal(t, trace.Title, "news")
 	})
 
+	t.Run("tells a snoozed or archived item from one in view, and an unknown id from a known one", func(t *testing.T) {
+		h := shared.For(t)
+		item := h.Notify("bob", "news")[0]
+		id, until := h.Inbox("bob")[0].EventID, h.Now().Add(time.Hour).UTC()
+		testhost.Call(h, h.As("bob"), h.SnoozeNotification, contract.SnoozeInput{ID: item, Until: until})
+		bob := h.Trace(id, "bob").Recipients[0]
+		testhost.Equal(t, []any{bob.SnoozedUntil, bob.Explanation}, []any{until, "They have snoozed it, so their inbox does not show it until it returns."})
+		h.Mark("bob", contract.MarkArchived, item)
+		bob = h.Trace(id, "bob").Recipients[0]
+		testhost.Equal(t, []any{bob.Archived, bob.SnoozedUntil.IsZero(), bob.Explanation}, []any{true, true, "They have archived it."})
+
+		h.Follow("task", "other", "cleo")
+		for user, unknown := range map[string]bool{"cleo": false, "celo": true} {
+			testhost.Equal(t, strings.Contains(h.Trace(id, user).Recipients[0].Explanation, "check its spelling"), unknown)
+		}
+	})
+
 	t.Run("answers for a user while the event is pending, and once it has failed", func(t *testing.T) {
 		h := shared.For(t)
 		id := h.Log(testhost.Raw(`{}`))

@@ -73,6 +73,40 @@ func TestGetNotificationStats(t *testing.T) {
 		testhost.Equal(t, stats(h, 600).Buckets, want)
 	})
 
+	t.Run("counts each event once, and a failure when it happens", func(t *testing.T) {
+		h := shared.For(t)
+		noon := time.Date(2041, time.May, 1, 12, 0, 0, 0, time.UTC)
+		h.SetTime(noon)
+		broken := testhost.Raw(`{}`)
+		broken.NotBefore = noon.Add(10 * time.Minute)
+		h.Log(broken)
+		h.Log(testhost.Event("cancelled", "news"))
+		testhost.Call(h, h.System(), h.CancelNotificationEvents, contract.CancelInput{SourceType: "task", SourceID: "cancelled"})
+		h.Drain()
+		h.Notify("bob", "one", "two")
+		h.Log(testhost.Event("42", "not seen by a dispatcher"))
+		h.SetTime(noon.Add(10 * time.Minute))
+		testhost.Equal(t, stats(h, 60).Buckets[49].Events, 5)
+		h.Drain()
+		testhost.Call(h, h.System(), h.ReplayNotificationFailures, contract.ReplayInput{})
+		h.Drain()
+		buckets := stats(h, 60).Buckets
+		testhost.Equal(t, []contract.StatsBucket{buckets[49], buckets[59]},
+			[]contract.StatsBucket{{Start: noon, Events: 5}, {Start: noon.Add(10 * time.Minute), EventsFailed: 1}})
+	})
+
+	t.Run("says since when a callback has been failing", func(t *testing.T) {
+		var records testhost.Records
+		records.Break("42")
+		h := testhost.New(t, records.AsPart("task"))
+		h.Log(testhost.Event("42", "news", "bob"))
+		h.Drain()
+		h.Advance(time.Hour)
+		got := stats(h, 0)
+		testhost.Equal(t, got.Events.Retrying.Code, contract.CodeAccessFailed)
+		testhost.Equal(t, got.Now.Sub(got.Events.Retrying.Since).Round(time.Hour), time.Hour)
+	})
+
 	t.Run("looks back a day unless told, and a week at most", func(t *testing.T) {
 		h := shared.For(t)
 		testhost.Equal(t, []int{stats(h, 0).BucketSeconds, stats(h, 10_080).BucketSeconds}, []int{1440, 10_080})

@@ -28,6 +28,10 @@ func (h *Handlers) getNotificationUser(ctx context.Context, c caller, in contrac
 	if out.Preferences, err = h.getNotificationPreferences(ctx, user, contract.GetPreferencesInput{}); err != nil {
 		return out, err
 	}
+	devices, err := h.listNotificationDevices(ctx, user, contract.ListDevicesInput{})
+	if out.Devices = devices.Items; err != nil {
+		return out, err
+	}
 	var answered bool
 	if out.Suppressions, answered, err = h.suppressionsOfUser(ctx, user); err != nil {
 		return out, err

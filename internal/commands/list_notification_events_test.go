@@ -1,8 +1,15 @@
 package commands_test
 
 import (
+	"context"
+	"errors"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
@@ -84,8 +91,137 @@ func TestListNotificationEvents(t *testing.T) {
 		testhost.Equal(t, sources(h, filter{Status: contract.EventPending, EventType: "task.rare"}), []string{"oldest"})
 	})
 
+	mailing := testhost.New(t, testhost.MultiTenant, testhost.WithEmail(catalog.Timing{Delay: time.Hour}), func(c *belfry.Config) {
+		c.Channels["email"] = channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
+			if m.UserID == "dan" {
+				return channel.Permanent(errors.New("550 no such mailbox"))
+			}
+			return nil
+		})
+	})
+	list := func(h *testhost.Host, in filter) contract.EventList {
+		h.T.Helper()
+		return testhost.Call(h, h.System(), h.ListNotificationEvents, in)
+	}
+
+	t.Run("finds the events with a waiting or sent delivery on a channel", func(t *testing.T) {
+		h := mailing.For(t)
+		h.Log(testhost.Event("sent", "news", "bob"))
+		h.Log(testhost.Event("failed", "news", "dan"))
+		h.Drain()
+		h.Advance(2 * time.Hour)
+		h.Log(testhost.Event("delayed", "news", "bob"))
+		fax := testhost.Event("unserved", "news")
+		fax.Destinations = unroutable.Destinations
+		h.Log(fax)
+		h.Drain()
+		for in, want := range map[filter][]string{
+			{DeliveryStatus: contract.DeliveryPending}:                   {"unserved", "delayed"},
+			{DeliveryStatus: contract.DeliveryPending, Channel: "email"}: {"delayed"},
+			{DeliveryStatus: contract.DeliveryPending, Channel: "fax"}:   {"unserved"},
+			{DeliveryStatus: contract.DeliverySent, Channel: "email"}:    {"sent"},
+			{DeliveryStatus: contract.DeliverySent, Channel: "chat"}:     nil,
+			{DeliveryStatus: contract.DeliveryFailed, Channel: "email"}:  {"failed"},
+			{DeliveryStatus: contract.DeliveryFailed, Channel: "chat"}:   nil,
+		} {
+			testhost.Equal(t, sources(h, in), want)
+		}
+	})
+
+	rare := testhost.WithTypes(catalog.EventType{Key: "task.rare", Title: "Rare"})
+	toBob := contract.NotificationEventPayload{Recipients: []contract.Recipient{{UserID: "bob"}}}
+
+	t.Run("finds a user's rare type without looking at their other events", func(t *testing.T) {
+		h := testhost.New(t, rare)
+		h.Log(testhost.Envelope("task.rare", "oldest", toBob))
+		var crowd contract.LogEventsInput
+		for _, id := range testhost.Numbered("t", 5000) {
+			crowd.Events = append(crowd.Events, testhost.Event(id, "news", "bob"))
+		}
+		testhost.Call(h, h.System(), h.LogNotificationEvents, crowd)
+		h.Drain()
+		h.Log(testhost.Envelope("task.rare", "pending", toBob))
+
+		// A search that looked at them would have to stop, and return a cursor.
+		for in, want := range map[filter]int{{UserID: "bob", EventType: "task.rare"}: 1, {EventType: "task.rare"}: 2, {UserID: "cy", EventType: "task.changed"}: 0} {
+			page := list(h, in)
+			testhost.Equal(t, []any{len(page.Items), page.NextCursor}, []any{want, ""})
+		}
+		page := list(h, filter{UserID: "bob", SourceType: "project"})
+		testhost.Equal(t, []any{len(page.Items), page.NextCursor != ""}, []any{0, true})
+		testhost.Equal(t, sources(h, filter{UserID: "bob", SourceID: "oldest"}), []string{"oldest"})
+	})
+
+	t.Run("pages through a user's items in every state, each once", func(t *testing.T) {
+		h := shared.For(t)
+		h.Mute("task", "muted", "bob")
+		h.Mute("task", "muted too", "bob")
+		h.Follow("task", "unseen", "bob")
+		for _, id := range []string{"snoozed", "read", "muted", "archived", "muted too", "unseen"} {
+			if strings.HasPrefix(id, "muted") {
+				h.Log(testhost.Event(id, id))
+			} else {
+				h.Log(testhost.Event(id, id, "bob"))
+			}
+			h.Drain()
+		}
+		items := h.Inbox("bob")
+		h.Mark("bob", contract.MarkArchived, items[1].ID)
+		h.Mark("bob", contract.MarkRead, items[2].ID)
+		testhost.Call(h, h.As("bob"), h.SnoozeNotification, contract.SnoozeInput{ID: items[3].ID, Until: h.Now().Add(time.Hour)})
+		testhost.Equal(t, sources(h, filter{UserID: "bob"}), []string{"snoozed", "unseen", "muted too", "archived", "muted", "read"})
+	})
+
+	t.Run("finds a type's remaining events after a purge", func(t *testing.T) {
+		h := testhost.New(t, rare, func(c *belfry.Config) { c.Retention = 30 * 24 * time.Hour })
+		h.Log(testhost.Envelope("task.rare", "old", toBob))
+		h.Notify("bob", "old")
+		h.Advance(20 * 24 * time.Hour)
+		h.Log(testhost.Envelope("task.rare", "new", toBob))
+		h.Drain()
+		h.Advance(20 * 24 * time.Hour)
+		h.Drain()
+		testhost.Equal(t, sources(h, filter{EventType: "task.rare"}), []string{"new"})
+		var blocks []string
+		h.Check(h.Pool.QueryRow(t.Context(), "SELECT array_agg(event_type) FROM belfry.event_block").Scan(&blocks))
+		testhost.Equal(t, blocks, []string{"task.rare"})
+	})
+
+	t.Run("counts each event's outcomes by channel", func(t *testing.T) {
+		h := mailing.For(t)
+		h.Mute("task", "1", "muter")
+		h.Log(testhost.Event("1", "mixed", "bob", "dan"))
+		h.Drain()
+		h.Advance(2 * time.Hour)
+		h.Log(testhost.Event("2", "crowded", testhost.Numbered("user", 51)...))
+		h.Log(testhost.Raw(`{}`))
+		h.Drain()
+		testhost.Equal(t, list(h, filter{Summarize: true}).Summaries, []contract.EventSummary{
+			{Explanation: "The event failed: a template could not be rendered."},
+			{Title: "crowded", Partial: true, Channels: []contract.ChannelOutcomes{{Channel: "inbox", Sent: 50}, {Channel: "email", Pending: 50}}},
+			{Title: "mixed", Channels: []contract.ChannelOutcomes{{Channel: "inbox", Sent: 2, NotSent: 1}, {Channel: "email", Sent: 1, Failed: 1}}},
+		})
+	})
+
+	t.Run("explains each event for one user, considered or not", func(t *testing.T) {
+		h := mailing.For(t)
+		h.Log(testhost.Event("1", "for Dan", "dan"))
+		h.Log(testhost.Event("1", "for Bob", "bob"))
+		h.Drain()
+		h.Advance(2 * time.Hour)
+		h.Drain()
+		got := list(h, filter{SourceType: "task", SourceID: "1", ExplainFor: "dan"}).Summaries
+		testhost.Equal(t, []string{got[0].Title, got[0].Recipient.Explanation},
+			[]string{"for Bob", "At the time, dan followed neither this task nor anything that it belongs to, and the event did not name them."})
+		mail := got[1].Recipient.Deliveries[0]
+		testhost.Equal(t, []any{mail.Status, mail.Explanation, mail.StoppedAt.IsZero()}, []any{contract.DeliveryFailed, "550 no such mailbox", false})
+	})
+
 	t.Run("refuses an unknown status", func(t *testing.T) {
 		h := shared.In(t)
 		testhost.Refuses(h, h.System(), h.ListNotificationEvents, filter{Status: "pending"}, contract.CodeInvalidField, "status")
+		testhost.Refuses(h, h.System(), h.ListNotificationEvents, filter{DeliveryStatus: "LOST"}, contract.CodeInvalidField, "deliveryStatus")
+		testhost.Refuses(h, h.System(), h.ListNotificationEvents, filter{DeliveryStatus: "SENT", FailedDeliveries: true}, contract.CodeInvalidField, "deliveryStatus")
+		testhost.Refuses(h, h.System(), h.ListNotificationEvents, filter{Channel: "email"}, contract.CodeMissingRequiredField, "deliveryStatus")
 	})
 }

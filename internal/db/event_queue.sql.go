@@ -74,13 +74,27 @@ WITH due AS MATERIALIZED (
     FROM due CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = due.tenant_id AND o.id = due.event_id OFFSET 0) e
     WHERE q.tenant_id = due.tenant_id AND q.event_id = due.event_id
     RETURNING e.tenant_id, e.id, e.event_type, e.source_type, e.source_id, e.payload, e.parents, e.destinations, e.trace_parent,
-              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.expires_at, e.version,
+              greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.created_at, e.expires_at, e.version,
               q.lane, q.attempts, q.step, q.resume_after, q.group_cursor, q.group_reads, q.retracted_from
 ), indexed AS (
     INSERT INTO belfry.event_parent (tenant_id, source_type, source_id, event_id)
     SELECT c.tenant_id, p ->> 'sourceType', p ->> 'sourceId', c.id
     FROM claimed c, jsonb_array_elements(nullif(c.parents, '')::jsonb) p
     WHERE c.lane = 'new' AND c.attempts = 1
+), blocks AS (
+    INSERT INTO belfry.event_block (tenant_id, event_type, block, first_event)
+    SELECT b.tenant_id, b.event_type, b.block, b.first_event
+    FROM (SELECT c.tenant_id, c.event_type, belfry.block_of(c.id) AS block, min(c.id) AS first_event
+          FROM claimed c WHERE c.lane = 'new' AND c.attempts = 1 GROUP BY 1, 2, 3 OFFSET 0) b
+    WHERE NOT EXISTS (SELECT FROM belfry.event_block o WHERE o.event_type = b.event_type AND o.tenant_id = b.tenant_id AND o.block = b.block OFFSET 0)
+), counted AS (
+    INSERT INTO belfry.event_count AS t (tenant_id, minute, first_event, events)
+    SELECT m.tenant_id, m.minute, coalesce((
+        SELECT o.first_event FROM belfry.event_count o WHERE o.tenant_id = m.tenant_id AND o.minute = m.minute LIMIT 1 FOR UPDATE SKIP LOCKED
+    ), m.first_event), m.events
+    FROM (SELECT c.tenant_id, date_trunc('minute', c.created_at) AS minute, min(c.id) AS first_event, count(*) AS events
+          FROM claimed c WHERE c.lane = 'new' AND c.attempts = 1 GROUP BY 1, 2) m
+    ON CONFLICT (tenant_id, minute, first_event) DO UPDATE SET events = t.events + excluded.events
 )
 SELECT c.tenant_id, c.id, c.event_type, c.source_type, c.source_id, c.payload, p.parents::text AS parents, c.destinations, c.trace_parent, c.happened_at,
        c.expires_at, c.version, c.lane, c.attempts, c.step, c.resume_after, c.group_cursor, c.group_reads,
@@ -125,7 +139,7 @@ type ClaimEventsRow struct {
 }
 
 // Leases the first events of each line, up to its share of a batch's rows and bytes.
-// An event's first claim also indexes it by parent, which spares the emit that work.
+// An event's first claim also counts it, and indexes it by parent and by type, which spares the emit that work.
 func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]ClaimEventsRow, error) {
 	rows, err := q.db.Query(ctx, claimEvents,
 		arg.TenantIDs,

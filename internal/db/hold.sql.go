@@ -233,7 +233,7 @@ func (q *Queries) LiftAddressHolds(ctx context.Context, arg LiftAddressHoldsPara
 }
 
 const listChannelFailures = `-- name: ListChannelFailures :many
-SELECT f.tenant_id, f.channel, f.since, f.next_probe_at, f.error_message, extract(epoch FROM belfry.now() - f.since)::float AS seconds
+SELECT f.tenant_id, f.channel, f.since, f.latest_at, f.next_probe_at, f.error_message, extract(epoch FROM belfry.now() - f.since)::float AS seconds
 FROM belfry.channel_failure f
 WHERE ($1::boolean OR f.tenant_id = $2::text)
   AND (f.rejections >= $3::integer AND f.latest_at > belfry.now() - interval '1 hour'
@@ -254,6 +254,7 @@ type ListChannelFailuresRow struct {
 	TenantID     string
 	Channel      string
 	Since        time.Time
+	LatestAt     time.Time
 	NextProbeAt  *time.Time
 	ErrorMessage string
 	Seconds      float64
@@ -273,6 +274,7 @@ func (q *Queries) ListChannelFailures(ctx context.Context, arg ListChannelFailur
 			&i.TenantID,
 			&i.Channel,
 			&i.Since,
+			&i.LatestAt,
 			&i.NextProbeAt,
 			&i.ErrorMessage,
 			&i.Seconds,
@@ -353,6 +355,33 @@ type RepeatProbeParams struct {
 func (q *Queries) RepeatProbe(ctx context.Context, arg RepeatProbeParams) error {
 	_, err := q.db.Exec(ctx, repeatProbe, arg.TenantID, arg.Channel)
 	return err
+}
+
+const retryChannel = `-- name: RetryChannel :one
+WITH probe AS (
+    UPDATE belfry.channel_failure f SET next_probe_at = belfry.now() WHERE f.tenant_id = $1 AND f.channel = $2 AND f.next_probe_at IS NOT NULL
+), waiting AS MATERIALIZED (
+    SELECT o.tenant_id, o.id FROM belfry.message o
+    WHERE belfry.line(o.channel, o.lane, o.tenant_id) IN (belfry.line($2, 'retry', $1), belfry.line($2, 'urgent', $1))
+      AND o.status = 'PENDING' AND o.ready_at > belfry.now() AND o.waits_for = 'back-off'
+    FOR UPDATE SKIP LOCKED
+), hurried AS (
+    UPDATE belfry.message m SET ready_at = belfry.now() FROM waiting w WHERE m.tenant_id = w.tenant_id AND m.id = w.id
+)
+SELECT (EXISTS (SELECT FROM belfry.channel_failure c WHERE c.tenant_id = $1 AND c.channel = $2))::boolean
+`
+
+type RetryChannelParams struct {
+	TenantID string
+	Channel  string
+}
+
+// Makes a channel's probe and its retries due. The failure stays until a send succeeds. It reports whether there is one.
+func (q *Queries) RetryChannel(ctx context.Context, arg RetryChannelParams) (bool, error) {
+	row := q.db.QueryRow(ctx, retryChannel, arg.TenantID, arg.Channel)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const takeProbes = `-- name: TakeProbes :many

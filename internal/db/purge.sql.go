@@ -118,6 +118,8 @@ func (q *Queries) ListTenantsToPurge(ctx context.Context, cutoff time.Time) ([]s
 const purgeCounts = `-- name: PurgeCounts :exec
 WITH throttles AS (
     DELETE FROM belfry.recent_message WHERE created_at < belfry.now() - make_interval(secs => $2::float)
+), events AS (
+    DELETE FROM belfry.event_count WHERE minute < belfry.now() - make_interval(secs => $1::float)
 )
 DELETE FROM belfry.traffic WHERE minute < belfry.now() - make_interval(secs => $1::float)
 `
@@ -165,8 +167,8 @@ func (q *Queries) PurgeDeliveries(ctx context.Context, arg PurgeDeliveriesParams
 
 const purgeEvents = `-- name: PurgeEvents :exec
 WITH old AS MATERIALIZED (
-    SELECT l.tenant_id, l.id, l.parents FROM (SELECT unnest($1::bigint[]) AS id) i CROSS JOIN LATERAL (
-        SELECT e.tenant_id, e.id, e.parents FROM belfry.event e
+    SELECT l.tenant_id, l.id, l.event_type, l.parents FROM (SELECT unnest($1::bigint[]) AS id) i CROSS JOIN LATERAL (
+        SELECT e.tenant_id, e.id, e.event_type, e.parents FROM belfry.event e
         WHERE e.tenant_id = $2 AND e.id = i.id
           AND NOT EXISTS (SELECT FROM belfry.notification n WHERE n.tenant_id = e.tenant_id AND n.event_id = e.id OFFSET 0)
           AND NOT EXISTS (SELECT FROM belfry.delivery d WHERE d.tenant_id = e.tenant_id AND d.event_id = e.id OFFSET 0)
@@ -182,6 +184,14 @@ WITH old AS MATERIALIZED (
     DELETE FROM belfry.event_to_erase x USING old o WHERE x.tenant_id = o.tenant_id AND x.event_id = o.id
 ), contents AS (
     DELETE FROM belfry.event_content c USING old o WHERE c.tenant_id = o.tenant_id AND c.event_id = o.id
+), blocks AS (
+    DELETE FROM belfry.event_block b
+    USING (SELECT g.tenant_id, g.event_type, g.block
+           FROM (SELECT o.tenant_id, o.event_type, belfry.block_of(o.id) AS block, count(*) AS purged FROM old o GROUP BY 1, 2, 3) g
+           WHERE g.purged = (SELECT count(*) FROM belfry.event e
+                             WHERE e.tenant_id = g.tenant_id AND e.id BETWEEN g.block AND belfry.block_end(g.block) AND e.event_type = g.event_type)
+           OFFSET 0) emptied
+    WHERE b.event_type = emptied.event_type AND b.tenant_id = emptied.tenant_id AND b.block = emptied.block
 ), parents AS (
     DELETE FROM belfry.event_parent p
     USING (SELECT o.tenant_id, o.id, j ->> 'sourceType' AS source_type, j ->> 'sourceId' AS source_id

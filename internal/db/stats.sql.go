@@ -11,14 +11,19 @@ import (
 )
 
 const countEventsOverTime = `-- name: CountEventsOverTime :many
-SELECT floor(extract(epoch FROM e.created_at - $1::timestamptz) / $2::integer)::integer AS bucket,
-       count(*) AS events, count(*) FILTER (WHERE e.id IN (
-           SELECT q.event_id FROM belfry.event_queue q
-           WHERE q.tenant_id = $3 AND q.status = 'FAILED' AND q.ended_at >= $1::timestamptz)) AS failed
-FROM belfry.event e
-WHERE e.tenant_id = $3 AND e.created_at >= $1::timestamptz
-  AND e.id > coalesce((SELECT o.id FROM belfry.event o WHERE o.tenant_id = $3 AND o.created_at < $1::timestamptz
-                       ORDER BY o.id DESC LIMIT 1), 0)
+SELECT greatest(floor(extract(epoch FROM a.at - $1::timestamptz) / $2::integer), 0)::integer AS bucket,
+       sum(a.events)::bigint AS events, sum(a.failed)::bigint AS failed
+FROM (
+    SELECT c.minute AS at, c.events, 0 AS failed FROM belfry.event_count c
+    WHERE c.tenant_id = $3 AND c.minute >= date_trunc('minute', $1::timestamptz)
+    UNION ALL
+    (SELECT date_trunc('minute', n.ready_at), 1, 0 FROM belfry.event_queue n
+     WHERE belfry.line('', n.lane, n.tenant_id) = belfry.line('', 'new', $3) AND n.status = 'PENDING'
+       AND n.ready_at >= date_trunc('minute', $1::timestamptz) AND n.attempts = 0 LIMIT $4::integer)
+    UNION ALL
+    (SELECT f.ended_at, 0, 1 FROM belfry.event_queue f
+     WHERE f.status = 'FAILED' AND f.ended_at >= $1::timestamptz AND f.tenant_id = $3 LIMIT $4::integer)
+) a
 GROUP BY 1
 `
 
@@ -26,6 +31,7 @@ type CountEventsOverTimeParams struct {
 	Since         time.Time
 	BucketSeconds int32
 	TenantID      string
+	MaxRows       int32
 }
 
 type CountEventsOverTimeRow struct {
@@ -34,9 +40,14 @@ type CountEventsOverTimeRow struct {
 	Failed int64
 }
 
-// Ids follow time, so the scan goes back no further than the newest event before the span.
+// Events count by when they were logged, and failures by when they failed. Those that no dispatcher has seen are not in event_count yet.
 func (q *Queries) CountEventsOverTime(ctx context.Context, arg CountEventsOverTimeParams) ([]CountEventsOverTimeRow, error) {
-	rows, err := q.db.Query(ctx, countEventsOverTime, arg.Since, arg.BucketSeconds, arg.TenantID)
+	rows, err := q.db.Query(ctx, countEventsOverTime,
+		arg.Since,
+		arg.BucketSeconds,
+		arg.TenantID,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -12,80 +12,27 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-const searchEvents = `-- name: SearchEvents :many
-SELECT c.id::bigint FROM (
-    (SELECT a.id FROM belfry.event a WHERE $1::text = 'all' AND a.tenant_id = $2 AND a.id < $3::bigint ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT s.id + 0 FROM belfry.event s
-     WHERE $1::text = 'source' AND s.tenant_id = $2 AND s.source_type = $4::text AND s.source_id = $5::text ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT q.event_id FROM belfry.event_queue q
-     WHERE $1::text = 'status' AND q.tenant_id = $2 AND q.event_id < $3::bigint ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT DISTINCT unnest(m.event_ids) FROM belfry.message m
-     WHERE $1::text = 'failed' AND m.tenant_id = $2 AND m.status = 'FAILED' ORDER BY 1 DESC)
-    UNION ALL
-    (SELECT n.event_id FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND $1::text = 'user' AND n.tenant_id = $2 AND n.user_id = $6::text
-     UNION ALL
-     SELECT w.event_id FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND $1::text = 'user' AND w.tenant_id = $2 AND w.user_id = $6::text
-     ORDER BY 1 DESC)
-    ORDER BY 1 DESC OFFSET 0
-) c
-CROSS JOIN LATERAL (SELECT o.event_type, o.source_type, o.source_id FROM belfry.event o WHERE o.tenant_id = $2 AND o.id = c.id OFFSET 0) e
-WHERE c.id < $3::bigint AND $7::text IN ('', e.event_type)
-  AND $4::text IN ('', e.source_type) AND $5::text IN ('', e.source_id)
-  AND ($8::text = '' OR $8::text = coalesce((SELECT s.status FROM belfry.event_state s WHERE s.tenant_id = $2 AND s.event_id = c.id), 'DISPATCHED'))
-  AND ($6::text = '' OR EXISTS (
-        SELECT FROM belfry.notification n WHERE n.tenant_id = $2 AND n.event_id = c.id AND n.user_id = $6::text
-          AND NOT EXISTS (SELECT FROM belfry.decisions_on_event($2, c.id, $6::text) d WHERE d.kind = 'ERASE' OFFSET 0) OFFSET 0))
-  AND (NOT $9::boolean OR c.id IN (
-        SELECT unnest(m.event_ids) FROM belfry.message m WHERE m.tenant_id = $2 AND m.status = 'FAILED'))
-ORDER BY c.id DESC LIMIT $10::integer
+const knowsUser = `-- name: KnowsUser :one
+SELECT (NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = $1 AND d.source_id = '' AND d.source_type = '' AND d.user_id = $2 AND d.kind = 'ERASE')
+   AND (EXISTS (SELECT FROM belfry.notification n WHERE belfry.in_inbox(n.state) AND n.user_id = $2 AND n.tenant_id = $1 ORDER BY n.state OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.notification w WHERE belfry.is_withheld(w.state) AND w.user_id = $2 AND w.tenant_id = $1 ORDER BY w.event_id OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.subscription s
+                   WHERE s.user_id = $2 AND s.tenant_id = $1 AND (s.subscribed_at IS NOT NULL OR s.muted) ORDER BY s.source_type OFFSET 0)
+        OR EXISTS (SELECT FROM belfry.current_device v WHERE v.user_id = $2 AND v.tenant_id = $1)
+        OR EXISTS (SELECT FROM belfry.preference p WHERE p.user_id = $2 AND p.tenant_id = $1)))::boolean
 `
 
-type SearchEventsParams struct {
-	Start            string
-	TenantID         string
-	BeforeID         int64
-	SourceType       string
-	SourceID         string
-	UserID           string
-	EventType        string
-	Status           string
-	FailedDeliveries bool
-	MaxRows          int32
+type KnowsUserParams struct {
+	TenantID string
+	UserID   string
 }
 
-// Walks, newest first, the ids from the index of one filter, which start names. Each id is then held to all the filters.
-func (q *Queries) SearchEvents(ctx context.Context, arg SearchEventsParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, searchEvents,
-		arg.Start,
-		arg.TenantID,
-		arg.BeforeID,
-		arg.SourceType,
-		arg.SourceID,
-		arg.UserID,
-		arg.EventType,
-		arg.Status,
-		arg.FailedDeliveries,
-		arg.MaxRows,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var c_id int64
-		if err := rows.Scan(&c_id); err != nil {
-			return nil, err
-		}
-		items = append(items, c_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+// Whether a user has an item, a subscription, a device or preferences, and is not being erased.
+func (q *Queries) KnowsUser(ctx context.Context, arg KnowsUserParams) (bool, error) {
+	row := q.db.QueryRow(ctx, knowsUser, arg.TenantID, arg.UserID)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const traceDeliveries = `-- name: TraceDeliveries :many
@@ -97,6 +44,7 @@ SELECT d.event_id, d.user_id, d.channel, d.address, d.category, d.status, d.code
        coalesce(m.lease_until, greatest(m.ready_at, f.next_probe_at), d.ready_at, '0001-01-01T00:00:00Z')::timestamptz AS ready_at,
        coalesce((SELECT v.name FROM belfry.current_device v
                  WHERE d.address <> '' AND v.user_id = d.user_id AND v.tenant_id = d.tenant_id AND v.id = d.address), '')::text AS device_name,
+       coalesce(m.ended_at, '0001-01-01T00:00:00Z')::timestamptz AS failed_at,
        d.ended_at, (f.next_probe_at IS NOT NULL)::boolean AS channel_held,
        coalesce((SELECT min(b.kind) FROM belfry.feedback b WHERE b.message_id = d.message_id AND b.tenant_id = d.tenant_id), '')::text AS feedback,
        coalesce((SELECT min(k.kind) FROM belfry.decisions_on_event(d.tenant_id, d.event_id, d.user_id) k WHERE d.ended_at IS NULL), '')::text AS decision
@@ -138,6 +86,7 @@ type TraceDeliveriesRow struct {
 	ErrorMessage  string
 	ReadyAt       time.Time
 	DeviceName    string
+	FailedAt      time.Time
 	EndedAt       *time.Time
 	ChannelHeld   bool
 	Feedback      string
@@ -172,6 +121,7 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 			&i.ErrorMessage,
 			&i.ReadyAt,
 			&i.DeviceName,
+			&i.FailedAt,
 			&i.EndedAt,
 			&i.ChannelHeld,
 			&i.Feedback,
@@ -189,7 +139,8 @@ func (q *Queries) TraceDeliveries(ctx context.Context, arg TraceDeliveriesParams
 
 const traceRecipients = `-- name: TraceRecipients :many
 SELECT n.event_id::bigint AS event_id, n.user_id::text AS user_id, n.state::smallint AS state, n.category::text AS category,
-       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted
+       n.reason::text AS reason, n.code::text AS code, (n.kinds && '{RETRACT}')::boolean AS retracted,
+       n.arrived_at::timestamptz AS arrived_at, (n.arrived_at > belfry.now())::boolean AS snoozed
 FROM (SELECT unnest($1::bigint[]) AS id) i
 CROSS JOIN LATERAL (
     SELECT r.event_id, r.arrived_at, r.xact, r.written_at, r.source_key, r.state, r.tenant_id, r.user_id, r.category, r.reason, r.code, r.kinds FROM (
@@ -218,6 +169,8 @@ type TraceRecipientsRow struct {
 	Reason    string
 	Code      string
 	Retracted bool
+	ArrivedAt time.Time
+	Snoozed   bool
 }
 
 // For each event, its next recipients within a range of users. Those who are erased are left out.
@@ -245,6 +198,8 @@ func (q *Queries) TraceRecipients(ctx context.Context, arg TraceRecipientsParams
 			&i.Reason,
 			&i.Code,
 			&i.Retracted,
+			&i.ArrivedAt,
+			&i.Snoozed,
 		); err != nil {
 			return nil, err
 		}

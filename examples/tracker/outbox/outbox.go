@@ -9,8 +9,10 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
+	"github.com/belfry/belfry/channel/slack"
 )
 
+// capacity is how many messages each recipient keeps.
 const capacity = 100
 
 // Message is an email to a user, or a post to a team channel.
@@ -25,6 +27,7 @@ type Message struct {
 type Outbox struct {
 	config email.Config
 	mailer *email.Adapter
+	poster *slack.Adapter
 
 	mu       sync.Mutex
 	messages []Message
@@ -33,7 +36,11 @@ type Outbox struct {
 // New returns an empty Outbox. It only renders, so config.Addr is never dialled.
 func New(config email.Config) (*Outbox, error) {
 	mailer, err := email.New(config)
-	return &Outbox{config: config, mailer: mailer}, err
+	if err != nil {
+		return nil, err
+	}
+	poster, err := slack.New(slack.Config{Token: func(context.Context, string, string) (string, error) { return "", nil }})
+	return &Outbox{config: config, mailer: mailer, poster: poster}, err
 }
 
 // Email returns an adapter that keeps each email as the real one would send it.
@@ -58,17 +65,29 @@ func (e keptEmail) Send(ctx context.Context, m channel.Message) error {
 func (e keptEmail) Preview(m channel.Message) (string, []byte, error) { return e.mailer.Preview(m) }
 
 // Chat returns an adapter that keeps each post.
-func (o *Outbox) Chat() channel.Adapter {
-	return channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
-		o.keep(Message{Message: m})
-		return nil
-	})
+func (o *Outbox) Chat() channel.Adapter { return keptPost{o} }
+
+type keptPost struct{ *Outbox }
+
+func (p keptPost) Send(_ context.Context, m channel.Message) error {
+	p.keep(Message{Message: m})
+	return nil
 }
+
+// Preview lets the operator console show the post, as Slack would get it.
+func (p keptPost) Preview(m channel.Message) (string, []byte, error) { return p.poster.Preview(m) }
 
 func (o *Outbox) keep(m Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.messages = append([]Message{m}, o.messages[:min(len(o.messages), capacity-1)]...)
+	var theirs int
+	o.messages = slices.DeleteFunc(slices.Insert(o.messages, 0, m), func(kept Message) bool {
+		if kept.Channel != m.Channel || kept.Address != m.Address {
+			return false
+		}
+		theirs++
+		return theirs > capacity
+	})
 }
 
 // Messages returns what has been kept, newest first.

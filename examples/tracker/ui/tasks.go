@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/belfry/belfry/examples/tracker/check"
@@ -53,7 +54,8 @@ func (s *Site) changeTask(w http.ResponseWriter, r *http.Request) (err error) {
 	case "assign":
 		err = s.Projects.Assign(ctx, id, r.PostFormValue("assignee"))
 	case "comment":
-		err = s.Projects.Comment(ctx, id, r.PostFormValue("body"))
+		// A browser counts a line break as one character, and sends it as two.
+		err = s.Projects.Comment(ctx, id, strings.ReplaceAll(r.PostFormValue("body"), "\r\n", "\n"))
 	case "complete":
 		err = s.Projects.Complete(ctx, id)
 	case "delete":

@@ -1,29 +1,30 @@
-import type { CatalogInfo, CategoryInfo, ChannelInfo, ChannelPreview, EventTypeInfo, Preview } from "belfry/contract";
+import type { CatalogInfo, CategoryInfo, ChannelInfo, EventTypeInfo, Preview } from "belfry/contract";
 import { html, nothing } from "lit";
-import { keyed } from "lit/directives/keyed.js";
+import { Refusal } from "../shared/client";
 import { icon } from "../shared/icons";
 import { Loader } from "../shared/loader";
 import { timeZones } from "../shared/zones";
 import {
-  callExactly,
-  code,
+  callout,
   duration,
   field,
   formValues,
   link,
   loaded,
+  messageOf,
   type Params,
   parseExactly,
   pretty,
   type Shell,
   type View,
 } from "./parts";
+import { sample } from "./sample";
 
 const audiences: Record<EventTypeInfo["audience"], string> = {
-  sourceReaders: "Hinted recipients and followers who may read the source",
-  parentReaders: "Hinted recipients and followers who may read the source’s first parent",
-  hintedReaders: "Hinted recipients who may read the source, and no followers",
-  hintedOnly: "Hinted recipients, whether or not they may read the source, and no followers",
+  sourceReaders: "Those whom the event names, and followers, if they may read the source",
+  parentReaders: "Those whom the event names, and followers, if they may read the source’s first parent",
+  hintedReaders: "Only those whom the event names, if they may read the source",
+  hintedOnly: "Only those whom the event names, whether or not they may read the source",
 };
 
 /** The catalog, and one event type as each channel would show it. */
@@ -48,17 +49,28 @@ export class Catalog implements View {
     this.#type = types.find(({ key }) => key === type) ?? types[0];
     this.#category = catalog.categories.find(({ events }) => events.some((event) => event === this.#type));
     this.#locale = catalog.language;
-    this.main = new Loader(shell, () => {
-      const payload = this.#payload ? parseExactly(this.#payload) : undefined;
-      return callExactly(shell.client, "previewNotification", {
-        eventType: this.#type?.key ?? "",
-        locale: this.#locale,
-        reason: this.#reason,
-        timeZone: this.#timeZone,
-        payload,
-      });
-    });
-    if (this.#type) this.main.refresh();
+    this.main = new Loader(shell, () => this.#read());
+  }
+
+  refresh = () => this.#type && this.main.refresh();
+
+  /** A payload that is refused gives an answer, as one that the templates fail on does: trying again would not help. */
+  async #read(): Promise<Preview> {
+    const refused = (error: string) => ({ error, payload: {}, title: "", body: "", url: "", channels: [] });
+    const input = { eventType: this.#type?.key ?? "", locale: this.#locale, reason: this.#reason, timeZone: this.#timeZone };
+    let payload: Preview["payload"] | undefined;
+    try {
+      payload = this.#payload ? parseExactly(this.#payload) : undefined;
+    } catch (error) {
+      return refused(`The payload is not JSON: ${messageOf(error)}`);
+    }
+    try {
+      const preview = await this.shell.client.call("previewNotification", { ...input, payload }, parseExactly);
+      return { ...preview, error: preview.error && `The templates fail on this payload: ${preview.error}` };
+    } catch (error) {
+      if (payload === undefined || !(error instanceof Refusal) || ![400, 413, 422].includes(error.status)) throw error;
+      return refused(`This payload could not be logged: ${error.message}`);
+    }
   }
 
   render() {
@@ -97,10 +109,16 @@ export class Catalog implements View {
       this.main.refresh();
     };
     const allReasons = new Set(["direct", "following", ...reasons, ...categoryByReason.map(({ reason }) => reason)]);
-    const usePayload = (event: SubmitEvent) => {
+    const usePayload = async (event: SubmitEvent) => {
       this.#payload = formValues(event).payload;
-      this.main.refresh();
+      await this.main.refresh();
+      // On a phone, the answer is a screen away from the button.
+      requestAnimationFrame(() => {
+        const answer = this.main.value?.error && !this.main.error ? "payload-error" : "sample";
+        document.getElementById(answer)?.scrollIntoView({ block: "nearest" });
+      });
     };
+    const error = this.main.value?.error;
     return html`<section class="card stack">
       <h2>Preview</h2>
       <div class="heading">
@@ -114,13 +132,15 @@ export class Catalog implements View {
           ${timeZones().map((zone) => html`<option>${zone}</option>`)}
         </select>
       </div>
-      ${loaded(this.main, (preview) => rendering(preview, this.#channel))}
+      <div id="sample" class="stack">${loaded(this.main, (preview) => sample(preview, this.#channel))}</div>
       <form class="stack" @submit=${usePayload}>
         ${field(
           "Payload",
-          html`<textarea class="field" name="payload" rows="12" spellcheck="false" .value=${this.#payload || (pretty(this.main.value?.payload) ?? "")}></textarea>`,
+          html`<textarea class="field" name="payload" rows="12" spellcheck="false" aria-invalid=${!!error} aria-describedby="payload-error"
+            .value=${this.#payload || (pretty(this.main.value?.payload) ?? "")}></textarea>`,
         )}
         <div class="cluster"><button class="button">Render</button><span class="muted">Nothing is sent or stored.</span></div>
+        <div id="payload-error" role="alert">${error ? callout("bad", error) : nothing}</div>
       </form>
     </section>`;
   }
@@ -173,43 +193,4 @@ function terms({ channel, optIn, delaySeconds, windowSeconds, unlessRead }: Chan
   const delay = delaySeconds && `after ${duration(delaySeconds)}`;
   const window = windowSeconds && `digest of ${duration(windowSeconds)}`;
   return [channel, optIn && "opt-in", delay, window, unlessRead && "unless read"].filter(Boolean).join(" · ");
-}
-
-function rendering({ error, title, body, url, actions = [], channels }: Preview, name: string) {
-  if (error) return html`<div class="callout bad">${icon("alert")}<p>The templates fail on this payload: ${error}</p></div>`;
-  const preview = channels.find(({ channel }) => channel === name);
-  if (preview) return message(preview);
-  return html`<div class="stage"><div class="card sample">
-    ${icon("bell")}<div>
-      <b dir="auto">${title}</b><p class="muted" dir="auto">${body}</p><code class="muted">${url}</code>
-      <div class="cluster">${actions.map((action) => html`<bdi class="pill" title=${action.url}>${action.label}</bdi>`)}</div>
-    </div>
-  </div></div>`;
-}
-
-function message({ contentType, body }: ChannelPreview) {
-  if (!contentType) return html`<p class="stage muted">${body}</p>`;
-  if (contentType.startsWith("text/html")) return keyed(body, mail(body));
-  try {
-    return code(pretty(parseExactly(body)));
-  } catch {
-    return code(body);
-  }
-}
-
-/**
- * Mail needs inline styles, which the console's policy forbids and a srcdoc would inherit.
- * So it is written into mail.html, whose own policy allows them. Neither that policy nor
- * the sandbox lets a script run there.
- */
-function mail(source: string) {
-  const fill = ({ target }: Event) => {
-    const frame = target as HTMLIFrameElement;
-    const root = frame.contentDocument?.documentElement;
-    if (!root) return;
-    root.innerHTML = source;
-    root.addEventListener("click", (click) => click.preventDefault());
-    new ResizeObserver(() => frame.setAttribute("height", String(root.offsetHeight))).observe(root);
-  };
-  return html`<iframe title="The message as HTML" src="mail.html" sandbox="allow-same-origin" @load=${fill}></iframe>`;
 }

@@ -1,12 +1,15 @@
 import type { Stats, StatsBucket } from "belfry/contract";
 import { html, nothing, svg } from "lit";
 import { dateTime } from "../shared/format";
+import { figure } from "./figures";
 import { duration } from "./parts";
 
 interface Series {
   name: string;
   /** The class that colours it. */
   tone: string;
+  /** Leads to its rows. */
+  href: string;
   of: (bucket: StatsBucket) => number;
 }
 
@@ -41,12 +44,15 @@ export function chart(title: string, { buckets, bucketSeconds }: Stats, series: 
     return svg`<g><title>${[dateTime(bucket.start), ...figures].join("\n")}</title><rect class="slot" x=${x} width="1" height=${top}/>${bars}</g>`;
   };
 
+  const totalOf = ({ name, href, of }: Series, i: number) =>
+    html`${i ? " + " : nothing}${figure(sum(buckets.map(of)).toLocaleString(), series.length > 1 ? `${title}: ${name}` : title, href)}`;
+
   return html`<section class="card chart">
     <div class="heading">
       <h2>${title}</h2>
       <p class="cluster muted">${series.length > 1 ? series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`) : nothing}</p>
     </div>
-    <p class="figure">${total.toLocaleString()} <span class="muted">in the last ${spanNames[span] ?? duration(span)}</span></p>
+    <p class="figure">${series.map(totalOf)} <span class="muted">in the last ${spanNames[span] ?? duration(span)}</span></p>
     <div class="plot" role="img" aria-label="${title} over time: ${total} in all, and at most ${peak} in ${duration(bucketSeconds)}">
       <div class="y">${[top, top / 2, 0].map((n) => html`<span>${n.toLocaleString(undefined, { notation: "compact" })}</span>`)}</div>
       <svg viewBox="0 0 ${buckets.length} ${top}" preserveAspectRatio="none">${buckets.map(column)}</svg>

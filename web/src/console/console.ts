@@ -1,25 +1,49 @@
 // The entry point of the operator console.
+import type { CatalogInfo } from "belfry/contract";
 import { html, LitElement, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
+import { dropSecondClick } from "../shared/clicks";
 import { Client, needsSignIn, Refusal } from "../shared/client";
 import { icon } from "../shared/icons";
 import { Loader } from "../shared/loader";
 import { Catalog } from "./catalog";
 import { Events } from "./events";
 import { Overview } from "./overview";
-import { field, formValues, loaded, type Shell, type View } from "./parts";
+import { field, formValues, loaded, type Params, type Shell, type View } from "./parts";
 import { Trace } from "./trace";
+import { User } from "./user";
 
 const tokenKey = "belfry-console-token";
 const refreshEvery = 10_000;
-const sections = { overview: "Overview", events: "Events", catalog: "Catalog" };
+const watchEvery = 1000;
+const watchFor = 30_000;
+const maxVisits = 30;
+const sections = { overview: "Overview", events: "Events", users: "Users", catalog: "Catalog" };
+
+/** An entry of the browser's history, which Back finds as it was left. */
+interface Visit {
+  view: View;
+  scrolled?: number;
+  focused?: string;
+}
 
 class BelfryConsole extends LitElement implements Shell {
-  readonly client = new Client(new URL("..", import.meta.url), () => sessionStorage.getItem(tokenKey) ?? undefined);
+  readonly client = new Client(
+    new URL("..", import.meta.url),
+    () => sessionStorage.getItem(tokenKey) ?? undefined,
+    () => this.requestUpdate(),
+  );
   /** It needs the scope operate, so it also says whether the caller may be here. */
   readonly catalog = new Loader(this, () => this.client.call("getNotificationCatalog", {}));
   #section = "";
-  #view?: View;
+  #visit?: Visit;
+  readonly #visits = new Map<number, Visit>();
+  #watchUntil = 0;
+  #refreshedAt = 0;
+
+  get #view() {
+    return this.#visit?.view;
+  }
 
   protected override createRenderRoot() {
     return this; // console.css styles the whole page
@@ -27,32 +51,62 @@ class BelfryConsole extends LitElement implements Shell {
 
   override connectedCallback() {
     super.connectedCallback();
+    history.scrollRestoration = "manual";
+    this.addEventListener("click", dropSecondClick, { capture: true });
     window.addEventListener("hashchange", async () => {
       const focused = document.activeElement?.id;
+      if (this.#visit) Object.assign(this.#visit, { focused, scrolled: scrollY });
       this.#route();
       await this.updateComplete;
-      (document.getElementById(focused ?? "") ?? this.querySelector("main"))?.focus({ preventScroll: true });
+      const control = document.getElementById(this.#visit?.focused ?? focused ?? "");
+      (control ?? this.querySelector("main"))?.focus({ preventScroll: true });
+      scrollTo(0, this.#visit?.scrolled ?? (control ? scrollY : 0));
     });
-    setInterval(() => !document.hidden && this.#view?.live?.refresh(), refreshEvery);
+    setInterval(() => {
+      const due = Date.now() < this.#watchUntil || Date.now() - this.#refreshedAt >= refreshEvery;
+      if (due && !document.hidden && this.#view?.live) this.#refresh();
+    }, watchEvery);
     this.#enter();
+  }
+
+  watch() {
+    this.#watchUntil = Date.now() + watchFor;
+  }
+
+  #refresh() {
+    this.#refreshedAt = Date.now();
+    this.#view?.refresh();
   }
 
   async #enter() {
     await this.catalog.refresh();
+    this.#visits.clear(); // they may be another tenant's
     this.#route();
   }
 
   /** The address holds all of a view's state, so that it can be reloaded and shared. */
   #route() {
     const [section = "", query] = location.hash.replace(/^#\/?/, "").split(/\?(.*)/);
-    const params = Object.fromEntries(new URLSearchParams(query));
     const catalog = this.catalog.value;
     this.#section = section in sections ? section : "overview";
-    if (!catalog || this.catalog.error) this.#view = undefined;
-    else if (section === "catalog") this.#view = new Catalog(this, catalog, params);
-    else if (section !== "events") this.#view = new Overview(this, params);
-    else this.#view = params.id ? new Trace(this, params) : new Events(this, catalog, params);
+    this.#visit = undefined;
+    if (catalog && !this.catalog.error) {
+      if (!history.state) history.replaceState(Math.random(), "");
+      this.#visit = this.#visits.get(history.state) ?? {
+        view: this.#open(catalog, Object.fromEntries(new URLSearchParams(query))),
+      };
+      this.#visits.set(history.state, this.#visit);
+      for (const old of [...this.#visits.keys()].slice(0, -maxVisits)) this.#visits.delete(old);
+    }
+    this.#refresh();
     this.requestUpdate();
+  }
+
+  #open(catalog: CatalogInfo, params: Params): View {
+    if (this.#section === "catalog") return new Catalog(this, catalog, params);
+    if (this.#section === "users") return new User(this, params);
+    if (this.#section === "events") return params.id ? new Trace(this, params) : new Events(this, catalog, params);
+    return new Overview(this, catalog, params);
   }
 
   #useToken(token?: string) {
@@ -70,6 +124,7 @@ class BelfryConsole extends LitElement implements Shell {
         <nav aria-label="Sections">${refusal ? nothing : Object.entries(sections).map(tab)}</nav>
         ${sessionStorage.getItem(tokenKey) ? html`<button class="button" @click=${() => this.#useToken()}>Forget token</button>` : nothing}
       </header>
+      <div class="slow" role="status">${this.client.slow ? html`<p class="callout waiting">The server is slow to answer…</p>` : nothing}</div>
       <main tabindex="-1">${
         refusal instanceof Refusal
           ? this.#signIn(refusal)

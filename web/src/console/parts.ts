@@ -1,20 +1,23 @@
 import { html, nothing, type TemplateResult } from "lit";
-import type { Client, Input, Output } from "../shared/client";
-import { ago, dateTime, humanize } from "../shared/format";
+import type { Client } from "../shared/client";
+import { ago, dateTime } from "../shared/format";
 import { icon } from "../shared/icons";
-import type { Loader } from "../shared/loader";
+import type { List, Loader, Pager } from "../shared/loader";
 
 /** What a view needs of the page around it. */
 export interface Shell {
   readonly client: Client;
   requestUpdate(): void;
+  /** Reads the view every second for a while, so that what comes of an action soon shows. */
+  watch(): void;
 }
 
 export interface View {
   /** If this is refused, the page asks for a token. */
   readonly main: { error?: unknown };
-  /** This is read again every few seconds. */
-  readonly live?: { refresh(): unknown };
+  /** Whether it is read again every few seconds. A list is not, since its rows would move. */
+  readonly live?: boolean;
+  refresh(): unknown;
   render(): TemplateResult;
 }
 
@@ -64,9 +67,20 @@ export const textField = (label: string, name: string, params: Params, list?: st
       placeholder=${name === "userId" ? "Their id" : nothing} autocomplete="off">`,
   );
 
-const tones: Params = { DISPATCHED: "good", SENT: "good", PENDING: "waiting", FAILED: "bad" };
+export type Tone = "good" | "waiting" | "bad" | "accent" | "";
 
-export const pill = (status: string) => html`<span class="pill ${tones[status] ?? ""}">${humanize(status.toLowerCase())}</span>`;
+export const pill = (text: string, tone: Tone = "") => html`<span class="pill ${tone}">${text}</span>`;
+
+export const callout = (tone: Tone, text: unknown) =>
+  html`<div class="callout ${tone}">${icon(tone === "bad" ? "alert" : tone === "good" ? "check" : "info")}<p>${text}</p></div>`;
+
+export const fact = (name: string, value: unknown) => (value ? html`<dt>${name}</dt><dd>${value}</dd>` : nothing);
+
+/** The button for a list's next page. It says so too if that fails, since the top of the list is out of view by then. */
+export const more = <L extends List>(pager: Pager<L>) =>
+  pager.value?.nextCursor
+    ? html`<button class="more" @click=${() => pager.more()}>${pager.error ? "That failed. Try again" : "Show more"}</button>`
+    : nothing;
 
 export const time = (at: string) => html`<time datetime=${at} title=${at}>${dateTime(at)}</time>`;
 
@@ -97,13 +111,3 @@ export function parseExactly(text: string) {
 }
 
 export const pretty = (value: unknown) => JSON.stringify(value, null, 2);
-
-/** Calls a command whose result holds a payload. */
-export async function callExactly<Name extends "getNotificationEvent" | "previewNotification">(
-  client: Client,
-  name: Name,
-  input: Input<Name>,
-): Promise<Output<Name>> {
-  const response = await client.request(name, { method: "POST", body: JSON.stringify(input) });
-  return parseExactly(await response.text());
-}

@@ -1,59 +1,67 @@
 import type { DeliveryTrace, EventTrace, RecipientTrace } from "belfry/contract";
 import { html, nothing } from "lit";
-import { icon } from "../shared/icons";
 import { Pager } from "../shared/loader";
+import { Actions } from "./actions";
+import { delivery, eventState, inInbox, standing } from "./outcomes";
 import {
-  callExactly,
+  callout,
   code,
-  count,
+  fact,
   goTo,
   link,
   loaded,
+  more,
   type Params,
-  pill,
+  parseExactly,
   pretty,
   type Shell,
   textField,
   time,
   type View,
 } from "./parts";
-import { Replay } from "./replay";
 
 type TracePage = EventTrace & { items: RecipientTrace[] };
 
 /** What became of one event, for each recipient and destination. */
 export class Trace implements View {
   readonly main: Pager<TracePage>;
-  readonly live: Pager<TracePage>;
-  readonly #replay: Replay;
+  readonly live = true;
+  readonly #actions: Actions;
 
   constructor(
     shell: Shell,
     private readonly params: Params,
   ) {
     const { id = "", userId } = params;
-    this.main = this.live = new Pager(shell, async (page) => {
-      const trace = await callExactly(shell.client, "getNotificationEvent", { id, userId, ...page });
+    this.main = new Pager(shell, async (page) => {
+      const trace = await shell.client.call("getNotificationEvent", { id, userId, ...page }, parseExactly);
       return { ...trace, items: trace.recipients };
     });
-    this.#replay = new Replay(shell, () => this.main.refresh());
-    this.main.refresh();
+    this.#actions = new Actions(shell, this.main);
   }
+
+  refresh = () => this.main.refresh();
+
+  #failed = () => {
+    const trace = this.main.value;
+    const parts = trace ? [trace.event, ...trace.destinations, ...trace.items.flatMap(({ deliveries }) => deliveries)] : [];
+    return parts.filter(({ status }) => status === "FAILED").length;
+  };
 
   render() {
     const trace = this.main.value;
     const { id } = this.params;
-    const deliveries = trace ? [...trace.destinations, ...trace.items.flatMap((recipient) => recipient.deliveries)] : [];
     // A failure may also lie on a page of recipients that is not shown.
-    const replayable = trace?.nextCursor || [trace?.event, ...deliveries].some((part) => part?.status === "FAILED");
+    const replayable = trace?.nextCursor || this.#failed() > 0;
     return html`<div class="heading">
         <div>
           <p class="muted"><a href=${link("events")}>Events</a> / #${id}</p>
           <h1 dir="auto">${trace?.title || trace?.event.eventType || "Event"}</h1>
         </div>
-        ${replayable ? this.#replay.button("Replay failures", `the failures of event ${id}`, { eventId: id }) : nothing}
+        ${replayable ? this.#actions.replay("Replay", `the failures of event ${id}`, { eventId: id }, this.#failed) : nothing}
       </div>
-      ${this.#replay.render()}
+      ${this.#actions.render()}
+      ${trace?.warnings?.map((warning) => callout("waiting", warning))}
       <div class="trace">
         <div class="stack">
           <section class="card flush"><h2>Recipients</h2>${this.#question()}${loaded(this.main, (trace) => this.#recipients(trace))}</section>
@@ -72,62 +80,36 @@ export class Trace implements View {
     </form>`;
   }
 
-  #recipients({ event, items, nextCursor }: TracePage) {
-    if (!items.length) {
-      const why =
-        event.status === "DISPATCHED"
-          ? "Nobody was hinted, and nobody followed the source."
-          : "The event has not been dispatched.";
-      return html`<p class="entry muted">${why}</p>`;
-    }
-    return html`<ul>${items.map(recipient)}</ul>
-      ${nextCursor ? html`<button class="more" @click=${() => this.main.more()}>Show more</button>` : nothing}`;
+  #recipients({ event, items }: TracePage) {
+    if (items.length) return html`<ul>${items.map(recipient)}</ul>${more(this.main)}`;
+    const why =
+      event.status === "DISPATCHED"
+        ? "The event named no user, and nobody followed its source."
+        : "The event has not been dispatched.";
+    return html`<p class="entry muted">${why}</p>`;
   }
 }
 
-function recipient({ userId, reason, category, inInbox, read, code, explanation, deliveries }: RecipientTrace) {
-  const state = inInbox
-    ? html`<span class="pill good">${read ? "Read" : "Unread"}</span>`
-    : html`<span class="pill">Not there</span>`;
+function recipient(trace: RecipientTrace) {
   return html`<li class="entry">
-    <div><a href=${link("events", { userId })}>${userId}</a><p class="muted">${[reason, category].filter(Boolean).join(" · ")}</p></div>
-    <div class="outcomes">${outcome("inbox", state, explanation, [code])}${deliveries.map(delivery)}</div>
+    <div><a id="user-${trace.userId}" href=${link("users", { userId: trace.userId })}>${trace.userId}</a><p class="muted">${standing(trace)}</p></div>
+    <div class="outcomes">${inInbox(trace)}${trace.deliveries.map((line) => delivery(line, true))}</div>
   </li>`;
-}
-
-function delivery({ channel, status, code, explanation, attempts, dueAt, sentAt, messageId, feedback }: DeliveryTrace) {
-  const when = sentAt ? time(sentAt) : dueAt && html`Due ${time(dueAt)}`;
-  // Once it is sent, the code and the explanation are of an earlier attempt.
-  const sent = status === "SENT" && !feedback;
-  const why = html`<p class=${sent ? "muted" : ""}>${explanation}</p>`;
-  const notes = [!sent && code, attempts > 0 && count(attempts, "attempt"), messageId && `message ${messageId}`];
-  return outcome(
-    channel,
-    feedback ? html`<span class="pill bad">${feedback === "bounced" ? "Bounced" : "Spam"}</span>` : pill(status),
-    html`${when}${why}`,
-    notes,
-  );
-}
-
-function outcome(channel: string, state: unknown, text: unknown, notes: unknown[]) {
-  return html`<span class="channel">${channel}</span><span>${state}</span>
-    <div>${text}<p class="muted">${notes.filter(Boolean).join(" · ")}</p></div>`;
 }
 
 function destinations({ destinations }: EventTrace) {
   const entry = (trace: DeliveryTrace) =>
-    html`<li class="entry"><b>${trace.address}</b><div class="outcomes">${delivery(trace)}</div></li>`;
+    html`<li class="entry"><b>${trace.address}</b><div class="outcomes">${delivery(trace, true)}</div></li>`;
   return html`<section class="card flush"><h2>${destinations.some(({ guest }) => guest) ? "Guests and destinations" : "Destinations"}</h2><ul>${destinations.map(entry)}</ul></section>`;
 }
 
 function facts({ event }: EventTrace) {
   const { eventType, sourceType, sourceId, errorCode, errorMessage, attempts, notBefore } = event;
-  const fact = (name: string, value: unknown) => (value ? html`<dt>${name}</dt><dd>${value}</dd>` : nothing);
   return html`<section class="card stack facts">
     <h2>Event</h2>
-    ${errorCode ? html`<div class="callout bad">${icon("alert")}<p><code>${errorCode}</code><br>${errorMessage}</p></div>` : nothing}
+    ${errorCode ? callout(event.status === "CANCELLED" ? "" : "bad", html`${errorMessage} <code>${errorCode}</code>`) : nothing}
     <dl>
-      ${fact("Status", pill(event.status))}
+      ${fact("Status", eventState(event))}
       ${fact("Type", html`<a href=${link("events", { eventType })}>${eventType}</a>`)}
       ${fact("Source", html`<a href=${link("events", { sourceType, sourceId })}>${sourceType} ${sourceId}</a>`)}
       ${fact("Logged", time(event.createdAt))}

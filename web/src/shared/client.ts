@@ -41,7 +41,11 @@ export class Client {
     return this.#slowCalls.size > 0;
   }
 
-  async call<Name extends keyof Commands>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  async call<Name extends keyof Commands>(
+    name: Name,
+    input: Input<Name>,
+    parse: (text: string) => Output<Name> = JSON.parse,
+  ): Promise<Output<Name>> {
     const body = JSON.stringify(input);
     // A change must outlive the page, since the user may leave at once.
     const keepalive = !/^(get|list|count|preview)/.test(name) && body.length < keepaliveBytes;
@@ -50,7 +54,7 @@ export class Client {
       this.slowChanged();
     }, slowAfter);
     try {
-      return await (await this.request(name, { method: "POST", body, keepalive })).json();
+      return parse(await (await this.request(name, { method: "POST", body, keepalive })).text());
     } finally {
       clearTimeout(timer);
       if (this.#slowCalls.delete(timer)) this.slowChanged();

@@ -1,5 +1,6 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
 import { property } from "lit/decorators.js";
+import { dropSecondClick } from "./clicks";
 import { Client, needsSignIn, type Token } from "./client";
 import controls from "./controls.css";
 import element from "./element.css";
@@ -181,11 +182,4 @@ export abstract class BelfryElement extends LitElement {
     };
     return html`<button class="more" @click=${more}>${this.t(pager.error ? "retry" : "showMore")}</button>`;
   }
-}
-
-/** A double click acts once, even if the first click has put another control under the pointer. */
-function dropSecondClick(event: Event) {
-  if ((event as MouseEvent).detail < 2) return;
-  event.preventDefault();
-  event.stopPropagation();
 }
