@@ -11,7 +11,10 @@ import (
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
-const mail = "document.querySelector('iframe').contentDocument"
+const (
+	mail       = "document.querySelector('iframe').contentDocument"
+	eventLinks = "a[id^=event-]"
+)
 
 // operate signs in as an operator, with a cookie, and opens the console.
 func (b *tab) operate(s *site, route string) {
@@ -45,25 +48,25 @@ func TestConsoleTracesAndReplaysAFailure(t *testing.T) {
 	b := browse(t, "about:blank")
 	b.operate(s, "")
 	expect(b, "[0, 2, 3].map((i) => probe.texts('.tiles .figure')[i])", []string{"1", "0", "1"})
-	b.shows(".chart .figure", "2 in the last day", "1 in the last day", "1 in the last day")
+	b.shows(".chart .figure", "2 in the last day", "1 in the last day", "0 + 1 in the last day")
 	expect(b, "probe.all('.plot').map((plot) => [...plot.querySelectorAll('rect:not(.slot)')].some((bar) => bar.getBBox().height))", []bool{true, true, true})
 
-	b.click("1") // the failures of email
-	b.click("task.commented")
+	b.click("1 failed: email")
+	b.click("Ada commented on Fix login")
 	b.shows("h1", "Ada commented on Fix login")
 	b.says(".entry", "They caused the event.")
 	b.says(".entry", "550 mailbox is full")
 	b.fill("Why did this user not get it?", "cleo")
 	b.click("Explain")
-	b.says(".entry", "NOT_IN_AUDIENCE")
+	b.says(".entry", "At the time, cleo followed neither this task nor anything that it belongs to, and the event did not name them.")
 	b.click("Show everybody")
 
 	s.bounces.Store(false)
-	b.click("Replay failures: the failures of event " + id)
+	b.click("Replay: the failures of event " + id)
 	b.click("Cancel")
-	b.click("Replay failures: the failures of event " + id)
+	b.click("Replay: the failures of event " + id)
 	b.click("Replay")
-	b.says("[role=status]", "Queued 0 events and 1 message again.")
+	b.says("[role=status]", "Queued 1 message again.")
 	s.Drain()
 	if got := s.Trace(id, "dan").Recipients[0].Deliveries[0].Status; got != contract.DeliverySent {
 		t.Errorf("after the replay the mail is %s", got)
@@ -84,21 +87,21 @@ func TestConsoleSearches(t *testing.T) {
 	b := browse(t, "about:blank")
 	b.operate(s, "events")
 	for _, search := range [][3]string{
-		{"User id", "cleo", "task.commented"},
-		{"Source id", "1", "task.changed"},
+		{"User id", "cleo", "Ada commented on Two"},
+		{"Source id", "1", "One"},
 		{"Source type", "page", "unknown"},
-		{"Event type", "task.changed", "task.changed"},
+		{"Event type", "task.changed", "One"},
 	} {
-		b.shows("td a", "unknown", "task.commented", "task.changed")
+		b.shows(eventLinks, "unknown", "Ada commented on Two", "One")
 		b.fill(search[0], search[1])
 		b.click("Search")
-		b.shows("td a", search[2])
+		b.shows(eventLinks, search[2])
 		b.click("Events")
 	}
-	b.shows("td a", "unknown", "task.commented", "task.changed")
+	b.shows(eventLinks, "unknown", "Ada commented on Two", "One")
 	b.run("document.querySelector('select').value = 'FAILED'")
 	b.click("Search")
-	b.shows("td a", "unknown")
+	b.shows(eventLinks, "unknown")
 	b.click("unknown")
 	b.says(".callout", "CATEGORY_NOT_FOUND")
 	b.says("main", "Not shown: its type is sensitive, or is not in the catalog.")
@@ -138,7 +141,7 @@ func TestConsoleShowsCategoriesByReason(t *testing.T) {
 	b := browse(t, "about:blank")
 	b.operate(s, "catalog")
 	b.click("account.signed_in")
-	b.says("dd", "Hinted recipients, whether or not they may read the source")
+	b.says("dd", "Only those whom the event names, whether or not they may read the source")
 	b.click("task.commented if escalated")
 	b.shows("dt", "Audience", "Category", "If escalated", "Title", "Body", "URL")
 	b.says("dd", "Security (required)")
