@@ -107,7 +107,7 @@ func TestALeaseIsRenewedWhileASendGoesOn(t *testing.T) {
 	requireOneID(t, r.email.attempts(), 1)
 }
 
-func TestShutdownGivesUpOnASendThatHangsAndCountsNoAttempt(t *testing.T) {
+func TestShutdownGivesUpOnASendThatHangsAndTellsTheNextAttempt(t *testing.T) {
 	r := newRig(t)
 	entered, _ := r.email.stall()
 	id := r.Log(testhost.Event("1", "a", "bob"))
@@ -119,11 +119,12 @@ func TestShutdownGivesUpOnASendThatHangsAndCountsNoAttempt(t *testing.T) {
 	t.Parallel()
 
 	r.Check(receive(t, ended))
-	r.requireTrace(id, "bob", "PENDING after 0")
+	r.requireTrace(id, "bob", "PENDING after 1")
 	r.email.fail(nil)
 	r.Drain()
 	r.requireSent(r.email, "bob: a")
 	requireOneID(t, r.email.attempts(), 2)
+	testhost.Equal(t, r.email.attempts()[1].Attempt, 2)
 }
 
 func TestADirectoryThatHangsCostsOneAttempt(t *testing.T) {

@@ -128,6 +128,13 @@ func (m *message) waits(waitsFor string, wait time.Duration) *outcome {
 
 func (m *message) putBack() *outcome { return m.waits("", 0) }
 
+// interrupted is like putBack, but the attempt counts: it may have arrived, and the next must know that.
+func (m *message) interrupted() *outcome {
+	o := m.putBack()
+	o.attempts = m.Attempts
+	return o
+}
+
 func (m *message) emptied() *outcome {
 	return &outcome{message: m, status: statusEmpty, attempts: m.Attempts - 1, lane: m.Lane}
 }

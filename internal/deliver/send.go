@@ -82,7 +82,7 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 	case err == nil:
 		o = m.sent()
 	case ctx.Err() != nil: // a shutdown is not the channel's fault
-		o = m.putBack()
+		o = m.interrupted()
 	case channel.IsGone(err):
 		o = m.failed(contract.CodeAddressGone, err)
 	case channel.IsTooLarge(err):
