@@ -35,7 +35,8 @@ type Harness struct {
 }
 
 // New builds and migrates a module whose channels all record instead of sending.
-// Name each channel in config.Channels; its adapter may be nil. An empty
+// Name each channel in config.Channels; its adapter may be nil, unless it is one for
+// push or SMS, whose rules the channel then keeps. An empty
 // BaseURL or Secret that a Directory needs is given a test value.
 //
 // The database must be this test's alone, since the clock and the queues belong
@@ -44,8 +45,8 @@ func New(tb testing.TB, pool *pgxpool.Pool, config belfry.Config) *Harness {
 	tb.Helper()
 	h := &Harness{Outbox: new(Recorder), t: tb, pool: pool}
 	config.Channels = maps.Clone(config.Channels)
-	for name := range config.Channels {
-		config.Channels[name] = h.Outbox
+	for name, adapter := range config.Channels {
+		config.Channels[name] = standIn(adapter, h.Outbox)
 	}
 	if config.Directory != nil {
 		config.BaseURL = cmp.Or(config.BaseURL, "https://app.example.com/notifications")
@@ -99,6 +100,13 @@ func (h *Harness) Follow(userID, sourceType, sourceID string) {
 func (h *Harness) SetTimeZone(userID, zone string) {
 	h.t.Helper()
 	_, err := h.Module.SetNotificationPreferences(h.As(userID), h.pool, contract.SetPreferencesInput{TimeZone: zone})
+	h.must(err)
+}
+
+// RegisterDevice gives a user a device, on a channel that sends to devices. Any address will do.
+func (h *Harness) RegisterDevice(userID, channelName, address string) {
+	h.t.Helper()
+	_, err := h.Module.RegisterNotificationDevice(h.As(userID), h.pool, contract.RegisterDeviceInput{Channel: channelName, Address: address})
 	h.must(err)
 }
 

@@ -243,3 +243,25 @@ func TestLinksUseTheBaseURLOrATestValue(t *testing.T) {
 		}
 	}
 }
+
+type texts struct{ channel.Adapter }
+
+func (texts) Immediate() bool { return true }
+
+func TestChannelsForPhonesKeepTheirRules(t *testing.T) {
+	t.Parallel()
+	pool, config := newPool(t), newConfig()
+	config.Channels["email"], config.Channels["push"] = texts{}, belfrytest.Devices(nil)
+	config.Catalog[0].Channels = []string{"email", "push"}
+	h := belfrytest.New(t, pool, config)
+	h.RegisterDevice("bob", "push", "phone")
+	h.RegisterDevice("bob", "push", "tablet")
+	emit(t, h, pool, "urgent", "News")
+	var got []string
+	for _, m := range h.Sent("bob") {
+		got = append(got, fmt.Sprint(m.Address, " ", m.TimeToLive.Round(time.Hour).Hours()))
+	}
+	if want := []string{"bob@example.com 24", "phone 24", "tablet 24"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
