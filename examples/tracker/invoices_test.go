@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"go/build"
 	"slices"
 	"testing"
@@ -17,6 +18,7 @@ import (
 const (
 	asked     = "Ada asks you to approve €120 to Acme"
 	escalated = "Nobody has decided on €120 to Acme"
+	overdue   = "€120 to Acme is overdue"
 )
 
 // submit returns the invoices module on a harness, once Ada has submitted an
@@ -77,6 +79,52 @@ func TestAnUndecidedInvoiceEscalates(t *testing.T) {
 	h.RequireInbox("dan")
 	h.RequireInbox("bob")
 	h.RequireInbox("ada", "Dan rejected €120 to Acme")
+}
+
+func TestAnOverdueInvoiceTriesEachChannelUntilItIsRead(t *testing.T) {
+	t.Parallel()
+	ladder := []string{"push", "email", "sms"}
+	for readAfter := range len(ladder) + 1 {
+		t.Run(fmt.Sprintf("Bob reads it after %d messages", readAfter), func(t *testing.T) {
+			t.Parallel()
+			h, _, _ := submit(t)
+			h.RegisterDevice("bob", "push", "bob's browser")
+			h.RegisterDevice("cleo", "push", "cleo's browser")
+			requireChased := func(user string, want []string) {
+				t.Helper()
+				var got []string
+				for _, m := range h.Sent(user) {
+					if m.Items[0].Title == overdue {
+						got = append(got, m.Channel)
+					}
+				}
+				if !slices.Equal(got, slices.Sorted(slices.Values(want))) { // Sent lists one event's messages by channel
+					t.Fatalf("%s was chased by %q, want %q", user, got, want)
+				}
+			}
+			h.Advance(2 * escalateAfter)
+			h.RequireInbox("bob", overdue, asked)
+			for steps := range len(ladder) + 1 {
+				requireChased("bob", ladder[:min(steps, readAfter)])
+				requireChased("cleo", ladder[:steps])
+				if steps == readAfter {
+					h.MarkRead("bob")
+				}
+				h.Advance(4 * time.Hour)
+			}
+		})
+	}
+}
+
+func TestADecisionEndsTheChase(t *testing.T) {
+	t.Parallel()
+	h, billing, invoice := submit(t)
+	h.Advance(2 * escalateAfter)
+	h.RequireInbox("cleo", overdue, asked)
+	must(t, billing.Approve(h.As("bob"), invoice.ID))
+	h.Advance(12 * time.Hour)
+	h.RequireInbox("cleo")
+	h.RequireSent("cleo", []string{asked})
 }
 
 func TestOfTwoDecisionsAtOnceOneCounts(t *testing.T) {

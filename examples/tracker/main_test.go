@@ -128,6 +128,16 @@ func TestPages(t *testing.T) {
 
 	request(http.StatusSeeOther, "POST", "/as/ada/projects/website/remove", "user=bob")
 	requireText(t, request(http.StatusOK, "GET", "/as/ada/projects/website", "").Body.String(), "Add Bob", "Remove Cleo")
+
+	request(http.StatusSeeOther, "POST", "/as/ada/invoices", "euros=5&supplier="+url.QueryEscape("<i>"))
+	for _, later := range []time.Duration{0, 2 * escalateAfter, 2*escalateAfter + 13*time.Hour} {
+		belfrytest.SetClock(t, tracker.pool, time.Now().Add(later))
+		latest()
+	}
+	requireText(t, request(http.StatusOK, "GET", "/as/bob/mail", "").Body.String(),
+		"SMS</span> to &#43;14155550101", "€5 to &lt;i&gt; is overdue "+testSettings.URL+"/invoices/2")
+	requireText(t, request(http.StatusOK, "POST", "/as/ada/notifications/v1/previewNotification", `{"eventType":"invoice.overdue"}`).Body.String(),
+		`"channel":"push","contentType":"application/json`, `"channel":"sms","contentType":"text/plain; charset=utf-8","body":"€120 to Acme Hosting is overdue`)
 }
 
 func TestServesUntilStopped(t *testing.T) {

@@ -18,8 +18,8 @@ func notificationConfig(s settings, tasks *projects.Module, billing *invoices.Mo
 	return belfry.Config{
 		Parts:     []catalog.Part{tasks.Notifications(), billing.Notifications()},
 		Directory: directory(people),
-		// To send for real, put the adapters of channel/email and channel/slack here.
-		Channels: map[string]channel.Adapter{"email": sent.Email(), projects.Chat: sent.Chat(), "push": push},
+		// To send for real, put the adapters of channel/email, channel/slack and channel/twilio here.
+		Channels: map[string]channel.Adapter{"email": sent.Email(), projects.Chat: sent.Chat(), "sms": sent.SMS(), "push": push},
 		AppURL:   s.URL,
 		BaseURL:  s.URL + "/notifications",
 		Secret:   s.Secret,
@@ -40,9 +40,13 @@ func emailConfig(billing *invoices.Module) email.Config {
 func directory(people projects.People) belfry.Directory {
 	return func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error) {
 		users, err := people.Find(ctx, userIDs)
+		if err != nil {
+			return nil, err
+		}
+		phones, err := people.Phones(ctx, userIDs)
 		contacts := make(map[string]channel.Contact)
 		for _, u := range users {
-			contacts[u.ID] = channel.Contact{Name: u.Name, Addresses: map[string]string{"email": u.Email}}
+			contacts[u.ID] = channel.Contact{Name: u.Name, Addresses: map[string]string{"email": u.Email, "sms": phones[u.ID]}}
 		}
 		return contacts, err
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/belfry/belfry/examples/tracker/check"
 )
 
-// approvalTag is on the request and on its escalation, so that one call takes back both.
+// approvalTag is on the request and on its reminders, so that one call takes back all.
 const approvalTag = "approval"
 
 const maxEuros = 1_000_000
 
 // Submit asks the approvers to decide on an invoice, and later the controllers if nobody has.
+// After as long again it is overdue, and the approvers are chased.
 func (m *Module) Submit(ctx context.Context, supplier string, euros int) (Invoice, error) {
 	if err := check.Text("supplier", supplier, 200); err != nil {
 		return Invoice{}, err
@@ -43,9 +44,9 @@ func (m *Module) Submit(ctx context.Context, supplier string, euros int) (Invoic
 			event.Payload.Tag = approvalTag
 			return event
 		}
-		request, escalation := ask(InvoiceSubmitted, "approver"), ask(InvoiceEscalated, "controller")
-		escalation.NotBefore = time.Now().Add(m.escalateAfter)
-		_, err = m.notify.EmitNotificationEvents(ctx, tx, []emitter.Event{request, escalation})
+		request, escalation, overdue := ask(InvoiceSubmitted, "approver"), ask(InvoiceEscalated, "controller"), ask(InvoiceOverdue, "approver")
+		escalation.NotBefore, overdue.NotBefore = time.Now().Add(m.escalateAfter), time.Now().Add(2*m.escalateAfter)
+		_, err = m.notify.EmitNotificationEvents(ctx, tx, []emitter.Event{request, escalation, overdue})
 		return err
 	})
 	return invoice, err
@@ -82,7 +83,7 @@ func (m *Module) decide(ctx context.Context, id int64, status Status, eventType 
 		if changed.RowsAffected() == 0 {
 			return fmt.Errorf("%w: the invoice has been decided already", check.ErrInvalid)
 		}
-		// The request leaves every inbox, and an escalation that still waits never comes.
+		// The request leaves every inbox, and a reminder that still waits never comes.
 		source := invoice.Source()
 		if _, err := m.notify.Retract(ctx, tx, contract.RetractInput{SourceType: source.Type, SourceID: source.ID, Tag: approvalTag}); err != nil {
 			return err

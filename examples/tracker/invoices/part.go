@@ -12,6 +12,7 @@ import (
 const (
 	InvoiceSubmitted = "invoice.submitted"
 	InvoiceEscalated = "invoice.escalated"
+	InvoiceOverdue   = "invoice.overdue"
 	InvoiceApproved  = "invoice.approved"
 	InvoiceRejected  = "invoice.rejected"
 )
@@ -28,6 +29,7 @@ func (m *Module) Notifications() catalog.Part {
 	}
 	// In an email these lead to the invoice's page. In the bell, ui/static/approve.js acts on them.
 	approve, reject := catalog.Action{Key: "approve", Label: "Approve", URL: url}, catalog.Action{Key: "reject", Label: "Reject", URL: url}
+	step := m.escalateAfter / 12 // four hours, if an invoice escalates after two days
 	return catalog.Part{
 		Catalog: catalog.Catalog{{
 			Key: "invoices", Name: "Invoices", Description: "An invoice needs your approval, or yours is decided.",
@@ -41,6 +43,15 @@ func (m *Module) Notifications() catalog.Part {
 			// Another module files under this key too, and users get one switch for both.
 			Key:    "reminders",
 			Events: []catalog.EventType{eventType(InvoiceEscalated, "Nobody has decided on "+amount, approve, reject)},
+		}, {
+			Key: "overdue", Name: "Overdue invoices", Description: "One channel after another, until you have read it in the inbox.",
+			Channels: []string{catalog.Inbox, "push", "email", "sms"},
+			Timing: map[string]catalog.Timing{
+				"push":  {Delay: step, UnlessRead: true},
+				"email": {Delay: 2 * step, UnlessRead: true},
+				"sms":   {Delay: 3 * step, UnlessRead: true},
+			},
+			Events: []catalog.EventType{eventType(InvoiceOverdue, amount+" is overdue", approve, reject)},
 		}},
 		Sources: map[string]catalog.SourceType{
 			"invoice": {Readers: m.readers},

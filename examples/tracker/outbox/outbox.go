@@ -1,8 +1,9 @@
-// Package outbox stands in for a mail server and a chat service, so that the
+// Package outbox stands in for a mail server, a chat service and Twilio, so that the
 // example runs with nothing to configure. It keeps the latest messages in memory.
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -10,24 +11,28 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/slack"
+	"github.com/belfry/belfry/channel/twilio"
 )
 
 // capacity is how many messages each recipient keeps.
 const capacity = 100
 
-// Message is an email to a user, or a post to a team channel.
+// Message is an email or a text to a user, or a post to a team channel.
 type Message struct {
 	channel.Message
-	// Email is nil for a post.
+	// Email is nil for a text or a post.
 	Email       *email.Content
 	Attachments []email.Attachment
+	// Text is empty for an email or a post.
+	Text string
 }
 
-// Outbox holds what its two adapters were asked to send.
+// Outbox holds what its adapters were asked to send.
 type Outbox struct {
 	config email.Config
 	mailer *email.Adapter
 	poster *slack.Adapter
+	texter *twilio.Adapter
 
 	mu       sync.Mutex
 	messages []Message
@@ -35,12 +40,12 @@ type Outbox struct {
 
 // New returns an empty Outbox. It only renders, so config.Addr is never dialled.
 func New(config email.Config) (*Outbox, error) {
-	mailer, err := email.New(config)
-	if err != nil {
-		return nil, err
-	}
-	poster, err := slack.New(slack.Config{Token: func(context.Context, string, string) (string, error) { return "", nil }})
-	return &Outbox{config: config, mailer: mailer, poster: poster}, err
+	mailer, mailErr := email.New(config)
+	poster, postErr := slack.New(slack.Config{Token: func(context.Context, string, string) (string, error) { return "", nil }})
+	texter, textErr := twilio.New(twilio.Config{
+		Credentials: func(context.Context, string) (twilio.Credentials, error) { return twilio.Credentials{}, nil },
+	})
+	return &Outbox{config: config, mailer: mailer, poster: poster, texter: texter}, cmp.Or(mailErr, postErr, textErr)
 }
 
 // Email returns an adapter that keeps each email as the real one would send it.
@@ -57,12 +62,29 @@ func (e keptEmail) Send(ctx context.Context, m channel.Message) error {
 	if err := e.config.Compose(ctx, m, &draft); err != nil {
 		return err
 	}
-	e.keep(Message{m, &content, draft.Attachments})
+	e.keep(Message{Message: m, Email: &content, Attachments: draft.Attachments})
 	return nil
 }
 
 // Preview lets the operator console show the email.
 func (e keptEmail) Preview(m channel.Message) (string, []byte, error) { return e.mailer.Preview(m) }
+
+// SMS returns an adapter that keeps each text as the real one would send it.
+func (o *Outbox) SMS() channel.Adapter { return keptText{o.texter, o} }
+
+// keptText is Twilio's adapter in all but Send.
+type keptText struct {
+	*twilio.Adapter
+	outbox *Outbox
+}
+
+func (t keptText) Send(_ context.Context, m channel.Message) error {
+	_, text, err := t.Preview(m)
+	if err == nil {
+		t.outbox.keep(Message{Message: m, Text: string(text)})
+	}
+	return err
+}
 
 // Chat returns an adapter that keeps each post.
 func (o *Outbox) Chat() channel.Adapter { return keptPost{o} }

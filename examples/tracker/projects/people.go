@@ -44,3 +44,10 @@ func (p People) All(ctx context.Context) ([]User, error) {
 	rows, _ := p.Pool.Query(ctx, `SELECT id, name, email, is_admin FROM tracker.users ORDER BY name`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[User])
 }
+
+// Phones returns the numbers of those of userIDs who have given one.
+func (p People) Phones(ctx context.Context, userIDs []string) (map[string]string, error) {
+	var numbers map[string]string
+	err := p.Pool.QueryRow(ctx, `SELECT jsonb_object_agg(user_id, number) FROM tracker.phones WHERE user_id = ANY($1)`, userIDs).Scan(&numbers)
+	return numbers, err
+}

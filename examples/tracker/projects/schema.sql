@@ -11,6 +11,11 @@ CREATE TABLE IF NOT EXISTS tracker.users (
     is_admin boolean NOT NULL
 );
 
+CREATE TABLE IF NOT EXISTS tracker.phones (
+    user_id text PRIMARY KEY REFERENCES tracker.users,
+    number  text NOT NULL -- in E.164
+);
+
 CREATE TABLE IF NOT EXISTS tracker.projects (
     id           text PRIMARY KEY,
     name         text NOT NULL,
@@ -58,6 +63,9 @@ INSERT INTO tracker.users VALUES
     ('bob', 'Bob', 'bob@example.com', false),
     ('cleo', 'Cleo', 'cleo@example.com', false),
     ('dan', 'Dan', 'dan@example.com', false)
+ON CONFLICT DO NOTHING;
+
+INSERT INTO tracker.phones VALUES ('bob', '+14155550101'), ('cleo', '+14155550102')
 ON CONFLICT DO NOTHING;
 
 INSERT INTO tracker.projects VALUES ('website', 'Website', '#website'), ('payroll', 'Payroll', NULL)
