@@ -17,7 +17,7 @@ func TestEveryCommandRefusesWhoMayNotCallIt(t *testing.T) {
 	single := shared.Process(1)
 	s := newScene(shared)
 	before := shared.Rows()
-	allScopes := append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeOperate)
+	allScopes := append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeTenantAdmin, contract.ScopeOperate)
 
 	for _, c := range shared.Commands() {
 		for way, call := range transports {

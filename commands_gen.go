@@ -217,6 +217,18 @@ func (m *Module) DeleteNotificationDevice(ctx context.Context, db host.DB, in co
 	return commands.Call[contract.DeleteDeviceInput, contract.Empty](ctx, m.handlers, "deleteNotificationDevice", db, in)
 }
 
+// GetNotificationDefaults returns the defaults and locks that the tenant has set for its users.
+// It needs the scope "tenantAdmin".
+func (m *Module) GetNotificationDefaults(ctx context.Context, db host.DB, in contract.GetDefaultsInput) (contract.Defaults, error) {
+	return commands.Call[contract.GetDefaultsInput, contract.Defaults](ctx, m.handlers, "getNotificationDefaults", db, in)
+}
+
+// SetNotificationDefaults changes the tenant's defaults and locks, and keeps what it leaves out.
+// It needs the scope "tenantAdmin".
+func (m *Module) SetNotificationDefaults(ctx context.Context, db host.DB, in contract.SetDefaultsInput) (contract.Defaults, error) {
+	return commands.Call[contract.SetDefaultsInput, contract.Defaults](ctx, m.handlers, "setNotificationDefaults", db, in)
+}
+
 // GetNotificationEvent explains what became of an event, for each recipient and channel.
 // It needs the scope "operate".
 func (m *Module) GetNotificationEvent(ctx context.Context, db host.DB, in contract.GetEventInput) (contract.EventTrace, error) {

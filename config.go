@@ -131,7 +131,7 @@ func (c Config) check() (settings, error) {
 
 	lang, err := language.Parse(cmp.Or(c.Language, "en"))
 	m.add("Language", err)
-	s.Catalog, err = content.Compile(all.Catalog, s.Channels.Names(), lang)
+	s.Catalog, err = content.Compile(all.Catalog, s.Channels.Names(), lang, s.Channels.Immediate()...)
 	m, s.Composer.Catalog = append(m, err), s.Catalog
 	outside := slices.ContainsFunc(s.Catalog.Channels(), func(name string) bool { return name != catalog.Inbox })
 	m.when(outside && c.Directory == nil, "Directory is required, since a category uses an outside channel")

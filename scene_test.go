@@ -47,6 +47,7 @@ func newScene(h *testhost.Host) scene {
 	h.Follow("task", "42", "bob", "cy")
 	h.Mute("task", "42", "bob")
 	testhost.Call(h, h.As("bob"), h.SetNotificationPreferences, contract.SetPreferencesInput{TimeZone: "Europe/Zurich"})
+	h.SetDefaults(contract.SetDefaultsInput{TimeZone: "Asia/Tokyo"})
 	h.Log(testhost.Raw(`{}`)) // fails, for want of a title
 	reminder := testhost.Event("42", "reminder", "bob")
 	reminder.NotBefore = h.Now().Add(48 * time.Hour)
@@ -92,6 +93,8 @@ func (s scene) inputFor(t *testing.T, command string) []byte {
 		"undoNotificationChange":          `{"undo":"` + s.undo + `"}`,
 		"getNotificationPreferences":      `{}`,
 		"setNotificationPreferences":      `{"choices":[{"category":"tasks","channel":"email","enabled":false}]}`,
+		"getNotificationDefaults":         `{}`,
+		"setNotificationDefaults":         `{"choices":[{"category":"tasks","channel":"email","enabled":false,"locked":true}]}`,
 		"registerNotificationDevice":      `{"channel":"push","address":"token","name":"Phone"}`,
 		"listNotificationDevices":         `{}`,
 		"deleteNotificationDevice":        `{"id":"` + s.deviceID + `"}`,

@@ -60,6 +60,7 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		{command: "listNotificationSubscriptions", input: none},
 		{command: "getNotificationSubscription", input: same(busy)},
 		{command: "getNotificationPreferences", input: none},
+		{command: "getNotificationDefaults", input: none},
 		{command: "getNotificationEvent", input: same(contract.GetEventInput{ID: crowdedEvent})},
 		{command: "listNotificationEvents", input: same(user)},
 		{command: "listNotificationEvents", filter: "of a rare type", input: same(contract.ListEventsInput{UserID: userID(0), EventType: assignedEvent})},
@@ -110,6 +111,9 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		{command: "snoozeNotificationGroup", once: true, input: same(contract.SnoozeGroupInput{
 			AsOf: inbox.AsOf, SourceType: busy.Type, SourceID: busy.ID, Until: time.Now().Add(time.Hour),
 		})},
+		{command: "setNotificationDefaults", input: func(i int) any {
+			return contract.SetDefaultsInput{TimeZone: []string{"Europe/Zurich", "Asia/Tokyo"}[i%2]}
+		}},
 		{command: "setNotificationPreferences", input: func(i int) any {
 			return contract.SetPreferencesInput{TimeZone: []string{"Europe/Zurich", "Asia/Tokyo"}[i%2]}
 		}},

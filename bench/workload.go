@@ -106,7 +106,7 @@ func userNumber(id string) (int, error) { return strconv.Atoi(strings.TrimPrefix
 
 // as returns a context in which a user of a tenant may do anything.
 func as(ctx context.Context, tenant, user string) context.Context {
-	scopes := append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeOperate)
+	scopes := append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeTenantAdmin, contract.ScopeOperate)
 	return host.WithPrincipal(ctx, host.Principal{TenantID: tenant, ActorID: user, Scopes: scopes})
 }
 

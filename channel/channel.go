@@ -80,7 +80,7 @@ type Message struct {
 	UserID, Name string
 	// Locale is the contact's language, or else the catalog's.
 	Locale string
-	// UnsubscribeURL is empty for destinations and for required categories.
+	// UnsubscribeURL is empty for destinations, and for categories that are required or that the tenant has locked on.
 	UnsubscribeURL string
 	// Urgent is true if a category that is required, or a sensitive event, is among the items.
 	Urgent bool

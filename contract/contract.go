@@ -25,6 +25,8 @@ const (
 	ScopeInboxSelf = "inboxSelf"
 	// ScopePreferenceSelf lets a user read and change their own preferences.
 	ScopePreferenceSelf = "preferenceSelf"
+	// ScopeTenantAdmin lets a customer's administrator set the defaults of their tenant's users. It sees no event.
+	ScopeTenantAdmin = "tenantAdmin"
 	// ScopeOperate lets an operator see and replay everything in a tenant.
 	ScopeOperate = "operate"
 )

@@ -48,6 +48,7 @@ const (
 	CodeNoAccess          Code = "NO_ACCESS"
 	CodeHidden            Code = "HIDDEN"
 	CodeOptedOut          Code = "OPTED_OUT"
+	CodeOffForTenant      Code = "OFF_FOR_TENANT"
 	CodeChannelOff        Code = "CHANNEL_OFF"
 	CodeNoAddress         Code = "NO_ADDRESS"
 	CodeAlreadyRead       Code = "ALREADY_READ"

@@ -11,10 +11,26 @@ type Choice struct {
 	Enabled  bool   `json:"enabled"`
 }
 
+// Cell names one choice: a category's key, or "*", and a channel.
+type Cell struct {
+	Category string `json:"category"`
+	Channel  string `json:"channel"`
+}
+
+// SettingSource says whose setting is in force.
+type SettingSource string
+
+// The sources of a setting.
+const (
+	FromUser    SettingSource = "user"
+	FromTenant  SettingSource = "tenant"
+	FromCatalog SettingSource = "catalog"
+)
+
 // Frequency is how often a category's messages leave. The inbox never waits.
 type Frequency string
 
-// FrequencyDefault follows the catalog's timing.
+// FrequencyDefault follows the tenant's digest, or else the catalog's timing.
 const (
 	FrequencyDefault   Frequency = "default"
 	FrequencyImmediate Frequency = "immediate"
@@ -23,9 +39,11 @@ const (
 	FrequencyWeekly    Frequency = "weekly"
 )
 
-// Digest is a user's schedule for one category.
+// Digest is a schedule for one category.
 type Digest struct {
-	Category  string    `json:"category"`
+	Category string `json:"category"`
+	// One outside channel. Without it, the schedule is for all but immediate channels, such as push and SMS.
+	Channel   string    `json:"channel,omitzero"`
 	Frequency Frequency `json:"frequency" jsonschema:"enum=default,enum=immediate,enum=hourly,enum=daily,enum=weekly"`
 	// The time of day of a daily or weekly digest, in the user's zone: "09:00" unless set.
 	At string `json:"at,omitzero" jsonschema:"example=07:30"`
@@ -41,6 +59,8 @@ type QuietHours struct {
 
 // SetPreferencesInput changes the caller's preferences. What it leaves out stays.
 type SetPreferencesInput struct {
+	// Choices to forget, so that the tenant's default or the catalog's applies again. They go before choices.
+	Reset   []Cell   `json:"reset,omitzero"`
 	Choices []Choice `json:"choices,omitzero"`
 	Digests []Digest `json:"digests,omitzero"`
 	// An IANA name.
@@ -68,9 +88,12 @@ type Preferences struct {
 	Categories []CategoryPreference `json:"categories"`
 	// The channels on which their address has bounced or complained. Only getNotificationPreferences looks.
 	SuppressedChannels []string `json:"suppressedChannels,omitzero"`
-	// Absent until the user sets one; UTC applies meanwhile.
-	TimeZone   string      `json:"timeZone,omitzero"`
-	QuietHours *QuietHours `json:"quietHours,omitzero"`
+	// What to call the tenant, if it has a name and one of these settings is its own. Only getNotificationPreferences looks.
+	TenantName string `json:"tenantName,omitzero"`
+	// Absent until the user sets one; tenantTimeZone applies meanwhile, or else UTC.
+	TimeZone       string      `json:"timeZone,omitzero"`
+	TenantTimeZone string      `json:"tenantTimeZone,omitzero"`
+	QuietHours     *QuietHours `json:"quietHours,omitzero"`
 	// The end of the user's latest pause, in RFC 3339. It may have passed.
 	PausedUntil string `json:"pausedUntil,omitzero"`
 }
@@ -79,6 +102,8 @@ type Preferences struct {
 type ChannelSwitch struct {
 	Channel string `json:"channel"`
 	Enabled bool   `json:"enabled"`
+	// Whether digests skip the channel unless they name it.
+	Immediate bool `json:"immediate,omitzero"`
 }
 
 // CategoryPreference is one row of a settings page.
@@ -89,16 +114,22 @@ type CategoryPreference struct {
 	// A required category cannot be turned off or made to wait.
 	Required bool                `json:"required"`
 	Channels []ChannelPreference `json:"channels"`
-	Digest   Digest              `json:"digest"`
+	// The schedule in force on the channels that have none of their own, and whose it is.
+	Digest       Digest        `json:"digest"`
+	DigestSource SettingSource `json:"digestSource" jsonschema:"enum=user,enum=tenant,enum=catalog"`
 }
 
 // ChannelPreference is one cell of a settings page.
 type ChannelPreference struct {
 	Channel string `json:"channel"`
-	// The user's choice, or else the catalog's default.
+	// What is locked, or else the user's choice, or else the tenant's default, or else the catalog's.
 	Enabled bool `json:"enabled"`
 	// Whether messages go out, once the switch for the whole channel is counted.
 	Effective bool `json:"effective"`
 	// Whether the user cannot change it.
 	Locked bool `json:"locked"`
+	// Who decides whether messages go out.
+	Source SettingSource `json:"source" jsonschema:"enum=user,enum=tenant,enum=catalog"`
+	// Present if the schedule in force is one that names this channel.
+	Digest *Digest `json:"digest,omitzero"`
 }

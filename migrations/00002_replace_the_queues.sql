@@ -209,7 +209,7 @@ CREATE TABLE belfry.decision (
     event_type    text COLLATE "C" NOT NULL,
     tag           text COLLATE "C" NOT NULL,
     user_id       text COLLATE "C" NOT NULL,
-    details       text NOT NULL, -- JSON: what an erasure looks for
+    details       text NOT NULL, -- JSON: what an erasure looks for, or the channels that a tenant reschedules
     PRIMARY KEY (tenant_id, source_id, source_type, user_id, id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
 
@@ -366,6 +366,12 @@ CREATE TABLE belfry.suppression (
     kind       text COLLATE "C" NOT NULL, -- bounced, complained or stopped
     category   text COLLATE "C" NOT NULL, -- what a guest has stopped; '' for the other kinds
     PRIMARY KEY (tenant_id, address, channel, kind, category)
+);
+
+-- What a tenant has set for all its users. It is read beside their preferences, and never copied into them.
+CREATE TABLE belfry.tenant_defaults (
+    tenant_id text COLLATE "C" PRIMARY KEY,
+    settings  text NOT NULL -- JSON
 );
 
 -- What a service has said of a message after it accepted it.

@@ -146,16 +146,36 @@ WITH input AS MATERIALIZED (
 )
 SELECT ((SELECT count(*) FROM input) - (SELECT count(*) FROM locked))::integer AS skipped;
 
--- name: RescheduleUser :one
--- Makes all that waits for a user's own settings due, so that it is planned afresh.
+-- name: ListWaitingUsers :many
+-- Those of a tenant's users who have something that waits for their settings.
+SELECT DISTINCT w.user_id::text AS user_id
+FROM (SELECT unnest(@channels::text[]) AS channel) c, (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
+CROSS JOIN LATERAL (
+    SELECT d.user_id FROM belfry.delivery d
+    WHERE belfry.line(d.channel, d.lane, d.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id::text) AND d.status = 'PENDING'
+    UNION ALL
+    SELECT m.user_id FROM belfry.message m
+    WHERE belfry.line(m.channel, m.lane, m.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id::text) AND m.status = 'PENDING'
+      AND m.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
+    OFFSET 0
+) w;
+
+-- name: RescheduleUsers :one
+-- Makes all that waits for some users' settings due, so that it is planned afresh.
 -- A message with a sender counts as skipped, since the sender may have read the old settings.
 WITH deliveries AS MATERIALIZED (
-    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
-    WHERE o.user_id = @user_id AND o.tenant_id = @tenant_id AND o.queued_at IS NOT NULL
-    FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
+    SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address FROM (SELECT unnest(@user_ids::text[]) AS id) u
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
+        WHERE o.user_id = u.id AND o.tenant_id = @tenant_id AND o.queued_at IS NOT NULL
+        FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
+    ) d
 ), messages AS MATERIALIZED (
-    SELECT o.tenant_id, o.id FROM belfry.message o
-    WHERE o.user_id = @user_id AND o.tenant_id = @tenant_id AND o.waits_for <> '' AND o.waits_for = 'user'
+    SELECT m.tenant_id, m.id FROM (SELECT unnest(@user_ids::text[]) AS id) u
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.id FROM belfry.message o
+        WHERE o.user_id = u.id AND o.tenant_id = @tenant_id AND o.waits_for <> '' AND o.waits_for = 'user' OFFSET 0
+    ) m
 ), due_deliveries AS (
     UPDATE belfry.delivery d SET ready_at = least(d.ready_at, belfry.now()) FROM deliveries l
     WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
@@ -170,4 +190,4 @@ CROSS JOIN LATERAL ( -- those with a sender are at the head of their lines
     WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id) AND o.status = 'PENDING' AND o.ready_at <= belfry.now()
     ORDER BY o.ready_at LIMIT 5000
 ) m
-WHERE m.user_id = @user_id AND m.lease_until > belfry.now();
+WHERE m.user_id = ANY (@user_ids::text[]) AND m.lease_until > belfry.now();

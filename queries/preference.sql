@@ -1,10 +1,12 @@
 -- name: GetSettings :many
--- user_lists holds an array literal for each tenant.
+-- user_lists holds an array literal for each tenant. A tenant's defaults come as the user ''.
 SELECT p.tenant_id::text AS tenant_id, p.user_id::text AS user_id, p.settings::text AS settings
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@user_lists::text[]) AS users) i
 CROSS JOIN LATERAL (
-    SELECT o.* FROM belfry.preference o WHERE o.tenant_id = i.tenant_id AND o.user_id = ANY (i.users::text[])
+    SELECT o.tenant_id, o.user_id, o.settings FROM belfry.preference o WHERE o.tenant_id = i.tenant_id AND o.user_id = ANY (i.users::text[])
       AND NOT EXISTS (SELECT FROM belfry.decisions_on_user(i.tenant_id, o.user_id, '', '', o.sequence_number) OFFSET 0)
+    UNION ALL
+    SELECT d.tenant_id, '', d.settings FROM belfry.tenant_defaults d WHERE d.tenant_id = i.tenant_id
     OFFSET 0
 ) p;
 

@@ -17,12 +17,11 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 	if err != nil {
 		return contract.Preferences{}, err
 	}
-	var settings load.Settings
-	settings.Add(c.tenant, c.user)
-	if err := settings.Load(ctx, c.Queries); err != nil {
+	settings, err := load.SettingsOf(ctx, c.Queries, c.tenant, c.user)
+	if err != nil {
 		return contract.Preferences{}, err
 	}
-	out := h.preferencesOf(settings.Of(c.tenant, c.user), locale)
+	out := h.preferencesOf(settings, locale)
 	out.SuppressedChannels, err = h.suppressedChannels(ctx, c)
 	return out, err
 }
@@ -37,30 +36,47 @@ func (h *Handlers) suppressedChannels(ctx context.Context, c caller) (channels [
 
 // preferencesOf lays a user's settings over today's catalog.
 func (h *Handlers) preferencesOf(s *policy.Settings, l locale.Locale) contract.Preferences {
-	out := contract.Preferences{TimeZone: s.TimeZone}
+	out := contract.Preferences{TimeZone: s.TimeZone, Channels: h.switchesOf(&s.Layer), Categories: h.categoriesOf(s, l)}
+	if s.Tenant != nil {
+		out.TenantTimeZone = s.Tenant.TimeZone
+	}
 	if s.QuietFrom != s.QuietTo {
 		out.QuietHours = &contract.QuietHours{From: s.QuietFrom.String(), To: s.QuietTo.String()}
 	}
 	if !s.PausedUntil.IsZero() {
 		out.PausedUntil = s.PausedUntil.Format(time.RFC3339Nano)
 	}
-	for _, channel := range h.Catalog.Channels() {
-		out.Channels = append(out.Channels, contract.ChannelSwitch{Channel: channel, Enabled: s.SwitchedOn(channel)})
+	return out
+}
+
+func (h *Handlers) switchesOf(layer *policy.Layer) (switches []contract.ChannelSwitch) {
+	immediate := h.Channels.Immediate()
+	for _, name := range h.Catalog.Channels() {
+		switches = append(switches, contract.ChannelSwitch{Channel: name, Enabled: layer.SwitchedOn(name), Immediate: slices.Contains(immediate, name)})
 	}
+	return switches
+}
+
+func (h *Handlers) categoriesOf(s *policy.Settings, l locale.Locale) (rows []contract.CategoryPreference) {
 	for _, category := range h.Catalog.Categories {
-		label, cadence := locale.Pick(category.Labels, l), s.CadenceOf(category)
+		label, cadence := locale.Pick(category.Labels, l), s.CadenceOf(category, "")
 		row := contract.CategoryPreference{
 			Key: category.Key, Name: label.Name, Description: label.Description, Required: category.Required,
-			Digest: contract.Digest{
-				Category: category.Key, Frequency: cadence.Frequency, At: cadence.At.String(), Weekday: strings.ToLower(cadence.Weekday.String()),
-			},
+			Digest: digestOf(category, cadence), DigestSource: cadence.Source,
 		}
 		for _, channel := range category.Offered {
-			row.Channels = append(row.Channels, contract.ChannelPreference{
-				Channel: channel, Enabled: s.Enabled(category, channel), Effective: s.Blocks(category, channel) == "", Locked: policy.Locked(category, channel),
-			})
+			c := s.Cell(category, channel)
+			cell := contract.ChannelPreference{Channel: channel, Enabled: c.Enabled, Effective: c.Effective, Locked: c.Locked, Source: c.Source}
+			if own := s.CadenceOf(category, channel); own.Channel != "" {
+				cell.Digest = new(digestOf(category, own))
+			}
+			row.Channels = append(row.Channels, cell)
 		}
-		out.Categories = append(out.Categories, row)
+		rows = append(rows, row)
 	}
-	return out
+	return rows
+}
+
+func digestOf(category *content.Category, c policy.CadenceInForce) contract.Digest {
+	return contract.Digest{Category: category.Key, Channel: c.Channel, Frequency: c.Frequency, At: c.At.String(), Weekday: strings.ToLower(c.Weekday.String())}
 }

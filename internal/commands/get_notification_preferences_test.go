@@ -35,12 +35,12 @@ func TestGetNotificationPreferences(t *testing.T) {
 		Channels: []contract.ChannelSwitch{{Channel: "email", Enabled: true}, {Channel: "chat", Enabled: true}},
 		Categories: []contract.CategoryPreference{{
 			Key: "tasks", Name: "Tasks", Description: "Your work",
-			Channels: cells{{Channel: "email", Enabled: true, Effective: true}, {Channel: "chat"}},
-			Digest:   contract.Digest{Category: "tasks", Frequency: "default", At: "09:00", Weekday: "monday"},
+			Channels: cells{{Channel: "email", Enabled: true, Effective: true, Source: "catalog"}, {Channel: "chat", Source: "catalog"}},
+			Digest:   contract.Digest{Category: "tasks", Frequency: "default", At: "09:00", Weekday: "monday"}, DigestSource: "catalog",
 		}, {
 			Key: "security", Name: "security", Required: true,
-			Channels: cells{{Channel: "email", Enabled: true, Effective: true, Locked: true}},
-			Digest:   contract.Digest{Category: "security", Frequency: "default", At: "09:00", Weekday: "monday"},
+			Channels: cells{{Channel: "email", Enabled: true, Effective: true, Locked: true, Source: "catalog"}},
+			Digest:   contract.Digest{Category: "security", Frequency: "default", At: "09:00", Weekday: "monday"}, DigestSource: "catalog",
 		}},
 	}
 
@@ -55,7 +55,7 @@ func TestGetNotificationPreferences(t *testing.T) {
 		setBobsPreferences(h, contract.SetPreferencesInput{Choices: []contract.Choice{{Category: "*", Channel: "email"}}})
 		got := bobsPreferences(h)
 		testhost.Equal(t, got.Channels[0], contract.ChannelSwitch{Channel: "email"})
-		testhost.Equal(t, got.Categories[0].Channels[0], contract.ChannelPreference{Channel: "email", Enabled: true})
+		testhost.Equal(t, got.Categories[0].Channels[0], contract.ChannelPreference{Channel: "email", Enabled: true, Source: "user"})
 		testhost.Equal(t, got.Categories[1], defaults.Categories[1])
 	})
 

@@ -46,5 +46,5 @@ func (p inboxPage) readerOf(ctx context.Context, c caller, events map[int64]*con
 		}
 	}
 	err := settings.Load(ctx, c.Queries)
-	return p.Composer.InboxReader(p.locale, settings.Of(c.tenant, c.user).TimeZone), err
+	return p.Composer.InboxReader(p.locale, settings.Of(c.tenant, c.user).Zone()), err
 }

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -14,21 +13,11 @@ import (
 
 func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) (out contract.Preferences, err error) {
 	locale, err := h.readerLocale(ctx, in.Locale)
-	if err := cmp.Or(err, h.tryPreferences(ctx, c, in)); err != nil {
-		return out, err
-	}
-	stored, err := c.LockSettings(ctx, db.LockSettingsParams{TenantID: c.tenant, UserID: c.user})
 	if err != nil {
 		return out, err
 	}
-	settings, err := policy.DecodeSettings(stored.Settings)
+	settings, err := changeSettings(ctx, c, func(s *policy.Settings, now time.Time) error { return s.Apply(h.Catalog, in, now) })
 	if err != nil {
-		settings = new(policy.Settings) // saving mends a row that cannot be decoded
-	}
-	if err := settings.Apply(h.Catalog, in, stored.Now); err != nil {
-		return out, err
-	}
-	if err := c.SaveSettings(ctx, db.SaveSettingsParams{TenantID: c.tenant, UserID: c.user, Settings: settings.Encode()}); err != nil {
 		return out, err
 	}
 	// Choices need no new plan: they are checked before each send.
@@ -38,18 +27,31 @@ func (h *Handlers) setNotificationPreferences(ctx context.Context, c caller, in 
 	return h.preferencesOf(settings, locale), nil
 }
 
-// tryPreferences refuses bad input before any row is written. Blank settings do for that,
-// except that one end of quiet hours can be judged only beside the stored other.
-func (h *Handlers) tryPreferences(ctx context.Context, c caller, in contract.SetPreferencesInput) error {
-	var trial policy.Settings
-	if hours := in.QuietHours; hours != nil && (hours.From == "") != (hours.To == "") {
-		var settings load.Settings
-		settings.Add(c.tenant, c.user)
-		if err := settings.Load(ctx, c.Queries); err != nil {
-			return err
-		}
-		stored := settings.Of(c.tenant, c.user)
-		trial = policy.Settings{QuietFrom: stored.QuietFrom, QuietTo: stored.QuietTo, LastQuiet: stored.LastQuiet}
+// changeSettings applies a change to the caller's settings, under their lock. It first
+// tries it on a copy, so that bad input is refused before any row is written.
+func changeSettings(ctx context.Context, c caller, change func(s *policy.Settings, now time.Time) error) (*policy.Settings, error) {
+	current, err := load.SettingsOf(ctx, c.Queries, c.tenant, c.user)
+	if err != nil {
+		return nil, err
 	}
-	return trial.Apply(h.Catalog, in, time.Time{})
+	changed := func(stored string, now time.Time) (*policy.Settings, error) {
+		s, err := policy.Decode[policy.Settings](stored)
+		if err != nil {
+			s = new(policy.Settings) // saving mends a row that cannot be decoded
+		}
+		s.Tenant = current.Tenant
+		return s, change(s, now)
+	}
+	if _, err := changed(policy.Encode(current), time.Time{}); err != nil {
+		return nil, err
+	}
+	stored, err := c.LockSettings(ctx, db.LockSettingsParams{TenantID: c.tenant, UserID: c.user})
+	if err != nil {
+		return nil, err
+	}
+	settings, err := changed(stored.Settings, stored.Now)
+	if err != nil {
+		return nil, err
+	}
+	return settings, c.SaveSettings(ctx, db.SaveSettingsParams{TenantID: c.tenant, UserID: c.user, Settings: policy.Encode(settings)})
 }

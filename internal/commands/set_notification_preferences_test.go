@@ -20,7 +20,7 @@ func TestSetNotificationPreferences(t *testing.T) {
 	t.Run("stores every setting, and returns them in one spelling", func(t *testing.T) {
 		h := shared.For(t)
 		got := setBobsPreferences(h, everything)
-		testhost.Equal(t, got.Categories[0].Channels[1], contract.ChannelPreference{Channel: "chat", Enabled: true, Effective: true})
+		testhost.Equal(t, got.Categories[0].Channels[1], contract.ChannelPreference{Channel: "chat", Enabled: true, Effective: true, Source: "user"})
 		testhost.Equal(t, got.Categories[0].Digest, contract.Digest{Category: "tasks", Frequency: "weekly", At: "16:30", Weekday: "friday"})
 		testhost.Equal(t, []string{got.TimeZone, got.QuietHours.From, got.QuietHours.To, got.PausedUntil},
 			[]string{"Europe/Zurich", "22:00", "07:00", "2090-01-01T09:00:00Z"})
@@ -73,7 +73,25 @@ func TestSetNotificationPreferences(t *testing.T) {
 				in.Choices = append(in.Choices, contract.Choice{Category: category.Key, Channel: cell.Channel, Enabled: cell.Enabled})
 			}
 		}
+		page.Categories[0].Channels[0].Source = contract.FromUser // it is now his own choice
 		testhost.Equal(t, setBobsPreferences(h, in), page)
+	})
+
+	t.Run("hands a choice that is reset back to the tenant", func(t *testing.T) {
+		h := shared.For(t)
+		h.SetDefaults(defaultFor("email", false, false))
+		setBobsPreferences(h, bobChooses("email", true))
+		got := setBobsPreferences(h, change{Reset: []contract.Cell{{Category: "tasks", Channel: "email"}}})
+		testhost.Equal(t, got.Categories[0].Channels[0], contract.ChannelPreference{Channel: "email", Source: "tenant"})
+	})
+
+	t.Run("refuses a choice against a lock, and stores none that agrees with it", func(t *testing.T) {
+		h := shared.For(t)
+		h.SetDefaults(defaultFor("chat", true, true))
+		testhost.Refuses(h, h.As("bob"), h.SetNotificationPreferences, bobChooses("chat", false), contract.CodeInvalidField, "choices[0].enabled")
+		setBobsPreferences(h, bobChooses("chat", true))
+		h.SetDefaults(defaultFor("chat", false, false))
+		testhost.Equal(t, bobsPreferences(h).Categories[0].Channels[1], contract.ChannelPreference{Channel: "chat", Source: "tenant"})
 	})
 
 	t.Run("applies to the messages that are waiting", func(t *testing.T) {

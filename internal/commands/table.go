@@ -63,6 +63,11 @@ var Table = []Command{
 	row("deleteNotificationDevice", contract.ScopePreferenceSelf, direct, (*Handlers).deleteNotificationDevice,
 		"stops pushes to one of the caller's devices"),
 
+	row("getNotificationDefaults", contract.ScopeTenantAdmin, direct, (*Handlers).getNotificationDefaults,
+		"returns the defaults and locks that the tenant has set for its users"),
+	row("setNotificationDefaults", contract.ScopeTenantAdmin, inTx, (*Handlers).setNotificationDefaults,
+		"changes the tenant's defaults and locks, and keeps what it leaves out"),
+
 	row("getNotificationEvent", contract.ScopeOperate, direct, (*Handlers).getNotificationEvent,
 		"explains what became of an event, for each recipient and channel"),
 	row("listNotificationEvents", contract.ScopeOperate, direct, (*Handlers).listNotificationEvents,

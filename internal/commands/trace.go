@@ -21,6 +21,7 @@ var explanations = map[contract.Code]string{
 	contract.CodeReadersNotFound:   "The event failed: nothing says who may read its source.",
 	contract.CodeMembersFailed:     "The members of one of its groups could not be read.",
 	contract.CodeOptedOut:          "They have turned this category or this channel off.",
+	contract.CodeOffForTenant:      "Their tenant's administrator has turned this category or this channel off.",
 	contract.CodeChannelOff:        "It is not in their inbox: its category does not go there, or only for those who opt in.",
 	contract.CodeNoAddress:         "They have no address or device on this channel.",
 	contract.CodeAlreadyRead:       "They had already read it in their inbox.",

@@ -33,6 +33,8 @@ type Category struct {
 	catalog.Category
 	// Offered is Channels, then OptIn.
 	Offered []string
+	// Immediate lists the channels that a digest skips unless it names them.
+	Immediate []string
 	// Labels is by language tag, with the default under "".
 	Labels map[string]catalog.Label
 }
@@ -52,12 +54,13 @@ func (t *EventType) CategoryFor(reason string) *Category {
 }
 
 // Compile compiles a catalog, given the names of the channels that have an
-// adapter. Its error lists every mistake.
-func Compile(c catalog.Catalog, channels []string, lang language.Tag) (*Catalog, error) {
+// adapter, and of those among them that are immediate. Its error lists every mistake.
+func Compile(c catalog.Catalog, channels []string, lang language.Tag, immediate ...string) (*Catalog, error) {
 	r := &Catalog{Language: lang, types: make(map[string]*EventType)}
 	var mistakes []error
 	for _, source := range c {
 		category, errs := r.compileCategory(source, channels)
+		category.Immediate = immediate
 		r.Categories = append(r.Categories, category)
 		for _, err := range errs {
 			mistakes = append(mistakes, fmt.Errorf("category %q: %w", source.Key, err))

@@ -50,19 +50,16 @@ type Composer struct {
 	Site
 }
 
-// zone returns the zone of a reader who has chosen this one, or none.
-func (c Composer) zone(chosen string) *time.Location { return cmp.Or(locale.Zone(chosen), c.Zone) }
-
-// InboxReader returns a reader of the application's own pages. Zone is the one that they have chosen, if any.
+// InboxReader returns a reader of the application's own pages. An empty zone is UTC.
 func (c Composer) InboxReader(l locale.Locale, zone string) Reader {
-	return Reader{Locale: l, Zone: c.zone(zone), Link: c.InApp}
+	return Reader{Locale: l, Zone: locale.Zone(zone), Link: c.InApp}
 }
 
 // Compose sorts items, oldest first, and puts them into a message that has its recipient, in their language.
-// Zone is the one that they have chosen, if any.
+// An empty zone is UTC.
 func (c Composer) Compose(m channel.Message, zone string, items []Item) channel.Message {
 	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.ID, b.ID)) })
-	reader := Reader{Locale: locale.Of(m.Locale, c.Catalog.Language), Zone: c.zone(zone), Link: c.Absolute}
+	reader := Reader{Locale: locale.Of(m.Locale, c.Catalog.Language), Zone: locale.Zone(zone), Link: c.Absolute}
 	m.Locale = cmp.Or(m.Locale, c.Catalog.Language.String())
 	m.Items = make([]channel.Item, len(items))
 	for i, item := range items {

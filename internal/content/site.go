@@ -3,15 +3,12 @@ package content
 import (
 	"net/url"
 	"strings"
-	"time"
 )
 
 // Site is the application as its readers meet it.
 type Site struct {
 	// AppURL is the application's root, and BaseURL is where Belfry's handler is. Either may be nil.
 	AppURL, BaseURL *url.URL
-	// Zone is for readers who have chosen none. Nil is UTC.
-	Zone *time.Location
 }
 
 // InApp returns a link for the application's own pages, where it may stay relative.

@@ -408,14 +408,60 @@ func (q *Queries) ListSubscriptionsOfSource(ctx context.Context, arg ListSubscri
 	return items, nil
 }
 
-const rescheduleUser = `-- name: RescheduleUser :one
+const listWaitingUsers = `-- name: ListWaitingUsers :many
+SELECT DISTINCT w.user_id::text AS user_id
+FROM (SELECT unnest($1::text[]) AS channel) c, (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
+CROSS JOIN LATERAL (
+    SELECT d.user_id FROM belfry.delivery d
+    WHERE belfry.line(d.channel, d.lane, d.tenant_id) = belfry.line(c.channel, l.lane, $2::text) AND d.status = 'PENDING'
+    UNION ALL
+    SELECT m.user_id FROM belfry.message m
+    WHERE belfry.line(m.channel, m.lane, m.tenant_id) = belfry.line(c.channel, l.lane, $2::text) AND m.status = 'PENDING'
+      AND m.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
+    OFFSET 0
+) w
+`
+
+type ListWaitingUsersParams struct {
+	Channels []string
+	TenantID string
+}
+
+// Those of a tenant's users who have something that waits for their settings.
+func (q *Queries) ListWaitingUsers(ctx context.Context, arg ListWaitingUsersParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listWaitingUsers, arg.Channels, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rescheduleUsers = `-- name: RescheduleUsers :one
 WITH deliveries AS MATERIALIZED (
-    SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
-    WHERE o.user_id = $3 AND o.tenant_id = $2 AND o.queued_at IS NOT NULL
-    FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
+    SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address FROM (SELECT unnest($3::text[]) AS id) u
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.user_id, o.channel, o.address FROM belfry.delivery o
+        WHERE o.user_id = u.id AND o.tenant_id = $2 AND o.queued_at IS NOT NULL
+        FOR NO KEY UPDATE -- waits for a gatherer, which may be postponing them by the old settings
+    ) d
 ), messages AS MATERIALIZED (
-    SELECT o.tenant_id, o.id FROM belfry.message o
-    WHERE o.user_id = $3 AND o.tenant_id = $2 AND o.waits_for <> '' AND o.waits_for = 'user'
+    SELECT m.tenant_id, m.id FROM (SELECT unnest($3::text[]) AS id) u
+    CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.id FROM belfry.message o
+        WHERE o.user_id = u.id AND o.tenant_id = $2 AND o.waits_for <> '' AND o.waits_for = 'user' OFFSET 0
+    ) m
 ), due_deliveries AS (
     UPDATE belfry.delivery d SET ready_at = least(d.ready_at, belfry.now()) FROM deliveries l
     WHERE d.event_id = l.event_id AND d.user_id = l.user_id AND d.channel = l.channel AND d.address = l.address AND d.tenant_id = l.tenant_id
@@ -430,19 +476,19 @@ CROSS JOIN LATERAL ( -- those with a sender are at the head of their lines
     WHERE belfry.line(o.channel, o.lane, o.tenant_id) = belfry.line(c.channel, l.lane, $2) AND o.status = 'PENDING' AND o.ready_at <= belfry.now()
     ORDER BY o.ready_at LIMIT 5000
 ) m
-WHERE m.user_id = $3 AND m.lease_until > belfry.now()
+WHERE m.user_id = ANY ($3::text[]) AND m.lease_until > belfry.now()
 `
 
-type RescheduleUserParams struct {
+type RescheduleUsersParams struct {
 	Channels []string
 	TenantID string
-	UserID   string
+	UserIDs  []string
 }
 
-// Makes all that waits for a user's own settings due, so that it is planned afresh.
+// Makes all that waits for some users' settings due, so that it is planned afresh.
 // A message with a sender counts as skipped, since the sender may have read the old settings.
-func (q *Queries) RescheduleUser(ctx context.Context, arg RescheduleUserParams) (int32, error) {
-	row := q.db.QueryRow(ctx, rescheduleUser, arg.Channels, arg.TenantID, arg.UserID)
+func (q *Queries) RescheduleUsers(ctx context.Context, arg RescheduleUsersParams) (int32, error) {
+	row := q.db.QueryRow(ctx, rescheduleUsers, arg.Channels, arg.TenantID, arg.UserIDs)
 	var skipped int32
 	err := row.Scan(&skipped)
 	return skipped, err

@@ -23,9 +23,8 @@ func (w *worker) check(ctx context.Context, b *batch) error {
 	q := queue.Quick(w.Pool)
 	var settings load.Settings
 	for _, m := range b.messages {
-		if w.address(m); m.toUser() {
-			settings.Add(m.TenantID, m.UserID)
-		}
+		w.address(m)
+		settings.Add(m.TenantID, m.UserID)
 	}
 	if err := settings.Load(ctx, q); err != nil {
 		return err
@@ -68,14 +67,19 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 		i := &item{Item: content.Item{Event: event, Category: row.Category, Reason: row.Reason}, hinted: row.Hinted}
 		// What dispatch stored holds, and so does a category that has since become required.
 		isDestination := !m.toUser() && row.Category == ""
-		i.locked = isDestination || row.Locked || m.toUser() && policy.Locked(w.Catalog.Category(row.Category), w.name)
+		i.locked = isDestination || row.Locked
+		var turnedOff contract.Code
+		if m.toUser() && !i.locked {
+			category, chosen := w.Catalog.Category(row.Category), settings.Of(m.TenantID, m.UserID)
+			i.locked, i.tenantLocked, turnedOff = policy.Required(category, w.name), chosen.Cell(category, w.name).Locked, chosen.Stops(category, w.name)
+		}
 		switch i.expiresAt = w.expiry(m, i, settings); {
 		case !i.expiresAt.IsZero() && !m.now().Before(i.expiresAt):
 			i.withheld = contract.CodeExpired
 		case policy.Suppressed(row.Feedback, m.Urgent || i.locked && !isDestination, event.Sensitive):
 			i.withheld = contract.CodeAddressSuppressed
-		case !i.locked && settings.Of(m.TenantID, m.UserID).OptedOut(row.Category, w.name):
-			i.withheld = contract.CodeOptedOut
+		case turnedOff != "":
+			i.withheld = turnedOff
 		case row.AlreadyRead:
 			i.withheld = contract.CodeAlreadyRead
 		case row.Category == "" && slices.Contains(event.ErasedAddresses, m.Address):
@@ -161,9 +165,7 @@ func (w *worker) decide(m *message, settings *load.Settings) *outcome {
 	if err := m.directory.Err(); err != nil {
 		return m.retries(contract.CodeDirectoryFailed, fmt.Errorf("Directory: %w", err)) //nolint:staticcheck // the name of the callback
 	}
-	if m.toUser() {
-		m.zone = settings.Of(m.TenantID, m.UserID).TimeZone
-	}
+	m.zone = settings.Of(m.TenantID, m.UserID).Zone()
 	urgent := m.Urgent
 	for _, i := range m.items {
 		switch access := m.access[i.ID]; {

@@ -28,7 +28,7 @@ type message struct {
 	// The check sets these.
 	items      []*item
 	contact    channel.Contact
-	zone       string // the one that its user has chosen
+	zone       string // its user's, or else its tenant's
 	to         string // the address that the adapter is given; until the last look, a device's id
 	addressKey int64
 	unread     int // for a device's badge
@@ -50,6 +50,8 @@ type message struct {
 type item struct {
 	content.Item
 	hinted, locked bool
+	// tenantLocked takes away its unsubscribe link. Unlike locked, it does not make it urgent.
+	tenantLocked bool
 	// expiresAt is when it is no longer worth sending. Zero is never.
 	expiresAt time.Time
 	// withheld is why it is left out, or empty.

@@ -134,7 +134,7 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 		if i.withheld != "" {
 			continue
 		}
-		if items = append(items, i.Item); !i.locked && !slices.Contains(optional, i.Category) {
+		if items = append(items, i.Item); !i.locked && !i.tenantLocked && !slices.Contains(optional, i.Category) {
 			optional = append(optional, i.Category)
 		}
 	}

@@ -164,7 +164,7 @@ func (out *rows) addDeliveries(e *event, c policy.Candidate, settings *policy.Se
 		}
 		category := route.Category
 		d := delivery{
-			userID: c.UserID, reason: route.Reason, channel: name, category: category.Key, locked: policy.Locked(category, name),
+			userID: c.UserID, reason: route.Reason, channel: name, category: category.Key, locked: policy.Required(category, name),
 			status: queue.InMessage, lane: queue.LaneNew, code: route.Blocked,
 		}
 		switch d.code {

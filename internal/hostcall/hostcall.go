@@ -41,6 +41,11 @@ type Channels map[string]Channel
 // Names returns the names in order.
 func (c Channels) Names() []string { return slices.Sorted(maps.Keys(c)) }
 
+// Immediate returns the names of those that are for news, as push and SMS are.
+func (c Channels) Immediate() []string {
+	return slices.DeleteFunc(c.Names(), func(name string) bool { return !channel.IsImmediate(c[name].Adapter) })
+}
+
 var errExited = errors.New("called runtime.Goexit")
 
 // Call runs the host's code for a tenant, and returns its error, its panic, or

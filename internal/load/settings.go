@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// Settings is the preferences of a batch's users. The zero value is ready to use.
+// Settings is the preferences of a batch's users, over their tenants' defaults. The zero value is ready to use.
 type Settings struct {
 	wanted map[string][]string // by tenant
 	found  map[user]decoded
@@ -24,7 +25,7 @@ type decoded struct {
 
 var nothingChosen = &policy.Settings{}
 
-// Add names users for [Settings.Load].
+// Add names users for [Settings.Load]. The user "" stands for anybody who has chosen nothing, such as a guest.
 func (s *Settings) Add(tenant string, userIDs ...string) {
 	if len(userIDs) == 0 {
 		return
@@ -48,20 +49,47 @@ func (s *Settings) Load(ctx context.Context, q *db.Queries) error {
 	rows, err := q.GetSettings(ctx, read)
 	s.wanted, s.found = nil, make(map[user]decoded, len(rows))
 	for _, row := range rows {
-		settings, err := policy.DecodeSettings(row.Settings)
-		s.found[user{row.TenantID, row.UserID}] = decoded{settings, err}
+		if row.UserID == "" {
+			defaults, err := policy.Decode[policy.Defaults](row.Settings)
+			s.found[user{row.TenantID, ""}] = decoded{&policy.Settings{Tenant: defaults}, err}
+		}
+	}
+	for _, row := range rows {
+		if row.UserID != "" {
+			inherited := s.lookUp(row.TenantID, "")
+			own, err := policy.Decode[policy.Settings](row.Settings)
+			if err == nil {
+				own.Tenant = inherited.settings.Tenant
+			}
+			s.found[user{row.TenantID, row.UserID}] = decoded{cmp.Or(own, inherited.settings), cmp.Or(err, inherited.err)}
+		}
 	}
 	return err
 }
 
-// Of returns a user's preferences, which the caller must not change. If their row
-// cannot be decoded they have chosen nothing, and [Settings.Err] says so.
-func (s *Settings) Of(tenant, userID string) *policy.Settings {
-	if found := s.found[user{tenant, userID}].settings; found != nil {
-		return found
+func (s *Settings) lookUp(tenant, userID string) decoded {
+	if own, ok := s.found[user{tenant, userID}]; ok {
+		return own
 	}
-	return nothingChosen
+	if inherited, ok := s.found[user{tenant, ""}]; ok {
+		return inherited
+	}
+	return decoded{settings: nothingChosen}
 }
 
-// Err says why a user's row cannot be decoded, or is nil.
-func (s *Settings) Err(tenant, userID string) error { return s.found[user{tenant, userID}].err }
+// Of returns a user's preferences, which the caller must not change. A row that
+// cannot be decoded counts as empty, and [Settings.Err] says so.
+func (s *Settings) Of(tenant, userID string) *policy.Settings {
+	return s.lookUp(tenant, userID).settings
+}
+
+// Err says why a user's row, or their tenant's, cannot be decoded, or is nil.
+func (s *Settings) Err(tenant, userID string) error { return s.lookUp(tenant, userID).err }
+
+// SettingsOf is [Settings.Of] for a batch of one.
+func SettingsOf(ctx context.Context, q *db.Queries, tenant, userID string) (*policy.Settings, error) {
+	var s Settings
+	s.Add(tenant, userID)
+	err := s.Load(ctx, q)
+	return s.Of(tenant, userID), err
+}

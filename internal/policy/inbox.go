@@ -38,7 +38,7 @@ func HandledStates() []int16 { return append(StatesIn(contract.StateArchived), i
 // Describable are the codes of a notification whose user may know what it says:
 // it is in their inbox, or only their own preferences kept it out.
 func Describable() []string {
-	return []string{"", string(contract.CodeOptedOut), string(contract.CodeChannelOff)}
+	return []string{"", string(contract.CodeOptedOut), string(contract.CodeOffForTenant), string(contract.CodeChannelOff)}
 }
 
 // Retractable are the codes that a retraction replaces, so that nothing can show or describe the item again.

@@ -16,7 +16,7 @@ type Route struct {
 }
 
 // Route picks the most direct of a user's reasons whose category allows the channel. If
-// none does, it prefers one that they have opted out of, since that is worth explaining.
+// none does, it prefers one that somebody has turned off, since that is worth explaining.
 func (s *Settings) Route(kind *content.EventType, c Candidate, channel string) Route {
 	route := func(reason Reason) Route {
 		category := kind.CategoryFor(reason.Name)
@@ -27,7 +27,7 @@ func (s *Settings) Route(kind *content.EventType, c Candidate, channel string) R
 		if best.Blocked == "" {
 			break
 		}
-		if other := route(reason); other.Blocked == "" || best.Blocked == contract.CodeChannelOff && other.Blocked == contract.CodeOptedOut {
+		if other := route(reason); other.Blocked == "" || best.Blocked == contract.CodeChannelOff && other.Blocked != contract.CodeChannelOff {
 			best = other
 		}
 	}

@@ -53,7 +53,7 @@ func (s Slot) isWindow() bool { return strings.HasPrefix(s.Group, groupWindow) }
 func (s *Settings) Schedule(category *content.Category, channel string, queued, now time.Time) Slot {
 	timing := category.Timing[channel]
 	slot := Slot{Due: queued.Add(timing.Delay)}
-	cadence := s.CadenceOf(category)
+	cadence := s.CadenceOf(category, channel)
 	switch {
 	case cadence.Frequency == contract.FrequencyDefault:
 		if timing.Window > 0 {
@@ -97,7 +97,7 @@ func (s *Settings) Holds(t time.Time) (until time.Time, held bool) {
 }
 
 func (s *Settings) local(t time.Time) time.Time {
-	return t.In(cmp.Or(locale.Zone(s.TimeZone), time.UTC))
+	return t.In(cmp.Or(locale.Zone(s.Zone()), time.UTC))
 }
 
 func later(a, b time.Time) time.Time {

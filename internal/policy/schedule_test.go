@@ -52,11 +52,11 @@ func inEachAwkwardZone(t *testing.T, property func(t *rapid.T, s *policy.Setting
 				})
 				times := rapid.OneOf(near, rapid.Map(near, func(m policy.TimeOfDay) policy.TimeOfDay { return (m + 45) % 1440 }),
 					rapid.Map(rapid.IntRange(0, 1439), func(m int) policy.TimeOfDay { return policy.TimeOfDay(m) }))
-				s := &policy.Settings{TimeZone: name, Cadences: map[string]policy.Cadence{"tasks": {
+				s := &policy.Settings{Layer: policy.Layer{TimeZone: name, Cadences: map[string]policy.Cadence{"tasks": {
 					Frequency: rapid.SampledFrom([]contract.Frequency{"daily", "hourly", "default", "weekly", "immediate"}).Draw(t, "frequency"),
 					At:        times.Draw(t, "at"),
 					Weekday:   (change.Weekday() + time.Weekday(rapid.IntRange(6, 8).Draw(t, "weekday"))) % 7,
-				}}}
+				}}}}
 				if rapid.Bool().Draw(t, "has quiet hours") {
 					s.QuietFrom, s.QuietTo = times.Draw(t, "from"), times.Draw(t, "to")
 				}

@@ -124,7 +124,7 @@ func TestWhichPreferenceDecides(t *testing.T) {
 		{"security", "chat", nil, contract.CodeChannelOff},
 		{"security", "chat", chosen{"security": true, "*": false}, contract.CodeOptedOut},
 	} {
-		s := policy.Settings{Choices: make(map[string]map[string]bool)}
+		s := policy.Settings{Layer: policy.Layer{Choices: make(policy.Grid[bool])}}
 		for category, enabled := range c.chosen {
 			s.Choices[category] = map[string]bool{c.channel: enabled}
 		}

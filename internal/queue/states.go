@@ -50,7 +50,7 @@ const (
 	Retract    = "RETRACT"
 	Unfollow   = "UNFOLLOW"
 	Erase      = "ERASE"
-	Reschedule = "RESCHEDULE" // a user has changed when their messages leave
+	Reschedule = "RESCHEDULE" // a user or a tenant has changed when messages leave
 )
 
 // CodeOf is what a trace says of work that a kind of decision has stopped.

@@ -87,8 +87,7 @@ func (u *Upkeep) cleanUpNext(ctx context.Context, turns *cleaners) (found bool, 
 	case queue.Erase:
 		return true, c.erase(ctx, time.Duration(u.Retention))
 	case queue.Reschedule:
-		err = c.count(c.q.RescheduleUser(ctx, db.RescheduleUserParams{TenantID: c.TenantID, UserID: c.UserID, Channels: u.Channels.Names()}))
-		u.Wakeups.Messages.Ring()
+		err = u.reschedule(ctx, c)
 	default:
 		err = fmt.Errorf("this release does not know the decision %q", c.Kind)
 	}

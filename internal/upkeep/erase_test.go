@@ -237,7 +237,9 @@ func TestAFollowBesideAnOpenErasureDoesNotKeepTheOldMute(t *testing.T) {
 
 func TestTheEventsOfAnErasedSourceKeepTheParentsThatItMovedTo(t *testing.T) {
 	t.Parallel()
-	h := testhost.New(t, func(c *belfry.Config) { c.Catalog[0].Events[0].URL, c.Catalog[0].Events[0].Audience = "/", catalog.ParentReaders })
+	h := testhost.New(t, func(c *belfry.Config) {
+		c.Catalog[0].Events[0].URL, c.Catalog[0].Events[0].Audience = "/", catalog.ParentReaders
+	})
 	h.Follow("team", "old", "ann")
 	h.Follow("team", "new", "cy")
 	for _, user := range []string{"bob", "dan"} { // only bob moves, and both get the same new id

@@ -34,6 +34,8 @@ var tour = [][2]string{
 	{"listNotificationSubscribers", `{"sourceType": "project", "sourceId": "7", "cursor": "$nextCursor"}`},
 	{"setNotificationPreferences", `{"choices": [{"category": "*", "channel": "email", "enabled": true}],
 		"digests": [{"category": "tasks", "frequency": "immediate"}], "timeZone": "Europe/Zurich"}`},
+	{"setNotificationDefaults", `{"choices": [{"category": "tasks", "channel": "email", "enabled": true}], "timeZone": "Asia/Tokyo"}`},
+	{"getNotificationDefaults", `{}`},
 	{"getNotificationPreferences", `{"locale": "de"}`},
 	{"registerNotificationDevice", `{"channel": "push", "address": "{\"a\": \"'?\"}", "name": "Bob's phone"}`},
 	{"listNotificationDevices", `{}`},
@@ -98,7 +100,7 @@ func NewHost(t *testing.T) *testhost.Host {
 
 // Bob returns a context in which bob holds every scope.
 func Bob(ctx context.Context) context.Context {
-	return host.WithPrincipal(ctx, host.Principal{ActorID: "bob", Scopes: append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeOperate)})
+	return host.WithPrincipal(ctx, host.Principal{ActorID: "bob", Scopes: append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeTenantAdmin, contract.ScopeOperate)})
 }
 
 // Tour calls every command on a new host, each in a pgx transaction of its own.
