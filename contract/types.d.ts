@@ -56,6 +56,10 @@ export interface Commands {
   listNotificationDevices: { input: ListDevicesInput; output: DeviceList };
   /** Stops pushes to one of the caller's devices. Scope: preferenceSelf. */
   deleteNotificationDevice: { input: DeleteDeviceInput; output: Empty };
+  /** Returns the defaults and locks that the tenant has set for its users. Scope: tenantAdmin. */
+  getNotificationDefaults: { input: GetDefaultsInput; output: Defaults };
+  /** Changes the tenant's defaults and locks, and keeps what it leaves out. Scope: tenantAdmin. */
+  setNotificationDefaults: { input: SetDefaultsInput; output: Defaults };
   /** Explains what became of an event, for each recipient and channel. Scope: operate. */
   getNotificationEvent: { input: GetEventInput; output: EventTrace };
   /** Searches the tenant's events, newest first. Scope: operate. */
@@ -173,7 +177,15 @@ export interface CategoryPreference {
   /** A required category cannot be turned off or made to wait. */
   required: boolean;
   channels: ChannelPreference[];
+  /** The schedule in force on the channels that have none of their own, and whose it is. */
   digest: Digest;
+  digestSource: "user" | "tenant" | "catalog";
+}
+
+/** Cell names one choice: a category's key, or "*", and a channel. */
+export interface Cell {
+  category: string;
+  channel: string;
 }
 
 /** ChannelBacklog is the backlog of one outside channel. */
@@ -229,12 +241,16 @@ export interface ChannelOutcomes {
 /** ChannelPreference is one cell of a settings page. */
 export interface ChannelPreference {
   channel: string;
-  /** The user's choice, or else the catalog's default. */
+  /** What is locked, or else the user's choice, or else the tenant's default, or else the catalog's. */
   enabled: boolean;
   /** Whether messages go out, once the switch for the whole channel is counted. */
   effective: boolean;
   /** Whether the user cannot change it. */
   locked: boolean;
+  /** Who decides whether messages go out. */
+  source: "user" | "tenant" | "catalog";
+  /** Present if the schedule in force is one that names this channel. */
+  digest?: Digest;
 }
 
 /** ChannelPreview is what one adapter would send. */
@@ -250,6 +266,8 @@ export interface ChannelPreview {
 export interface ChannelSwitch {
   channel: string;
   enabled: boolean;
+  /** Whether digests skip the channel unless they name it. */
+  immediate?: boolean;
 }
 
 /** Choice turns one channel on or off for one category. */
@@ -266,6 +284,28 @@ export interface Counts {
   unseen: number;
   /** Set when more than 10,000 are unread. Neither figure goes above that. */
   capped?: boolean;
+}
+
+/** DefaultChoice is a tenant's default for one category on one channel. */
+export interface DefaultChoice {
+  /** A category's key, or "*". Off for "*" is off for every category that has no lock of its own. */
+  category: string;
+  channel: string;
+  enabled: boolean;
+  /** Whether it holds whatever users choose. Their choices return when it is unlocked. */
+  locked?: boolean;
+}
+
+/** Defaults is what a tenant has set, and what follows from it. */
+export interface Defaults {
+  /** What the tenant has set, as setNotificationDefaults takes it. */
+  choices: DefaultChoice[];
+  digests: Digest[];
+  timeZone?: string;
+  /** Every channel that a category offers, with the tenant's switch for it. */
+  channels: ChannelSwitch[];
+  /** What a user who has chosen nothing gets. */
+  categories: CategoryPreference[];
 }
 
 /** DeleteDeviceInput names one of the caller's devices. */
@@ -336,9 +376,11 @@ export interface DeviceList {
   channels: DeviceChannel[];
 }
 
-/** Digest is a user's schedule for one category. */
+/** Digest is a schedule for one category. */
 export interface Digest {
   category: string;
+  /** One outside channel. Without it, the schedule is for all but immediate channels, such as push and SMS. */
+  channel?: string;
   frequency: "default" | "immediate" | "hourly" | "daily" | "weekly";
   /** The time of day of a daily or weekly digest, in the user's zone: "09:00" unless set. */
   at?: string;
@@ -506,6 +548,12 @@ export interface FeedbackInput {
   kind: "bounced" | "complained";
   /** The id that the adapter was given. With it the trace shows the feedback, and a repeat does not bring back a suppression that has been lifted. */
   messageId?: string;
+}
+
+/** GetDefaultsInput asks for the defaults of the caller's tenant. */
+export interface GetDefaultsInput {
+  /** The language of the result's names. Over HTTP it defaults to Accept-Language. */
+  locale?: string;
 }
 
 /** GetEventInput asks what became of an event. Its page is a page of recipients. */
@@ -779,8 +827,11 @@ export interface Preferences {
   categories: CategoryPreference[];
   /** The channels on which their address has bounced or complained. Only getNotificationPreferences looks. */
   suppressedChannels?: string[];
-  /** Absent until the user sets one; UTC applies meanwhile. */
+  /** What to call the tenant, if it has a name and one of these settings is its own. Only getNotificationPreferences looks. */
+  tenantName?: string;
+  /** Absent until the user sets one; tenantTimeZone applies meanwhile, or else UTC. */
   timeZone?: string;
+  tenantTimeZone?: string;
   quietHours?: QuietHours;
   /** The end of the user's latest pause, in RFC 3339. It may have passed. */
   pausedUntil?: string;
@@ -952,8 +1003,22 @@ export interface Retrying {
   explanation: string;
 }
 
+/** SetDefaultsInput changes the defaults of the caller's tenant. What it leaves out stays. */
+export interface SetDefaultsInput {
+  /** Choices to forget, with their locks, so that the catalog's default applies again. They go before choices. */
+  reset?: Cell[];
+  choices?: DefaultChoice[];
+  digests?: Digest[];
+  /** An IANA name, for users who have chosen none, and for guests and destinations. */
+  timeZone?: string;
+  /** The language of the result's names. Over HTTP it defaults to Accept-Language. */
+  locale?: string;
+}
+
 /** SetPreferencesInput changes the caller's preferences. What it leaves out stays. */
 export interface SetPreferencesInput {
+  /** Choices to forget, so that the tenant's default or the catalog's applies again. They go before choices. */
+  reset?: Cell[];
   choices?: Choice[];
   digests?: Digest[];
   /** An IANA name. */

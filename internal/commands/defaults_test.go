@@ -76,7 +76,7 @@ func TestSetNotificationDefaults(t *testing.T) {
 		other.Notify("cy", "a")
 		testhost.Equal(t, h.Sent(), []string{"bob@example.com"})
 		testhost.Equal(t, other.Sent(), []string{"cy@example.com"})
-		testhost.Equal(t, h.Trace(id, "cy").Deliveries[0].Code, contract.CodeOffForTenant)
+		testhost.Equal(t, h.Trace(id, "cy").Recipients[0].Deliveries[0].Code, contract.CodeOffForTenant)
 	})
 
 	t.Run("overrides a user's choice while it is locked, with no unsubscribe link", func(t *testing.T) {
@@ -101,7 +101,7 @@ func TestSetNotificationDefaults(t *testing.T) {
 		h.SetDefaults(change{Choices: defaultFor("email", false, true).Choices, Reset: []contract.Cell{{Category: "tasks", Channel: "chat"}}})
 		testhost.Equal(t, sentAfter(h, 10*time.Hour), nil)
 		codes := make(map[string]contract.Code)
-		for _, d := range h.Trace(id, "bob").Deliveries {
+		for _, d := range h.Trace(id, "bob").Recipients[0].Deliveries {
 			codes[d.Channel] = d.Code
 		}
 		testhost.Equal(t, codes, map[string]contract.Code{"chat": contract.CodeChannelOff, "email": contract.CodeOffForTenant})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/locale"
 	"github.com/belfry/belfry/internal/policy"

@@ -27,7 +27,7 @@ WITH input AS MATERIALIZED (
 UPDATE belfry.notification n
 SET state = $1::smallint, code = '', category = i.category, reason = i.reason, xact = pg_current_xact_id(), written_at = belfry.now()
 FROM input i
-WHERE n.event_id = i.event_id AND n.user_id = i.user_id AND n.tenant_id = i.tenant_id AND i.channel = 'inbox' AND n.code IN ('OPTED_OUT', 'CHANNEL_OFF')
+WHERE n.event_id = i.event_id AND n.user_id = i.user_id AND n.tenant_id = i.tenant_id AND i.channel = 'inbox' AND n.code IN ('OPTED_OUT', 'OFF_FOR_TENANT', 'CHANNEL_OFF')
 `
 
 type ApplyFurtherReasonsParams struct {
