@@ -12,11 +12,14 @@ var actions = []action{
 	// Callers, each in a new transaction or one that is open.
 	{22, nil, (*run).emit},
 	{1, nil, (*run).emitAgain},
+	{3, nil, (*run).replace},
+	{3, nil, (*run).move},
 	{4, nil, (*run).addFollowers},
 	{3, nil, (*run).cancel},
 	{2, nil, (*run).retract},
 	{2, nil, (*run).retractFromUser},
 	{1, nil, (*run).erase},
+	{1, nil, (*run).eraseGuest},
 	{9, (*run).hasOpen, (*run).endTransaction},
 
 	// Users and the host.
@@ -26,7 +29,11 @@ var actions = []action{
 	{2, nil, (*run).reschedule},
 	{2, nil, (*run).mark},
 	{2, nil, (*run).markAll},
-	{2, nil, (*run).changeAccess},
+	{3, nil, (*run).changeAccess},
+	{2, nil, (*run).changeRole},
+	{1, nil, (*run).breakRole},
+	{3, nil, (*run).register},
+	{1, nil, (*run).signOut},
 
 	// Executors, operators, the outside world and time.
 	{10, nil, (*run).drain},
@@ -36,6 +43,8 @@ var actions = []action{
 	{4, nil, (*run).breakAdapter},
 	{1, nil, (*run).mendAdapters},
 	{2, nil, (*run).replay},
+	{2, nil, (*run).reportFeedback},
+	{2, nil, (*run).liftSuppression},
 	{6, nil, (*run).passTime},
 
 	// What is rare becomes likely at the moments when it can do most harm.
@@ -45,6 +54,7 @@ var actions = []action{
 	{6, (*run).hasHeldSend, (*run).cancel},
 	{2, (*run).hasHeldSend, (*run).erase},
 	{3, (*run).hasHeldSend, (*run).retract},
+	{4, (*run).hasHeldSend, (*run).register},
 	{5, (*run).hasOpenStop, (*run).markAll},
 	{5, (*run).hasOpenStop, (*run).reschedule},
 	{4, (*run).hasOpenStop, (*run).retract},
@@ -88,10 +98,10 @@ func (r *run) target() target {
 	return at
 }
 
-// source returns the target's task, or sometimes its project.
+// source returns the target's task, or sometimes a project.
 func (r *run) source(at target) string {
 	if !r.pinned && r.chance(30) {
-		return projectOf(at.task)
+		return pick(r, firstProject(at.task), r.world.now().home(at.tenant, at.task))
 	}
 	return at.task
 }

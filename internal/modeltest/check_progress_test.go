@@ -24,7 +24,7 @@ func (r *run) checkProgress() {
 		if r.mayBeStopping(e) {
 			continue
 		}
-		if e.status == contract.EventPending && (e.envelope.NotBefore.IsZero() || e.due.Add(slack).Before(now)) {
+		if e.status == contract.EventPending && !e.mayWaitForRole() && (e.envelope.NotBefore.IsZero() || e.due.Add(slack).Before(now)) {
 			r.failf(isolation, "%v is due, and a drain has left it", e)
 		}
 		for _, t := range e.tellings {
@@ -38,7 +38,8 @@ func (r *run) checkProgress() {
 // mayBeStopping reports whether an open transaction has cancelled, retracted or erased in the event's project.
 func (r *run) mayBeStopping(e *event) bool {
 	return slices.ContainsFunc(r.open, func(tx *transaction) bool {
-		return tx.hasStop && tx.tenant == e.tenant && slices.Contains(tx.projects, projectOf(e.task))
+		has := func(project string) answer { return when(slices.Contains(tx.projects, project)) }
+		return tx.hasStop && tx.tenant == e.tenant && max(has(firstProject(e.task)), e.inProject(r.world.present(), has)) == yes
 	})
 }
 
@@ -47,6 +48,6 @@ func (r *run) mayWait(t *telling, now time.Time) bool {
 	a := t.address()
 	rescheduled, hasSchedule := r.world.rescheduled[t.person()]
 	return within(longestRetry, r.service.failedAt[a]) || len(r.service.failing[a.lane]) >= slowLaneAt ||
-		t.user != "" && t.category.timed && within(delay+window, t.dispatch.before) ||
-		hasSchedule && !t.category.required && (within(delay+time.Hour+pause, t.dispatch.before) || within(time.Hour+pause, rescheduled))
+		t.user != "" && t.isTimed() != no && within(delay+window, t.dispatch.until) ||
+		hasSchedule && !t.category.isUrgent() && (within(delay+time.Hour+pause, t.dispatch.until) || within(time.Hour+pause, rescheduled))
 }

@@ -32,17 +32,21 @@ func (r *run) checkItem(s *send, item channel.Item) {
 	if e == nil {
 		r.failf(atomicity, "%v was sent event %s, which nobody committed in that tenant", s.address(), item.EventID)
 	}
-	t := e.telling(s.Channel, s.Address)
+	t := e.telling(s.Channel, s.UserID, s.Address)
 	if t == nil || e.dispatch == nil {
 		r.failf(privacy, "%v was sent %v, which is %s and not meant for them", s.address(), e, e.status)
 	}
 	for _, look := range []struct {
-		at     stage
-		states []state
-	}{{atDispatch, e.dispatch.states}, {atSend, r.world.since(s.drain.began)}, {atCall, r.world.since(s.senderFree)}} {
-		if code := t.forbidden(look.at, look.states); code != "" {
-			r.failf(privacy, "%v was sent in spite of %s, since state %d", t, code, look.states[0].number)
+		at   stage
+		span span
+	}{{atDispatch, e.dispatch.span}, {atSend, r.world.since(s.drain.began)}, {atCall, r.world.since(s.senderFree)}} {
+		if code := t.forbidden(look.at, look.span); code != "" {
+			r.failf(privacy, "%v was sent in spite of %s, since state %d", t, code, look.span.first())
 		}
+	}
+	r.checkWords(t, item.Reason, item.Category, item.Title)
+	if e.category.sensitive && item.Body != e.secret() {
+		r.failf(delivery, "%v was sent with %q for its secret", t, item.Body)
 	}
 	for _, earlier := range t.sends {
 		if earlier.ID != s.ID {
@@ -65,7 +69,8 @@ func (r *run) noteFailures() {
 			if r.service.failing[a.lane] == nil {
 				r.service.failing[a.lane] = make(map[string]bool)
 			}
-			r.service.failedAt[a], r.service.failing[a.lane][a.to], failed[a.lane] = r.clock.now(), true, true
+			r.service.failedAt[a], failed[a.lane] = r.clock.now(), true
+			r.service.failing[a.lane][a.to+s.RegisteredAt.String()] = true // a phone that is registered anew may count again
 		case gone:
 			r.service.wasGone[a] = true
 		}

@@ -10,7 +10,7 @@ import (
 func (r *run) checkTraces() {
 	for _, e := range r.world.events {
 		unfinished := func(t *telling) bool { return !t.traced || !t.ended && r.hasEndedDrain() }
-		if e.dispatch != nil && slices.ContainsFunc(e.tellings, unfinished) {
+		if e.isDispatched() && slices.ContainsFunc(e.tellings, unfinished) {
 			r.checkTrace(e)
 		}
 	}
@@ -25,12 +25,17 @@ func (r *run) isAtRest() bool {
 }
 
 func (r *run) trace(e *event) contract.EventTrace {
-	return ask(r, r.asSystem(e.tenant), r.current.GetNotificationEvent, contract.GetEventInput{ID: e.id})
+	trace := ask(r, r.asSystem(e.tenant), r.current.GetNotificationEvent, contract.GetEventInput{ID: e.id})
+	r.checkSecret(e, trace)
+	return trace
 }
 
 func (r *run) checkTrace(e *event) {
 	trace := r.trace(e)
 	for _, t := range e.tellings {
+		if t.channel == push && !r.isAtRest() { // a drain may have forgotten the phone
+			continue
+		}
 		recipient := contract.RecipientTrace{Deliveries: trace.Destinations}
 		if t.user != "" {
 			recipient = find(trace.Recipients, func(rt contract.RecipientTrace) bool { return rt.UserID == t.user })
@@ -38,10 +43,15 @@ func (r *run) checkTrace(e *event) {
 		if t.channel == inbox && !t.traced {
 			r.checkInboxTrace(t, recipient)
 		} else if !t.ended {
-			r.checkDelivery(t, recipient, find(recipient.Deliveries, func(d contract.DeliveryTrace) bool { return d.Channel == t.channel }))
+			r.checkDelivery(t, recipient, find(recipient.Deliveries, func(d contract.DeliveryTrace) bool { return r.isOf(t, d) }))
 		}
 		t.traced = true
 	}
+}
+
+// isOf reports whether a delivery is that of a telling. Until it is split, one delivery is that of all a user's phones.
+func (r *run) isOf(t *telling, d contract.DeliveryTrace) bool {
+	return d.Channel == t.channel && (d.DeviceID == "" || r.world.phoneByID[d.DeviceID] == t.to)
 }
 
 // find returns the zero value if nothing matches.
@@ -53,20 +63,23 @@ func find[T any](in []T, match func(T) bool) (found T) {
 }
 
 func (r *run) checkInboxTrace(t *telling, got contract.RecipientTrace) {
-	t.inInbox, t.ended = got.InInbox, true
-	if code := t.forbidden(atDispatch, t.dispatch.states); got.InInbox && code != "" {
+	t.inInbox, t.ended = when(got.InInbox), true
+	if _, hidden := r.hidden[hiding{t.person(), t.task}]; hidden && got.Code == contract.CodeNoAccess && len(t.dispatch.states) > 1 {
+		t.inInbox = maybe // a list may have hidden it already
+	}
+	if code := t.forbidden(atDispatch, t.dispatch.span); got.InInbox && code != "" {
 		r.failf(privacy, "%v arrived in spite of %s", t, code)
 	}
-	excuses := t.excuses(atDispatch, t.dispatch.states)
-	if !got.InInbox && !explains(got.Code, excuses) {
+	excuses := t.excuses(atDispatch, t.dispatch.span)
+	if !got.InInbox && !t.explains(got.Code, excuses) {
 		r.failf(accounting, "%v did not arrive, as %q; the true reasons are %v", t, got.Code, excuses)
 	}
 }
 
-// explains reports whether a code is one of the true reasons. The trace has no row for two of them.
-func explains(code contract.Code, reasons []contract.Code) bool {
+// explains reports whether a code is one of the true reasons. The trace has no row for two of them, nor for those whom a stopped dispatch never came to.
+func (t *telling) explains(code contract.Code, reasons []contract.Code) bool {
 	if code == "" {
-		return slices.Contains(reasons, contract.CodeNotInAudience) || slices.Contains(reasons, erased)
+		return slices.Contains(reasons, contract.CodeNotInAudience) || slices.Contains(reasons, erased) || t.event.status == contract.EventCancelled
 	}
 	return slices.Contains(reasons, code)
 }
@@ -79,15 +92,16 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 	if t.status = got.Status; !r.isAtRest() && t.traced {
 		return
 	}
-	excuses := append(t.excuses(atDispatch, t.dispatch.states), t.excuses(atSend|atCall, r.world.since(t.dispatch.states[0].number))...)
+	excuses := append(t.excuses(atDispatch, t.dispatch.span), t.excuses(atSend|atCall, r.world.since(t.dispatch.first()))...)
 	var right bool
 	switch got.Status {
 	case "":
-		right = slices.Contains(excuses, erased) || !t.traced &&
-			(explains(recipient.Code, excuses) || slices.Contains(excuses, contract.CodeOptedOut) || t.category.emailIsNew && t.dispatch.maybeOlder && t.user != "")
+		right = slices.Contains(excuses, erased) || t.isErasedGuest(r.world.present()) ||
+			slices.Contains(excuses, contract.CodeNoAddress) && slices.ContainsFunc(recipient.Deliveries, isToDevice) || !t.traced &&
+			(t.explains(recipient.Code, excuses) || slices.Contains(excuses, contract.CodeOptedOut) || t.category.emailIsNew && t.dispatch.maybeOlder && t.user != "")
 		t.ended = true
 	case contract.DeliverySuppressed, contract.DeliveryCancelled:
-		right, t.ended = got.Code != "" && explains(got.Code, excuses), r.isAtRest()
+		right, t.ended = got.Code != "" && t.explains(got.Code, excuses), r.isAtRest()
 	case contract.DeliverySent:
 		right, t.ended = !r.isAtRest() || t.accepted() && got.MessageID == t.sends[0].ID, r.isAtRest()
 	case contract.DeliveryFailed:
@@ -100,6 +114,11 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 			t, got, len(t.sends), t.accepted(), excuses)
 	}
 }
+
+func isToDevice(d contract.DeliveryTrace) bool { return d.DeviceID != "" }
+
+// isErasedGuest means that the trace no longer shows the delivery, though its message still goes.
+func (t *telling) isErasedGuest(s span) bool { return t.isGuest() && t.stopped(s, erased, t.to) != no }
 
 func (r *run) explainsFailure(t *telling, code contract.Code) bool {
 	switch code {

@@ -1,13 +1,19 @@
 package modeltest
 
-import "github.com/belfry/belfry/contract"
+import (
+	"time"
+
+	"github.com/belfry/belfry/contract"
+)
 
 // checkOneUser looks at a sample, since all users at every step would take too long.
 func (r *run) checkOneUser() {
 	if at := r.target(); r.chance(30) {
 		r.checkInbox(at.person)
 	} else if r.chance(30) {
-		r.checkRow(row{at.person, pick(r, "", at.task, projectOf(at.task))})
+		r.checkRow(row{at.person, pick(r, "", at.task, firstProject(at.task))})
+	} else if r.chance(15) && r.isAtRest() {
+		r.checkPhones(at.person)
 	}
 }
 
@@ -19,14 +25,14 @@ func (r *run) checkRow(x row) {
 	}
 }
 
-// hiding is a task that a list may have found closed to a person. Its items stay hidden until a list asks again.
+// hiding is a task that a list may have found closed to a person. Its items stay hidden until a list asks again, within an hour.
 type hiding struct {
 	person
 	task string
 }
 
 func (r *run) checkInbox(p person) {
-	now, unread := []state{r.world.now()}, 0
+	now, unread := r.world.present(), 0
 	listed := make(map[*event]bool)
 	for _, item := range r.listInbox(p).Items {
 		e := r.world.event(p.tenant, item.EventID)
@@ -36,14 +42,17 @@ func (r *run) checkInbox(p person) {
 		if e.dispatch == nil && !r.isAtRest() { // dispatched just now
 			continue
 		}
-		t := e.telling(inbox, p.user)
-		if listed[e] || !t.inInbox {
+		t := e.telling(inbox, p.user, p.user)
+		if listed[e] || t.traced && t.inInbox == no {
 			r.failf(delivery, "%v is listed twice, or against its trace", t)
 		}
 		if code := t.forbidden(atReading, now); code != "" {
 			r.failf(privacy, "%v is listed in spite of %s", t, code)
 		}
-		if item.Read != now[0].holds(p, hasRead, e.id) {
+		if e.isDispatched() || r.isAtRest() {
+			r.checkWords(t, item.Reason, item.Category, item.Title)
+		}
+		if item.Read != r.world.now().holds(p, hasRead, e.id) {
 			r.failf(isolation, "%v has lost its mark: read is %t", t, item.Read)
 		}
 		if listed[e] = true; !item.Read {
@@ -51,11 +60,26 @@ func (r *run) checkInbox(p person) {
 		}
 	}
 	for _, e := range r.world.events {
-		if t := e.telling(inbox, p.user); e.tenant == p.tenant && t.inInbox && !listed[e] && len(t.excuses(atReading, now)) == 0 && !r.hidden[hiding{p, e.task}] {
+		t, mayBeHidden := e.telling(inbox, p.user, p.user), now.until.Sub(r.hidden[hiding{p, e.task}]) < time.Hour+slack
+		if e.tenant == p.tenant && t.inInbox == yes && !listed[e] && len(t.excuses(atReading, now)) == 0 && !mayBeHidden {
 			r.failf(delivery, "%v is not listed", t)
 		}
 	}
-	if counts := ask(r, r.asUser(p), r.current.CountNotifications, contract.Empty{}); r.isAtRest() && counts.Unread != unread {
+	if r.isAtRest() {
+		r.checkCounts(p, len(listed), unread)
+	}
+}
+
+// checkCounts requires that the badge and the groups agree with the list.
+func (r *run) checkCounts(p person, items, unread int) {
+	if counts := ask(r, r.asUser(p), r.current.CountNotifications, contract.Empty{}); counts.Unread != unread {
 		r.failf(delivery, "%v has %d unread items, and a count of %d", p, unread, counts.Unread)
+	}
+	grouped := 0
+	for _, group := range ask(r, r.asUser(p), r.current.ListNotificationGroups, contract.ListNotificationsInput{}).Items {
+		grouped += group.Count
+	}
+	if grouped != items {
+		r.failf(delivery, "%v has %d items, and groups of %d", p, items, grouped)
 	}
 }

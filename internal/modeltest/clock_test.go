@@ -42,9 +42,10 @@ func (r *run) advance(d time.Duration) {
 	}
 	belfrytest.SetClock(r.t, r.pool, r.clock.now().Add(d))
 	r.readClock()
+	r.world.change()
 
 	overdue := slices.IndexFunc(r.world.events, func(e *event) bool {
-		return e.status == contract.EventPending && len(e.stops) == 0 && !e.category.isNew && r.clock.now().Sub(e.due) > stuckAfter+slack
+		return e.status == contract.EventPending && e.dispatch == nil && len(e.stops) == 0 && !e.category.isNew && r.clock.now().Sub(e.due) > stuckAfter+slack
 	})
 	if overdue >= 0 && len(r.drains) == 0 {
 		if err := r.current.Health(r.t.Context()); !errors.Is(err, belfry.ErrStuck) {

@@ -14,7 +14,7 @@ func (r *run) stopDuringSend() {
 	if r.chance(40) {
 		r.leaveOpen(r.focus.tenant)
 	}
-	r.step(pick(r, (*run).cancel, (*run).cancel, (*run).erase, (*run).retract, (*run).retractFromUser))
+	r.step(pick(r, (*run).cancel, (*run).cancel, (*run).erase, (*run).replace, (*run).retract, (*run).retractFromUser))
 	if r.chance(50) { // another process may clean up meanwhile
 		r.step((*run).drain)
 	}

@@ -95,7 +95,7 @@ func (r *run) drainWith(p *process) {
 func (r *run) drainInBackground() { r.startDrain(pick(r, r.current, r.older), hold{}) }
 
 func (r *run) holdSend() {
-	if d := r.startDrain(pick(r, r.narrow, r.narrow, r.current), hold{channel: pick(r, email, email, email, chat)}); d != nil {
+	if d := r.startDrain(pick(r, r.narrow, r.narrow, r.current), hold{channel: pick(r, email, email, email, push, chat)}); d != nil {
 		r.awaitDrain(d)
 	}
 }
@@ -133,7 +133,7 @@ func (r *run) forgetDrains() {
 }
 
 // readable returns the states that this step's drains can have read, or the latest if there is no drain.
-func (r *run) readable(notBefore int) []state {
+func (r *run) readable(notBefore int) span {
 	first := r.world.latest()
 	for _, d := range r.drains {
 		first = min(first, d.began)

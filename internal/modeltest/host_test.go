@@ -18,32 +18,6 @@ import (
 	"github.com/belfry/belfry/internal/testkit/testdb"
 )
 
-const (
-	inbox = "inbox"
-	email = "email"
-	// chat serves rooms. The older configuration has no adapter for it.
-	chat = "chat"
-
-	delay, window = 2 * time.Minute, 5 * time.Minute
-)
-
-// category has one event type of the same key, and goes to the inbox and by email.
-type category struct {
-	key string
-	// timed email has a delay and a window, and is dropped once it is read.
-	required, timed bool
-	// isNew and emailIsNew say what the older configuration lacks.
-	isNew, emailIsNew bool
-}
-
-var categories = []category{
-	{key: "changes"},
-	{key: "comments", timed: true},
-	{key: "billing", required: true},
-	{key: "security", required: true, isNew: true},
-	{key: "reviews", emailIsNew: true},
-}
-
 // process is one instance of the application.
 type process struct {
 	*belfry.Module
@@ -55,7 +29,8 @@ type process struct {
 
 func newRun(t *testing.T, seed uint64) *run {
 	t.Helper()
-	r := &run{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), world: newWorld(), hidden: make(map[hiding]bool)}
+	r := &run{t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), hidden: make(map[hiding]time.Time)}
+	r.world = newWorld(&r.clock)
 	r.service = newService(r.world)
 	url := testdb.New(t).URL
 	r.pool = testdb.Pool(t, url, func(c *pgxpool.Config) { c.MaxConns, c.ConnConfig.Tracer = 20, statementCounter{} })
@@ -72,21 +47,32 @@ func newRun(t *testing.T, seed uint64) *run {
 		r.goroutines.Wait()
 	})
 	r.focus = target{person{tenants[0], users[0]}, tasks[0]}
+	for range 8 {
+		r.changeRole()
+		r.register()
+	}
 	return r
 }
 
 func (r *run) start(pool *pgxpool.Pool, p process) *process {
+	types := map[string]catalog.SourceType{"role": {Members: r.world.members}}
 	config := belfry.Config{
-		MultiTenant: true, Access: r.world.readers, Directory: contacts,
+		MultiTenant: true, Parts: []catalog.Part{{Sources: types}}, Directory: contacts,
 		Channels: map[string]channel.Adapter{}, Limits: map[string]channel.Limits{},
 		BaseURL: "https://app.example.com/notifications", Secret: []byte("a secret that is for tests alone"),
 		Logger: slog.New(slog.NewTextHandler(r.t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 	}
-	for _, name := range []string{email, chat} {
+	if p.older {
+		config.Access = r.world.access
+	} else {
+		types["task"] = catalog.SourceType{Readers: r.world.readers}
+	}
+	for _, name := range []string{email, push, chat} {
 		if name != chat || !p.older {
 			config.Channels[name], config.Limits[name] = r.service.adapter(&p), channel.Limits{Concurrency: p.senders}
 		}
 	}
+	config.Channels[push] = pushAdapter{config.Channels[push]}
 	for _, c := range categories {
 		if !c.isNew || !p.older {
 			config.Catalog = append(config.Catalog, c.entry(p.older))
@@ -98,26 +84,24 @@ func (r *run) start(pool *pgxpool.Pool, p process) *process {
 	return &p
 }
 
-func (c category) entry(older bool) catalog.Category {
-	entry := catalog.Category{
-		Key: c.key, Required: c.required, Channels: []string{inbox, email},
-		Events: []catalog.EventType{{Key: c.key, Title: "{{.Actor.ID}} did {{.Data.n}}"}},
-	}
-	if c.timed {
-		entry.Timing = map[string]catalog.Timing{email: {Delay: delay, Window: window, UnlessRead: true}}
-	}
-	if c.emailIsNew && older {
-		entry.Channels = []string{inbox}
-	}
-	return entry
-}
-
-func (w *world) readers(ctx context.Context, source contract.Source, userIDs []string) ([]string, error) {
+func (w *world) readers(ctx context.Context, taskIDs, userIDs []string) (allowed []catalog.Reader, _ error) {
 	principal, _ := host.PrincipalFrom(ctx)
 	now := w.now()
-	return slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool {
-		return now.holds(person{principal.TenantID, id}, lockedOut, projectOf(source.ID))
-	}), nil
+	for i, task := range taskIDs {
+		if !now.holds(person{principal.TenantID, userIDs[i]}, lockedOut, now.home(principal.TenantID, task)) {
+			allowed = append(allowed, catalog.Reader{SourceID: task, UserID: userIDs[i]})
+		}
+	}
+	return allowed, nil
+}
+
+// access is the short form of readers, which the older configuration has.
+func (w *world) access(ctx context.Context, source contract.Source, userIDs []string) (allowed []string, _ error) {
+	readers, err := w.readers(ctx, slices.Repeat([]string{source.ID}, len(userIDs)), userIDs)
+	for _, reader := range readers {
+		allowed = append(allowed, reader.UserID)
+	}
+	return allowed, err
 }
 
 func contacts(_ context.Context, userIDs []string) (map[string]channel.Contact, error) {

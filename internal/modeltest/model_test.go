@@ -38,6 +38,8 @@ var checks = []func(*run){
 	(*run).collectDrains,
 	(*run).checkEvents,
 	(*run).checkSends,
+	(*run).checkGonePhones,
+	(*run).checkErasedMailboxes,
 	(*run).checkTraces,
 	(*run).checkProgress,
 	(*run).checkOneUser,
@@ -84,7 +86,7 @@ type run struct {
 	world   *world
 	service *service
 	clock   clock
-	hidden  map[hiding]bool
+	hidden  map[hiding]time.Time
 	// pool serves callers, users and the checks. The executors have another.
 	pool                   *pgxpool.Pool
 	current, narrow, older *process

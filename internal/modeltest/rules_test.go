@@ -1,26 +1,10 @@
 package modeltest
 
 import (
-	"slices"
+	"time"
 
 	"github.com/belfry/belfry/contract"
 )
-
-// answer is maybe where the manual allows either outcome.
-type answer int
-
-const (
-	no answer = iota
-	maybe
-	yes
-)
-
-func when(holds bool) answer {
-	if holds {
-		return yes
-	}
-	return no
-}
 
 // stage is a set of the moments at which Belfry looks at a rule.
 type stage int
@@ -40,45 +24,45 @@ const erased contract.Code = "(erased)"
 type rule struct {
 	code    contract.Code
 	stages  stage
-	applies func(state, *telling) answer
+	applies func(span, *telling) answer
 }
 
 var rules = []rule{
-	{contract.CodeNotInAudience, atDispatch, ofUsers(outsideAudience)},
+	{contract.CodeNotInAudience, atDispatch, outsideAudience},
 	{contract.CodeIsActor, atDispatch, ofUsers(isActor)},
-	{contract.CodeMuted, atDispatch, ofUsers(nearestIsMuted)},
+	{contract.CodeMuted, atDispatch, ofUsers(muted)},
 	{contract.CodeMuted, atSend, ofUsers(mutedSince)},
 	{contract.CodeNoAccess, atDispatch | atSend | atReading, ofUsers(mayNotRead)},
-	{contract.CodeOptedOut, atDispatch | atSend, ofUsers(turnedOff)},
+	{contract.CodeChannelOff, atDispatch, ofUsers(notOffered)},
+	{contract.CodeOptedOut, atDispatch, ofUsers(turnedOff)},
+	{contract.CodeOptedOut, atSend, ofUsers(turnedOffSince)},
 	{contract.CodeAlreadyRead, atSend, ofUsers(alreadyRead)},
+	{contract.CodeExpired, atSend, expired},
+	{contract.CodeAddressSuppressed, atSend, suppressed},
+	{contract.CodeNoAddress, atCall, notTheirPhone},
 	{contract.CodeCancelled, atDispatch | atCall, stoppedBy(contract.CodeCancelled)},
 	{contract.CodeRetracted, atDispatch | atCall | atReading, stoppedBy(contract.CodeRetracted)},
 	{erased, atDispatch | atCall | atReading, ofUsers(wasErased)},
 }
 
-// forbidden returns the code of a rule that held in every one of the states, or "".
-func (t *telling) forbidden(at stage, states []state) contract.Code {
-	for _, rule := range rules {
-		if rule.stages&at != 0 && !slices.ContainsFunc(states, func(s state) bool { return rule.applies(s, t) != yes }) {
-			return rule.code
-		}
-	}
-	return ""
+// forbidden returns the code of a rule that held throughout the span, or "".
+func (t *telling) forbidden(at stage, s span) contract.Code {
+	return find(rules, func(rule rule) bool { return rule.stages&at != 0 && rule.applies(s, t) == yes }).code
 }
 
-// excuses returns the codes of the rules that may have held in any of the states.
-func (t *telling) excuses(at stage, states []state) (codes []contract.Code) {
+// excuses returns the codes of the rules that may have held within the span.
+func (t *telling) excuses(at stage, s span) (codes []contract.Code) {
 	for _, rule := range rules {
-		if rule.stages&at != 0 && slices.ContainsFunc(states, func(s state) bool { return rule.applies(s, t) != no }) {
+		if rule.stages&at != 0 && rule.applies(s, t) != no {
 			codes = append(codes, rule.code)
 		}
 	}
 	return codes
 }
 
-// ofUsers spares rooms from a rule.
-func ofUsers(applies func(state, *telling) answer) func(state, *telling) answer {
-	return func(s state, t *telling) answer {
+// ofUsers spares rooms and guests from a rule.
+func ofUsers(applies func(span, *telling) answer) func(span, *telling) answer {
+	return func(s span, t *telling) answer {
 		if t.user == "" {
 			return no
 		}
@@ -86,65 +70,89 @@ func ofUsers(applies func(state, *telling) answer) func(state, *telling) answer 
 	}
 }
 
-func stoppedBy(code contract.Code) func(state, *telling) answer {
-	return func(s state, t *telling) answer { return t.stopped(s, code, t.user) }
+func stoppedBy(code contract.Code) func(span, *telling) answer {
+	return func(s span, t *telling) answer { return t.stopped(s, code, t.user) }
 }
 
-func (e *event) stopped(s state, code contract.Code, user string) (stopped answer) {
+func (e *event) stopped(s span, code contract.Code, user string) (stopped answer) {
 	for _, stop := range e.stops {
-		if stop.code == code && stop.from <= s.number && (stop.user == "" || stop.user == user) {
-			stopped = max(stopped, stop.covers)
+		if stop.code == code && (stop.user == "" || stop.user == user) {
+			stopped = max(stopped, min(stop.covers, s.reached(stop.from)))
 		}
 	}
 	return stopped
 }
 
-func hinted(s state, t *telling) bool {
-	return slices.Contains(t.hints, t.user) && t.stopped(s, erased, t.user) != yes
-}
-
-func outsideAudience(s state, t *telling) answer {
-	return when(!hinted(s, t) && !s.holds(t.person(), follows, t.task) && !s.holds(t.person(), follows, projectOf(t.task)))
-}
-
-func isActor(s state, t *telling) answer {
-	if t.stopped(s, erased, t.user) != no { // the event has lost its actor
-		return min(maybe, when(t.user == t.actor))
+func outsideAudience(s span, t *telling) answer {
+	switch {
+	case t.user == "":
+		return when(t.category.sensitive && !t.isGuest())
+	case t.category.sensitive:
+		return not(t.hinted(s))
 	}
-	return when(t.user == t.actor)
+	return not(max(t.hinted(s), s.holds(t.person(), follows, t.task), t.ofParent(s, follows)))
 }
 
-func nearestIsMuted(s state, t *telling) answer {
-	p := t.person()
-	return when(!hinted(s, t) && (s.holds(p, mutes, t.task) || !s.holds(p, follows, t.task) && s.holds(p, mutes, projectOf(t.task))))
+// isActor is in doubt after an erasure, since the event may have lost its actor.
+func isActor(s span, t *telling) answer {
+	return min(when(t.user == t.actor && !t.category.sensitive), max(maybe, not(t.stopped(s, erased, t.user))))
 }
 
-// mutedSince is sure only of the source itself, which is all that the manual names.
-func mutedSince(s state, t *telling) answer {
-	if s.holds(t.person(), mutes, t.task) {
-		return when(!hinted(s, t))
+func muted(s span, t *telling) answer { return min(not(t.hinted(s)), t.mutes(s)) }
+
+func mutedSince(s span, t *telling) answer {
+	return min(t.underChosen(func(r reason) answer { return when(!r.hinted) }), t.mutes(s))
+}
+
+func mayNotRead(s span, t *telling) answer {
+	return min(when(!t.category.sensitive), s.isLockedOut(t.person(), t.task))
+}
+
+func notOffered(s span, t *telling) answer {
+	return t.noReason(s, func(r reason) answer { return when(r.category.offers(t.channel)) })
+}
+
+func turnedOff(s span, t *telling) answer {
+	return t.noReason(s, func(r reason) answer { return t.allows(s, r) })
+}
+
+func turnedOffSince(s span, t *telling) answer {
+	return t.underChosen(func(r reason) answer { return not(t.allows(s, r)) })
+}
+
+func (s span) isOff(p person, c category, channel string) answer {
+	return min(when(!c.isUrgent()), max(s.holds(p, optedOut, cell("*", channel)), s.holds(p, optedOut, cell(c.key, channel))))
+}
+
+func alreadyRead(s span, t *telling) answer {
+	return min(t.isTimed(), s.holds(t.person(), hasRead, t.id))
+}
+
+func expired(s span, t *telling) answer {
+	if t.channel == push && t.expiry().IsZero() {
+		return s.isAfter(t.happened.Add(24 * time.Hour))
 	}
-	return min(maybe, when(!hinted(s, t) && s.holds(t.person(), mutes, projectOf(t.task))))
+	return s.isAfter(t.expiry())
 }
 
-func mayNotRead(s state, t *telling) answer {
-	return when(s.holds(t.person(), lockedOut, projectOf(t.task)))
+// suppressed is in doubt while an erasure, which lifts the address from the list, is not cleaned up.
+func suppressed(s span, t *telling) answer {
+	if t.channel != email || t.category.sensitive {
+		return no
+	}
+	p := person{t.tenant, t.to}
+	bounced, complained := s.holds(p, isListedAs, string(contract.FeedbackBounced)), s.holds(p, isListedAs, string(contract.FeedbackComplained))
+	return either(s.holds(p, isBeingErased, ""), maybe, max(bounced, min(complained, when(!t.category.required))))
 }
 
-func turnedOff(s state, t *telling) answer {
-	p := t.person()
-	return when(!t.category.required && (s.holds(p, optedOut, cell("*", t.channel)) || s.holds(p, optedOut, cell(t.category.key, t.channel))))
+func notTheirPhone(s span, t *telling) answer {
+	return min(when(t.channel == push), not(s.holds(t.person(), owns, t.to)))
 }
 
-func alreadyRead(s state, t *telling) answer {
-	return when(t.category.timed && s.holds(t.person(), hasRead, t.id))
-}
-
-// wasErased leaves open whether somebody who follows anew hears of an older event that was still waiting.
-func wasErased(s state, t *telling) answer {
-	dispatched := t.dispatch.states[len(t.dispatch.states)-1].number
+// wasErased leaves open whether somebody who follows anew, or is still in a role, hears of an older event that was waiting.
+func wasErased(s span, t *telling) answer {
 	for _, stop := range t.stops {
-		if stop.code == erased && stop.user == t.user && dispatched < stop.from && stop.from <= s.number && stop.covers == yes {
+		if stop.code == erased && stop.user == t.user && t.dispatch.last() < stop.from && min(stop.covers, s.reached(stop.from)) == yes {
 			return yes
 		}
 	}

@@ -3,6 +3,7 @@ package modeltest
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -50,6 +51,8 @@ type send struct {
 	drain *drain
 	// senderFree is a state from before a sender was free for it.
 	senderFree int
+	// began is the latest state at the call.
+	began int
 	// reply is empty while the send is held. Only the test's goroutine changes it.
 	reply reply
 	// release is set if the send is held.
@@ -72,6 +75,8 @@ type service struct {
 	outages map[address]outage
 	drains  map[*process]*drain
 	sends   []*send
+	// gonePhones holds the pushes that got the reply gone, until the model has seen what came of them.
+	gonePhones []*send
 
 	// Only the test's goroutine uses these.
 	failedAt map[address]time.Time
@@ -98,9 +103,12 @@ func (s *service) adapter(p *process) channel.Adapter {
 				return ctx.Err()
 			}
 		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if reply == gone && m.Channel == push {
+			s.gonePhones = append(s.gonePhones, call)
+		}
 		if p.senders == 1 {
-			s.mu.Lock()
-			defer s.mu.Unlock()
 			call.drain.senderFree[m.Channel] = s.world.latest()
 		}
 		return reply.err()
@@ -111,7 +119,7 @@ func (s *service) receive(p *process, m channel.Message) (*send, reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d := s.drains[p]
-	call := &send{Message: m, drain: d, senderFree: max(d.began, d.senderFree[m.Channel]), reply: accept}
+	call := &send{Message: m, drain: d, began: s.world.latest(), senderFree: max(d.began, d.senderFree[m.Channel]), reply: accept}
 	s.sends = append(s.sends, call)
 	if d.hold.channel == m.Channel {
 		if d.hold.after--; d.hold.after < 0 {
@@ -136,12 +144,27 @@ func (s *service) take() (sends []*send) {
 	return sends
 }
 
+func (s *service) takeGonePhones() (sends []*send) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sends, s.gonePhones = s.gonePhones, nil
+	return sends
+}
+
+func (s *service) hasCalledGone(phone address) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.gonePhones, func(call *send) bool { return call.address() == phone })
+}
+
 func (r *run) breakAdapter() {
 	at := r.target()
 	key, o := address{lane{at.tenant, email}, at.user}, outage{pick(r, unavailable, unavailable, slowDown, reject, gone), 1 + r.rand.IntN(3)}
 	switch {
 	case r.chance(20):
 		key.channel, key.to = chat, pick(r, rooms...)
+	case r.chance(30):
+		key, o.reply = phoneOf(at.tenant, pick(r, phones...)), pick(r, o.reply, gone)
 	case r.chance(30):
 		key.to, o.sends = "", 1+r.rand.IntN(12)
 	}

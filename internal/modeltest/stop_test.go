@@ -14,72 +14,119 @@ type cancelCount struct {
 	events []*event
 }
 
+// scope is what a cancel or a retraction names. An empty type or tag means all.
+type scope struct{ source, eventType, tag string }
+
+func (r *run) pickScope(source string) scope {
+	s := scope{source: source}
+	if r.chance(15) {
+		s.eventType = pick(r, categories...).key
+	}
+	if r.chance(20) {
+		s.tag = pick(r, tags...)
+	}
+	return s
+}
+
+// covers goes by the parent that the event has in a state. A tag is only of the source itself.
+func (s scope) covers(now state, e *event) bool {
+	within := e.inProject(span{states: []state{now}}, func(project string) answer { return when(project == s.source) }) == yes
+	return (e.task == s.source || within && s.tag == "") && (s.eventType == "" || s.eventType == e.category.key) && (s.tag == "" || s.tag == e.tag)
+}
+
+func everything(state, *event) bool { return true }
+
 func (r *run) cancel() {
 	at := r.target()
-	in := contract.CancelInput{SourceType: "task", SourceID: at.task}
-	if r.chance(20) {
-		in.EventType = pick(r, categories...).key
-	}
-	r.inTransaction(at.tenant, []string{projectOf(at.task)}, func(tx *transaction) {
+	of := r.pickScope(at.task)
+	in := contract.CancelInput{SourceType: "task", SourceID: at.task, EventType: of.eventType, Tag: of.tag}
+	r.inTransaction(at.tenant, []string{firstProject(at.task)}, func(tx *transaction) {
 		r.logf("%s cancels %v in %s", tx.name, in, at.tenant)
 		result, _ := callIn(r, tx, tx.process.CancelNotificationEvents, in)
-		covered := r.stopEvents(tx, stop{code: contract.CodeCancelled}, func(e *event) bool {
-			return e.task == at.task && (in.EventType == "" || in.EventType == e.category.key)
-		})
-		tx.effects = append(tx.effects, func(state) { r.world.cancels = append(r.world.cancels, cancelCount{result, tx.name, covered}) })
+		count := cancelCount{CancelResult: result, name: tx.name}
+		for e := range r.loggedSoFar(tx) {
+			if of.covers(r.world.now(), e) {
+				count.events = append(count.events, e)
+			}
+		}
+		r.stopEvents(tx, stop{code: contract.CodeCancelled}, of.covers)
+		tx.effects = append(tx.effects, func(state) { r.world.cancels = append(r.world.cancels, count) })
 	})
 }
 
 func (r *run) retract() {
 	at := r.target()
-	r.retractFrom(at.tenant, "", r.source(at))
+	r.retractFrom(at.tenant, "", r.pickScope(r.source(at)))
 }
 
 func (r *run) retractFromUser() {
 	at := r.target()
-	r.retractFrom(at.tenant, at.user, r.source(at))
+	r.retractFrom(at.tenant, at.user, r.pickScope(r.source(at)))
 }
 
 // retractFrom takes a source back from a user or, with none, from everybody.
-func (r *run) retractFrom(tenant, user, source string) {
-	r.inTransaction(tenant, []string{projectOf(source)}, func(tx *transaction) {
-		in := contract.RetractInput{SourceType: typeOf(source), SourceID: source, UserID: user}
+func (r *run) retractFrom(tenant, user string, of scope) {
+	r.inTransaction(tenant, []string{firstProject(of.source)}, func(tx *transaction) {
+		in := contract.RetractInput{SourceType: typeOf(of.source), SourceID: of.source, UserID: user, EventType: of.eventType, Tag: of.tag}
 		r.logf("%s retracts %v in %s", tx.name, in, tenant)
 		callIn(r, tx, tx.process.RetractNotifications, in)
-		r.stopEvents(tx, stop{code: contract.CodeRetracted, user: user}, func(e *event) bool { return e.task == source || projectOf(e.task) == source })
-		ended := func(x row) bool { return x.tenant == tenant && x.source == source && (user == "" || x.user == user) }
-		tx.endFacts(ended, func(f fact) bool { return f.kind == follows && ended(row{f.person, f.subject}) })
+		r.stopEvents(tx, stop{code: contract.CodeRetracted, user: user}, of.covers)
+		if of.eventType+of.tag == "" {
+			ended := func(x row) bool { return x.tenant == tenant && x.source == of.source && (user == "" || x.user == user) }
+			tx.endFacts(ended, func(f fact) bool { return f.kind == follows && ended(row{f.person, f.subject}) })
+		}
 	})
 }
 
 func (r *run) erase() {
 	p := r.target().person
+	r.erasePerson(p, contract.EraseUserInput{UserID: p.user})
+}
+
+func (r *run) eraseGuest() {
+	p := person{r.target().tenant, pick(r, guests...)}
+	r.erasePerson(p, contract.EraseUserInput{Aliases: []string{p.user}})
+}
+
+func (r *run) erasePerson(p person, in contract.EraseUserInput) {
 	r.inTransaction(p.tenant, projects, func(tx *transaction) {
 		r.logf("%s erases %v", tx.name, p)
-		callIn(r, tx, tx.process.EraseNotificationUser, contract.EraseUserInput{UserID: p.user})
-		r.stopEvents(tx, stop{code: erased, user: p.user}, func(*event) bool { return true })
+		callIn(r, tx, tx.process.EraseNotificationUser, in)
+		r.stopEvents(tx, stop{code: erased, user: p.user}, everything)
+		called := r.world.latest()
 		tx.endFacts(func(x row) bool { return x.person == p }, func(f fact) bool {
-			return f.person == p && slices.Contains([]factKind{follows, mutes, optedOut}, f.kind)
+			return f.person == p && (slices.Contains([]factKind{follows, mutes, optedOut, isListedAs}, f.kind) ||
+				f.kind == owns && r.world.devices[phoneOf(p.tenant, f.subject)].registered <= called)
 		})
+		tx.effects = append(tx.effects, set(fact{p, isBeingErased, ""}, true))
 	})
 }
 
-// stopEvents has the commit of tx stop the matching events that have been logged so far, and returns them.
-func (r *run) stopEvents(tx *transaction, s stop, match func(*event) bool) (covered []*event) {
-	tx.hasStop = true
-	cover := func(events []*event, covers answer) {
-		for _, e := range events {
-			if e.tenant == tx.tenant && match(e) {
-				covered = append(covered, e)
-				tx.effects = append(tx.effects, func(next state) { e.stops = append(e.stops, stop{s.code, s.user, next.number, covers}) })
-			}
+// loggedSoFar returns the events of a transaction's tenant, with maybe for those that another has yet to commit.
+func (r *run) loggedSoFar(tx *transaction) map[*event]answer {
+	logged := make(map[*event]answer)
+	for _, e := range r.world.events {
+		logged[e] = yes
+	}
+	for _, other := range r.open {
+		for _, e := range other.events {
+			logged[e] = max(maybe, when(other == tx))
 		}
 	}
-	cover(r.world.events, yes)
-	for _, other := range r.open {
-		cover(other.events, max(maybe, when(other == tx)))
+	maps.DeleteFunc(logged, func(e *event, _ answer) bool { return e.tenant != tx.tenant })
+	return logged
+}
+
+// stopEvents has the commit of tx stop the matching events that have been logged so far.
+func (r *run) stopEvents(tx *transaction, s stop, match func(state, *event) bool) {
+	tx.hasStop = true
+	for e, covers := range r.loggedSoFar(tx) {
+		tx.effects = append(tx.effects, func(next state) {
+			if match(next, e) { // next has the moves that tx made before this call
+				e.stops = append(e.stops, stop{s.code, s.user, next.number, covers})
+			}
+		})
 	}
-	return covered
 }
 
 // endFacts has the commit of tx end some facts, which are stored in some rows.

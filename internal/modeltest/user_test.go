@@ -37,8 +37,8 @@ func (r *run) mute() {
 
 func (r *run) choose() {
 	p := r.target().person
-	choice := contract.Choice{Category: "*", Channel: pick(r, email, email, inbox)}
-	if c := pick(r, categories...); !c.required {
+	choice := contract.Choice{Category: "*", Channel: pick(r, email, email, inbox, push)}
+	if c := pick(r, categories...); !c.isUrgent() && c.offers(choice.Channel) {
 		choice.Category = c.key
 	}
 	off := fact{p, optedOut, cell(choice.Category, choice.Channel)}
@@ -87,16 +87,20 @@ func (r *run) markAll() {
 
 func (r *run) changeAccess() {
 	at := r.target()
-	out := fact{at.person, lockedOut, projectOf(at.task)}
-	allowed := r.world.now().facts[out]
-	r.world.change(set(out, !allowed))
-	r.logf("the host sets the access of %v to %s to %t", at.person, out.subject, allowed)
+	r.toggle(fact{at.person, lockedOut, r.world.now().home(at.tenant, at.task)})
+}
+
+// toggle changes a fact that is the host's, of which Belfry is not told.
+func (r *run) toggle(f fact) {
+	value := !r.world.now().facts[f]
+	r.world.change(set(f, value))
+	r.logf("the host makes %v %t", f, value)
 }
 
 func (r *run) listInbox(p person) contract.NotificationList {
 	for _, e := range r.world.events {
-		if e.tenant == p.tenant && r.world.now().holds(p, lockedOut, projectOf(e.task)) {
-			r.hidden[hiding{p, e.task}] = true
+		if e.tenant == p.tenant && r.world.present().isLockedOut(p, e.task) == yes {
+			r.hidden[hiding{p, e.task}] = r.clock.now()
 		}
 	}
 	return ask(r, r.asUser(p), r.current.ListNotifications, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}})

@@ -7,11 +7,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/belfry/belfry/contract"
 )
 
-// Both tenants use the same ids. A task's id starts with that of its project.
+// Both tenants use the same ids. A task's id starts with that of the project in which it begins.
 var (
 	tenants  = []string{"acme", "zeta"}
 	users    = []string{"ada", "bob", "cyd", "dan", "eve", "fay"}
@@ -19,15 +17,19 @@ var (
 	tasks    = []string{"p/1", "p/2", "p/3", "q/1"}
 	sources  = slices.Concat(projects, tasks)
 	rooms    = []string{"#dev", "#ops"}
+	guests   = []string{"kim@example.com", "lee@example.com"}
+	phones   = []string{"phone1", "phone2", "phone3"}
+	roles    = []string{"admins", "staff"}
+	tags     = []string{"alpha", "beta"}
 )
 
-func projectOf(source string) string {
+func firstProject(source string) string {
 	project, _, _ := strings.Cut(source, "/")
 	return project
 }
 
 func typeOf(source string) string {
-	if source == projectOf(source) {
+	if source == firstProject(source) {
 		return "project"
 	}
 	return "task"
@@ -37,6 +39,9 @@ func typeOf(source string) string {
 type person struct{ tenant, user string }
 
 func (p person) String() string { return p.tenant + "/" + p.user }
+
+// everybody has the facts that are about a whole tenant.
+func everybody(tenant string) person { return person{tenant: tenant} }
 
 // fact is something that is true or false of a person.
 type fact struct {
@@ -50,11 +55,19 @@ func (f fact) String() string { return fmt.Sprintf("“%v %s %s”", f.person, f
 type factKind string
 
 const (
-	follows   factKind = "follows"          // a source
-	mutes     factKind = "mutes"            // a source
-	lockedOut factKind = "is locked out of" // a project
-	optedOut  factKind = "has turned off"   // a category, or "*", on a channel: see cell
-	hasRead   factKind = "has read"         // an event, by id
+	follows       factKind = "follows"          // a source
+	mutes         factKind = "mutes"            // a source
+	lockedOut     factKind = "is locked out of" // a project
+	optedOut      factKind = "has turned off"   // a category, or "*", on a channel: see cell
+	hasRead       factKind = "has read"         // an event, by id
+	isIn          factKind = "is in"            // a role
+	owns          factKind = "owns"             // a phone
+	isListedAs    factKind = "is listed as"     // a kind of feedback
+	isBeingErased factKind = "is being erased"
+
+	// These are facts of everybody.
+	hasMoved   factKind = "has moved"   // a task, or an event by id
+	cannotList factKind = "cannot list" // a role
 )
 
 func cell(category, channel string) string { return category + " by " + channel }
@@ -62,6 +75,7 @@ func cell(category, channel string) string { return category + " by " + channel 
 // state is the world at one moment. It never changes.
 type state struct {
 	number int
+	began  time.Time
 	facts  map[fact]bool
 }
 
@@ -74,16 +88,22 @@ type world struct {
 	mu     sync.Mutex // guards states, which the host's callbacks read
 	states []state
 
+	clock  *clock
 	events []*event
 	// cancels holds what each committed cancel said that it had stopped.
 	cancels []cancelCount
 	// rescheduled is when each person last changed a digest or a pause.
 	rescheduled map[person]time.Time
 	logged      int
+	devices     map[address]device
+	phoneByID   map[string]string
 }
 
-func newWorld() *world {
-	return &world{states: []state{{facts: map[fact]bool{}}}, rescheduled: map[person]time.Time{}}
+func newWorld(c *clock) *world {
+	return &world{
+		clock: c, states: []state{{facts: map[fact]bool{}}}, rescheduled: map[person]time.Time{},
+		devices: map[address]device{}, phoneByID: map[string]string{},
+	}
 }
 
 func (w *world) now() state {
@@ -95,18 +115,20 @@ func (w *world) now() state {
 func (w *world) latest() int { return w.now().number }
 
 // since returns the states from that number on.
-func (w *world) since(number int) []state {
+func (w *world) since(number int) span {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.states[number:]
+	return span{w.states[number:], w.clock.now()}
 }
+
+func (w *world) present() span { return w.since(w.latest()) }
 
 // effect is what an action does to the next state.
 type effect func(next state)
 
 func (w *world) change(effects ...effect) {
 	next := w.now()
-	next = state{next.number + 1, maps.Clone(next.facts)}
+	next = state{next.number + 1, w.clock.now(), maps.Clone(next.facts)}
 	for _, apply := range effects {
 		apply(next)
 	}
@@ -123,78 +145,6 @@ func (w *world) event(tenant, id string) *event {
 	for _, e := range w.events {
 		if e.tenant == tenant && e.id == id {
 			return e
-		}
-	}
-	return nil
-}
-
-type event struct {
-	id, tenant, task, actor string
-	category                category
-	hints                   []string
-	envelope                contract.Envelope
-	// mentioned is a user whose id is in its data, whether or not the event is theirs.
-	mentioned string
-	// committed is the first state in which it exists, and due the time from which it may be dispatched.
-	committed int
-	due       time.Time
-	stops     []stop
-	tellings  []*telling
-
-	status contract.EventStatus
-	// dispatch is nil until the event has been seen to be dispatched.
-	dispatch *dispatch
-}
-
-func (e *event) String() string {
-	return fmt.Sprintf("event %s (%s on %s of %s)", e.id, e.category.key, e.task, e.tenant)
-}
-
-// dispatch is what is known of the moment when an event was dispatched.
-type dispatch struct {
-	states []state // it read one of these
-	before time.Time
-	// maybeOlder is set if the process with the older configuration may have done it.
-	maybeOlder bool
-}
-
-// stop is a cancel, a retraction or an erasure that covers an event.
-type stop struct {
-	code contract.Code
-	user string // empty for everybody
-	from int    // the first state in which it holds
-	// covers is maybe for an event that another transaction had logged, but not committed, at the call.
-	covers answer
-}
-
-// telling is one event on one channel for one user or room, whether or not it is owed.
-type telling struct {
-	*event
-	channel, user, room string
-
-	// traced is set once the outcome of the dispatch has been checked, and ended once nothing more can happen.
-	traced, ended bool
-	inInbox       bool
-	status        contract.DeliveryStatus
-	sends         []*send
-}
-
-func (t *telling) String() string {
-	return fmt.Sprintf("%v for %s by %s", t.event, t.user+t.room, t.channel)
-}
-
-func (t *telling) person() person { return person{t.tenant, t.user} }
-
-func (t *telling) address() address { return address{lane{t.tenant, t.channel}, t.user + t.room} }
-
-func (t *telling) accepted() bool {
-	return slices.ContainsFunc(t.sends, func(s *send) bool { return s.reply == accept })
-}
-
-func (e *event) telling(channel, to string) *telling {
-	for _, t := range e.tellings {
-		if t.channel == channel && t.user+t.room == to {
-			return t
 		}
 	}
 	return nil
