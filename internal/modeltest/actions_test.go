@@ -51,6 +51,8 @@ var actions = []action{
 	{5, nil, (*run).stopDuringSend},
 	{3, nil, (*run).stopWaitingMessages},
 	{2, nil, (*run).stopBesideUser},
+	{4, nil, (*run).changeBeforeSend},
+	{3, nil, (*run).changeBetweenSteps},
 	{6, (*run).hasHeldSend, (*run).cancel},
 	{2, (*run).hasHeldSend, (*run).erase},
 	{3, (*run).hasHeldSend, (*run).retract},

@@ -28,8 +28,8 @@ func (r *run) checkProgress() {
 			r.failf(isolation, "%v is due, and a drain has left it", e)
 		}
 		for _, t := range e.tellings {
-			if t.status == contract.DeliveryPending && !r.mayWait(t, now) {
-				r.failf(isolation, "%v is due, and a drain has left it: %+v", t, r.trace(e))
+			if t.status == contract.DeliveryPending && !r.mayWait(t, now) && !r.mayShareStoppingDigest(t) {
+				r.failf(isolation, "%v is due, and a drain has left it: %+v", t, r.trace(e).Recipients)
 			}
 		}
 	}
@@ -40,6 +40,15 @@ func (r *run) mayBeStopping(e *event) bool {
 	return slices.ContainsFunc(r.open, func(tx *transaction) bool {
 		has := func(project string) answer { return when(slices.Contains(tx.projects, project)) }
 		return tx.hasStop && tx.tenant == e.tenant && max(has(firstProject(e.task)), e.inProject(r.world.present(), has)) == yes
+	})
+}
+
+// mayShareStoppingDigest reports whether an open transaction may be holding back a digest that has this item too.
+func (r *run) mayShareStoppingDigest(t *telling) bool {
+	_, hasSchedule := r.world.rescheduled[t.person()]
+	return t.user != "" && (hasSchedule || t.isTimed() != no) && slices.ContainsFunc(r.world.events, func(e *event) bool {
+		other := e.telling(t.channel, t.user, t.to)
+		return e.tenant == t.tenant && other != nil && e.dispatch != nil && !other.ended && r.mayBeStopping(e)
 	})
 }
 

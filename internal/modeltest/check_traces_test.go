@@ -63,15 +63,13 @@ func find[T any](in []T, match func(T) bool) (found T) {
 }
 
 func (r *run) checkInboxTrace(t *telling, got contract.RecipientTrace) {
-	t.inInbox, t.ended = when(got.InInbox), true
-	if _, hidden := r.hidden[hiding{t.person(), t.task}]; hidden && got.Code == contract.CodeNoAccess && len(t.dispatch.states) > 1 {
-		t.inInbox = maybe // a list may have hidden it already
-	}
-	if code := t.forbidden(atDispatch, t.dispatch.span); got.InInbox && code != "" {
+	_, mayBeHidden := r.hidden[hiding{t.person(), t.task}]
+	t.inInbox, t.ended = got.InInbox || got.Code == contract.CodeHidden && mayBeHidden, true
+	if code := t.forbidden(atDispatch, t.dispatch.span); t.inInbox && code != "" {
 		r.failf(privacy, "%v arrived in spite of %s", t, code)
 	}
 	excuses := t.excuses(atDispatch, t.dispatch.span)
-	if !got.InInbox && !t.explains(got.Code, excuses) {
+	if !t.inInbox && !t.explains(got.Code, excuses) {
 		r.failf(accounting, "%v did not arrive, as %q; the true reasons are %v", t, got.Code, excuses)
 	}
 }

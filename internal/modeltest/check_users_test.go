@@ -43,7 +43,7 @@ func (r *run) checkInbox(p person) {
 			continue
 		}
 		t := e.telling(inbox, p.user, p.user)
-		if listed[e] || t.traced && t.inInbox == no {
+		if listed[e] || t.traced && !t.inInbox {
 			r.failf(delivery, "%v is listed twice, or against its trace", t)
 		}
 		if code := t.forbidden(atReading, now); code != "" {
@@ -61,7 +61,7 @@ func (r *run) checkInbox(p person) {
 	}
 	for _, e := range r.world.events {
 		t, mayBeHidden := e.telling(inbox, p.user, p.user), now.until.Sub(r.hidden[hiding{p, e.task}]) < time.Hour+slack
-		if e.tenant == p.tenant && t.inInbox == yes && !listed[e] && len(t.excuses(atReading, now)) == 0 && !mayBeHidden {
+		if e.tenant == p.tenant && t.inInbox && !listed[e] && len(t.excuses(atReading, now)) == 0 && !mayBeHidden {
 			r.failf(delivery, "%v is not listed", t)
 		}
 	}

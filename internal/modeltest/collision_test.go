@@ -1,6 +1,11 @@
 package modeltest
 
-import "slices"
+import (
+	"slices"
+	"time"
+
+	"github.com/belfry/belfry/contract"
+)
 
 // The actions here are short series of others, all aimed at the focus. Chance alone would seldom put them in a row.
 
@@ -65,6 +70,48 @@ func (r *run) stopBesideUser() {
 	if r.hasOpen() {
 		r.step((*run).endTransaction)
 	}
+}
+
+// changeBeforeSend changes what the check before a send looks at, while messages wait for their time or a retry.
+func (r *run) changeBeforeSend() {
+	r.pinned = true
+	defer func() { r.pinned = false }()
+	phone := pick(r, phones...)
+	r.registerPhone(r.focus.person, phone)
+	r.failSends(phoneOf(r.focus.tenant, phone), outage{unavailable, 3})
+	r.failSends(address{lane{r.focus.tenant, email}, r.focus.user}, outage{unavailable, 3})
+	r.follow()
+	for range 3 {
+		r.emit()
+	}
+	r.step((*run).drain)
+	handOver := func(r *run) { r.registerPhone(person{r.focus.tenant, pick(r, users...)}, phone) }
+	for range 2 {
+		r.step(pick(r, handOver, (*run).markAll, (*run).mute, (*run).choose, (*run).changeAccess, (*run).move, (*run).reportFeedback))
+	}
+	r.step(func(r *run) { r.advance(8 * time.Minute) })
+	r.step((*run).drain)
+}
+
+// changeBetweenSteps comes between the steps of a dispatch, which a role that cannot be listed keeps apart.
+func (r *run) changeBetweenSteps() {
+	r.pinned = true
+	defer func() { r.pinned = false }()
+	role := pick(r, roles...)
+	broken := fact{everybody(r.focus.tenant), cannotList, role}
+	r.hostSets(fact{r.focus.person, isIn, role}, true)
+	r.hostSets(broken, true)
+	e := r.newEvent()
+	e.groups = append(e.groups, contract.RecipientGroup{SourceType: "role", SourceID: role, Reason: mentioned})
+	r.inTransaction(e.tenant, nil, func(tx *transaction) { r.log(tx, e) })
+	r.step((*run).drain)
+	r.step(pick(r, (*run).cancel, (*run).retract, (*run).retractFromUser, (*run).erase, (*run).choose, (*run).move))
+	if r.chance(50) {
+		r.step((*run).drain)
+	}
+	r.hostSets(broken, false)
+	r.step(func(r *run) { r.advance(40 * time.Second) })
+	r.step((*run).drain)
 }
 
 // leaveOpen begins a transaction that the tenant's next cancels, retractions and erasures join.

@@ -23,9 +23,10 @@ type device struct {
 
 func phoneOf(tenant, phone string) address { return address{lane{tenant, push}, phone} }
 
-// register may take the phone from another user.
-func (r *run) register() {
-	p, phone := r.target().person, r.targetPhone()
+func (r *run) register() { r.registerPhone(r.target().person, r.targetPhone()) }
+
+// registerPhone may take it from another user.
+func (r *run) registerPhone(p person, phone string) {
 	own, before := fact{p, owns, phone}, r.world.devices[phoneOf(p.tenant, phone)]
 	r.logf("%v registers %s", p, phone)
 	id := ask(r, r.asUser(p), r.current.RegisterNotificationDevice, contract.RegisterDeviceInput{Channel: push, Address: phone, Name: phone}).ID

@@ -107,7 +107,11 @@ func (r *run) log(tx *transaction, e *event) {
 
 // add has the commit of tx bring a new event into the world.
 func (r *run) add(tx *transaction, e *event, logged contract.LogResult) {
-	now := r.clock.now()
+	// A transaction that was open when the clock jumped may have either time.
+	now := logged.Event.CreatedAt
+	if now.Before(tx.began.Add(-slack)) || now.After(r.clock.now().Add(slack)) {
+		r.failf(accounting, "%s began at %v, and its event is from %v", tx.name, tx.began, now)
+	}
 	if e.id, e.happened = logged.Event.ID, e.due; e.happened.Before(now) {
 		e.happened = now
 	}

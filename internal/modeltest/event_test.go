@@ -19,7 +19,7 @@ type event struct {
 	envelope                             contract.Envelope
 	// inData is a user whose id is in its data, whether or not the event is theirs.
 	inData string
-	// happened is when it was logged, or when a reminder falls due.
+	// happened is when it was logged, or when a reminder falls due. A type's expiry counts from then.
 	happened, ownExpiry time.Time
 	// committed is the first state in which it exists, and due the time from which it may be dispatched.
 	committed int
@@ -72,7 +72,7 @@ type telling struct {
 
 	// traced is set once the outcome of the dispatch has been checked, and ended once nothing more can happen.
 	traced, ended bool
-	inInbox       answer
+	inInbox       bool
 	status        contract.DeliveryStatus
 	sends         []*send
 }

@@ -168,6 +168,10 @@ func (r *run) breakAdapter() {
 	case r.chance(30):
 		key.to, o.sends = "", 1+r.rand.IntN(12)
 	}
+	r.failSends(key, o)
+}
+
+func (r *run) failSends(key address, o outage) {
 	r.logf("the next %d sends to %v will get %q", o.sends, key, o.reply)
 	r.service.mu.Lock()
 	defer r.service.mu.Unlock()

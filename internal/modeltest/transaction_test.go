@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -17,6 +18,7 @@ type transaction struct {
 	pgx.Tx
 	name, tenant string
 	process      *process
+	began        time.Time
 	// leftOpen is set if it outlasts the step that began it.
 	leftOpen bool
 
@@ -81,7 +83,7 @@ func (r *run) inTransaction(tenant string, within []string, work func(*transacti
 func (r *run) begin(tenant string) *transaction {
 	begun, err := r.pool.Begin(r.t.Context())
 	r.must(err)
-	tx := &transaction{Tx: begun, name: fmt.Sprint("tx", len(r.history)), tenant: tenant, process: pick(r, r.current, r.current, r.older)}
+	tx := &transaction{Tx: begun, name: fmt.Sprint("tx", len(r.history)), tenant: tenant, began: r.clock.now(), process: pick(r, r.current, r.current, r.older)}
 	r.open = append(r.open, tx)
 	return tx
 }

@@ -90,9 +90,10 @@ func (r *run) changeAccess() {
 	r.toggle(fact{at.person, lockedOut, r.world.now().home(at.tenant, at.task)})
 }
 
-// toggle changes a fact that is the host's, of which Belfry is not told.
-func (r *run) toggle(f fact) {
-	value := !r.world.now().facts[f]
+func (r *run) toggle(f fact) { r.hostSets(f, !r.world.now().facts[f]) }
+
+// hostSets changes a fact that is the host's, of which Belfry is not told.
+func (r *run) hostSets(f fact, value bool) {
 	r.world.change(set(f, value))
 	r.logf("the host makes %v %t", f, value)
 }
