@@ -1,14 +1,19 @@
 -- Each statement of a purge spares by itself what is still pending, so it can stop anywhere.
 
 -- name: ListTenantsToPurge :many
--- Steps from tenant to tenant, and looks at the oldest event of each.
+-- Steps from tenant to tenant, and looks at the oldest event of each. If that is old, it passes over up to 100
+-- reminders that have not been due for long, so that a tenant with nothing else costs no further statement.
 WITH RECURSIVE oldest AS (
     (SELECT f.tenant_id, f.created_at FROM belfry.event f ORDER BY f.tenant_id, f.id LIMIT 1)
     UNION ALL
     SELECT n.tenant_id, n.created_at FROM oldest o CROSS JOIN LATERAL (
         SELECT e.tenant_id, e.created_at FROM belfry.event e WHERE e.tenant_id > o.tenant_id ORDER BY e.tenant_id, e.id LIMIT 1) n
 )
-SELECT tenant_id::text FROM oldest WHERE created_at < @cutoff::timestamptz;
+SELECT t.tenant_id::text FROM oldest t
+WHERE t.created_at < @cutoff::timestamptz AND (
+    SELECT count(*) = 100 OR bool_or(greatest(o.created_at, o.not_before) < @cutoff::timestamptz)
+    FROM (SELECT e.created_at, e.not_before FROM belfry.event e WHERE e.tenant_id = t.tenant_id ORDER BY e.id LIMIT 100) o
+    WHERE o.created_at < @cutoff::timestamptz);
 
 -- name: ListOldestEvents :many
 SELECT e.id, e.created_at, greatest(e.created_at, e.not_before)::timestamptz AS happened_at

@@ -90,11 +90,16 @@ WITH RECURSIVE oldest AS (
     SELECT n.tenant_id, n.created_at FROM oldest o CROSS JOIN LATERAL (
         SELECT e.tenant_id, e.created_at FROM belfry.event e WHERE e.tenant_id > o.tenant_id ORDER BY e.tenant_id, e.id LIMIT 1) n
 )
-SELECT tenant_id::text FROM oldest WHERE created_at < $1::timestamptz
+SELECT t.tenant_id::text FROM oldest t
+WHERE t.created_at < $1::timestamptz AND (
+    SELECT count(*) = 100 OR bool_or(greatest(o.created_at, o.not_before) < $1::timestamptz)
+    FROM (SELECT e.created_at, e.not_before FROM belfry.event e WHERE e.tenant_id = t.tenant_id ORDER BY e.id LIMIT 100) o
+    WHERE o.created_at < $1::timestamptz)
 `
 
 // Each statement of a purge spares by itself what is still pending, so it can stop anywhere.
-// Steps from tenant to tenant, and looks at the oldest event of each.
+// Steps from tenant to tenant, and looks at the oldest event of each. If that is old, it passes over up to 100
+// reminders that have not been due for long, so that a tenant with nothing else costs no further statement.
 func (q *Queries) ListTenantsToPurge(ctx context.Context, cutoff time.Time) ([]string, error) {
 	rows, err := q.db.Query(ctx, listTenantsToPurge, cutoff)
 	if err != nil {
@@ -103,11 +108,11 @@ func (q *Queries) ListTenantsToPurge(ctx context.Context, cutoff time.Time) ([]s
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
-		var tenant_id string
-		if err := rows.Scan(&tenant_id); err != nil {
+		var t_tenant_id string
+		if err := rows.Scan(&t_tenant_id); err != nil {
 			return nil, err
 		}
-		items = append(items, tenant_id)
+		items = append(items, t_tenant_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
