@@ -23,6 +23,7 @@ import (
 	"github.com/belfry/belfry/internal/deliver"
 	"github.com/belfry/belfry/internal/dispatch"
 	"github.com/belfry/belfry/internal/httpapi/stream"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/queue"
 	"github.com/belfry/belfry/internal/upkeep"
 	"github.com/belfry/belfry/migrations"
@@ -73,8 +74,12 @@ func (m *Module) Commands() []host.Command {
 	for i, c := range commands.Table {
 		list[i] = host.Command{
 			Name: c.Name, Scope: c.Scope, InputSchema: c.Schema(commands.InputSchema), OutputSchema: c.Schema(commands.OutputSchema),
-			Call: func(ctx context.Context, db host.DB, input json.RawMessage) (json.RawMessage, error) {
-				return c.CallJSON(ctx, m.handlers, db, input)
+			Call: func(ctx context.Context, db host.DB, text json.RawMessage) (json.RawMessage, error) {
+				output, err := c.CallJSON(ctx, m.handlers, db, text)
+				if err != nil {
+					return nil, err
+				}
+				return input.EncodeJSON(output)
 			},
 		}
 	}

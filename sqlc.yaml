@@ -16,6 +16,7 @@ sql:
           actor_ids: ActorIDs
           decision_ids: DecisionIDs
           event_ids: EventIDs
+          reserved_ids: ReservedIDs
           message_ids: MessageIDs
           parent_ids: ParentIDs
           new_parent_ids: NewParentIDs

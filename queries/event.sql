@@ -15,18 +15,20 @@ RETURNING event_id AS id, belfry.now()::timestamptz AS created_at;
 -- name: InsertEvents :one
 -- Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
 -- It also stores tags and moves, which InsertEvent leaves out so that the usual emit does not pay for them.
+-- A batch that takes several statements gives each the ids and the time from ReserveEvents.
 WITH input AS MATERIALIZED (
-    SELECT nextval('belfry.event_id') AS id, i.*
-    FROM (SELECT unnest(@event_types::text[]) AS event_type, unnest(@source_types::text[]) AS source_type,
+    SELECT coalesce(i.reserved_id, nextval('belfry.event_id')) AS id, i.*
+    FROM (SELECT unnest(@reserved_ids::bigint[]) AS reserved_id, unnest(@event_types::text[]) AS event_type, unnest(@source_types::text[]) AS source_type,
                  unnest(@source_ids::text[]) AS source_id, unnest(@payload_hashes::bytea[]) AS payload_hash,
                  unnest(@payloads::text[]) AS payload, unnest(@parents::text[]) AS parents,
                  unnest(@destinations::text[]) AS destinations, unnest(@not_befores::timestamptz[]) AS not_before,
                  unnest(@expires_ats::timestamptz[]) AS expires_at, unnest(@tags::text[]) AS tag, unnest(@moved::boolean[]) AS moved) i
 ), event AS (
     INSERT INTO belfry.event (tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
-                              parents, destinations, not_before, expires_at, trace_parent, version)
+                              parents, destinations, not_before, expires_at, trace_parent, version, created_at)
     SELECT @tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
-           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), nullif(expires_at, '0001-01-01T00:00:00Z'), @trace_parent, 2
+           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), nullif(expires_at, '0001-01-01T00:00:00Z'), @trace_parent, 2,
+           coalesce(sqlc.narg(reserved_at)::timestamptz, belfry.now())
     FROM input
     ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
@@ -46,8 +48,11 @@ WITH input AS MATERIALIZED (
 )
 SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
        ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
-       belfry.now()::timestamptz AS created_at
+       coalesce(sqlc.narg(reserved_at)::timestamptz, belfry.now())::timestamptz AS created_at
 WHERE belfry.wake(@urgency::integer);
+
+-- name: ReserveEvents :one
+SELECT ARRAY(SELECT nextval('belfry.event_id') FROM generate_series(1, @count::integer))::bigint[] AS ids, belfry.now()::timestamptz AS created_at;
 
 -- name: FindEvents :many
 -- Finds the first of each duplicate. position counts the input from 1.

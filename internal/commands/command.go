@@ -43,8 +43,8 @@ type Command struct {
 	// Summary completes a sentence that starts with Name.
 	Summary       string
 	Input, Output reflect.Type
-	// CallJSON runs the command on JSON.
-	CallJSON func(ctx context.Context, h *Handlers, conn host.DB, input []byte) ([]byte, error)
+	// CallJSON runs the command on JSON, and returns its Output.
+	CallJSON func(ctx context.Context, h *Handlers, conn host.DB, input []byte) (any, error)
 
 	call any // a callFunc of Input and Output
 }
@@ -57,6 +57,8 @@ type caller struct {
 	tenant, user string
 	// joined says that the queries run in the caller's own transaction.
 	joined bool
+	// conn is what the caller gave. A direct handler may begin a transaction on it.
+	conn host.DB
 }
 
 func (c caller) as(userID string) caller {
@@ -101,7 +103,7 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 		}
 		if err := withQueries(ctx, conn, needsTx, func(q *db.Queries) (err error) {
 			_, joined := conn.(pgx.Tx)
-			out, err = handle(h, ctx, caller{q, principal.TenantID, principal.ActorID, joined}, in)
+			out, err = handle(h, ctx, caller{q, principal.TenantID, principal.ActorID, joined, conn}, in)
 			return err
 		}); err != nil {
 			return *new(Out), explain(name, err)
@@ -111,7 +113,7 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 	return Command{
 		Name: name, Scope: scope, Summary: summary, Input: reflect.TypeFor[In](), Output: reflect.TypeFor[Out](),
 		call: callFunc[In, Out](call),
-		CallJSON: func(ctx context.Context, h *Handlers, conn host.DB, body []byte) ([]byte, error) {
+		CallJSON: func(ctx context.Context, h *Handlers, conn host.DB, body []byte) (any, error) {
 			// Who may not call learns nothing of what their input lacks.
 			if _, err := h.Authorize(ctx, scope); err != nil {
 				return nil, err
@@ -120,11 +122,7 @@ func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, c
 			if err := input.DecodeJSON(body, &in); err != nil {
 				return nil, err
 			}
-			out, err := call(ctx, h, conn, in)
-			if err != nil {
-				return nil, err
-			}
-			return input.EncodeJSON(out)
+			return call(ctx, h, conn, in)
 		},
 	}
 }

@@ -8,9 +8,7 @@ import (
 	"sync"
 
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
-	"github.com/belfry/belfry/internal/telemetry"
 )
 
 func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contract.LogEventsInput) (out contract.LogEventsResult, err error) {
@@ -22,21 +20,9 @@ func (h *Handlers) logNotificationEvents(ctx context.Context, c caller, in contr
 	return out, err
 }
 
-// logAll stores events that have been checked, in one statement.
+// logAll stores events that have been checked: all or none.
 func (h *Handlers) logAll(ctx context.Context, c caller, events []input.Envelope) ([]contract.LogResult, error) {
-	insert := db.InsertEventsParams{TenantID: c.tenant, TraceParent: telemetry.TraceParent(ctx), Urgency: h.wake()}
-	for _, e := range events {
-		insert.EventTypes = append(insert.EventTypes, e.EventType)
-		insert.SourceTypes = append(insert.SourceTypes, e.SourceType)
-		insert.SourceIDs = append(insert.SourceIDs, e.SourceID)
-		insert.PayloadHashes = append(insert.PayloadHashes, e.Hash[:])
-		insert.Payloads = append(insert.Payloads, string(e.Payload))
-		insert.Parents = append(insert.Parents, input.EncodeList(e.Parents))
-		insert.Destinations = append(insert.Destinations, input.EncodeList(e.Destinations))
-		insert.NotBefores, insert.ExpiresAts = append(insert.NotBefores, e.NotBefore.UTC()), append(insert.ExpiresAts, e.ExpiresAt.UTC())
-		insert.Tags, insert.Moved = append(insert.Tags, e.Tag), append(insert.Moved, e.Moved)
-	}
-	row, err := c.InsertEvents(ctx, insert)
+	row, err := h.insertAll(ctx, c, events)
 	if err != nil {
 		return nil, err
 	}

@@ -235,17 +235,18 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) (Inser
 
 const insertEvents = `-- name: InsertEvents :one
 WITH input AS MATERIALIZED (
-    SELECT nextval('belfry.event_id') AS id, i.event_type, i.source_type, i.source_id, i.payload_hash, i.payload, i.parents, i.destinations, i.not_before, i.expires_at, i.tag, i.moved
-    FROM (SELECT unnest($2::text[]) AS event_type, unnest($3::text[]) AS source_type,
-                 unnest($4::text[]) AS source_id, unnest($5::bytea[]) AS payload_hash,
-                 unnest($6::text[]) AS payload, unnest($7::text[]) AS parents,
-                 unnest($8::text[]) AS destinations, unnest($9::timestamptz[]) AS not_before,
-                 unnest($10::timestamptz[]) AS expires_at, unnest($11::text[]) AS tag, unnest($12::boolean[]) AS moved) i
+    SELECT coalesce(i.reserved_id, nextval('belfry.event_id')) AS id, i.reserved_id, i.event_type, i.source_type, i.source_id, i.payload_hash, i.payload, i.parents, i.destinations, i.not_before, i.expires_at, i.tag, i.moved
+    FROM (SELECT unnest($3::bigint[]) AS reserved_id, unnest($4::text[]) AS event_type, unnest($5::text[]) AS source_type,
+                 unnest($6::text[]) AS source_id, unnest($7::bytea[]) AS payload_hash,
+                 unnest($8::text[]) AS payload, unnest($9::text[]) AS parents,
+                 unnest($10::text[]) AS destinations, unnest($11::timestamptz[]) AS not_before,
+                 unnest($12::timestamptz[]) AS expires_at, unnest($13::text[]) AS tag, unnest($14::boolean[]) AS moved) i
 ), event AS (
     INSERT INTO belfry.event (tenant_id, id, event_type, source_type, source_id, payload_hash, payload,
-                              parents, destinations, not_before, expires_at, trace_parent, version)
-    SELECT $13, id, event_type, source_type, source_id, payload_hash, payload,
-           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), nullif(expires_at, '0001-01-01T00:00:00Z'), $14, 2
+                              parents, destinations, not_before, expires_at, trace_parent, version, created_at)
+    SELECT $15, id, event_type, source_type, source_id, payload_hash, payload,
+           parents, destinations, nullif(not_before, '0001-01-01T00:00:00Z'), nullif(expires_at, '0001-01-01T00:00:00Z'), $16, 2,
+           coalesce($1::timestamptz, belfry.now())
     FROM input
     ORDER BY source_id COLLATE "C", source_type COLLATE "C", event_type COLLATE "C", payload_hash, id
     ON CONFLICT (tenant_id, source_type, source_id, event_type, payload_hash) WHERE source_type IS NOT NULL DO NOTHING
@@ -256,21 +257,23 @@ WITH input AS MATERIALIZED (
     RETURNING event_id
 ), tagged AS (
     INSERT INTO belfry.event_tag (tenant_id, event_id, source_type, source_id, tag)
-    SELECT $13, i.id, i.source_type, i.source_id, i.tag FROM input i WHERE CASE WHEN i.tag <> '' THEN i.id IN (SELECT id FROM event) END
+    SELECT $15, i.id, i.source_type, i.source_id, i.tag FROM input i WHERE CASE WHEN i.tag <> '' THEN i.id IN (SELECT id FROM event) END
 ), moves AS (
     INSERT INTO belfry.move (tenant_id, event_id, source_type, source_id, position, parent_type, parent_id)
-    SELECT $13, m.id, m.source_type, m.source_id, m.position, m.parents -> m.position ->> 'sourceType', m.parents -> m.position ->> 'sourceId'
+    SELECT $15, m.id, m.source_type, m.source_id, m.position, m.parents -> m.position ->> 'sourceType', m.parents -> m.position ->> 'sourceId'
     FROM (SELECT i.id, i.source_type, i.source_id, i.parents::jsonb AS parents, generate_series(0, jsonb_array_length(i.parents::jsonb) - 1) AS position
           FROM input i WHERE CASE WHEN i.moved THEN i.id IN (SELECT id FROM event) END) m
 )
 SELECT ARRAY(SELECT id FROM input)::bigint[] AS ids,
        ARRAY(SELECT event_id FROM queued)::bigint[] AS inserted,
-       belfry.now()::timestamptz AS created_at
-WHERE belfry.wake($1::integer)
+       coalesce($1::timestamptz, belfry.now())::timestamptz AS created_at
+WHERE belfry.wake($2::integer)
 `
 
 type InsertEventsParams struct {
+	ReservedAt    *time.Time
 	Urgency       int32
+	ReservedIDs   []int64
 	EventTypes    []string
 	SourceTypes   []string
 	SourceIDs     []string
@@ -294,9 +297,12 @@ type InsertEventsRow struct {
 
 // Ids follow the input. Rows go in in key order, so that two batches cannot deadlock.
 // It also stores tags and moves, which InsertEvent leaves out so that the usual emit does not pay for them.
+// A batch that takes several statements gives each the ids and the time from ReserveEvents.
 func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (InsertEventsRow, error) {
 	row := q.db.QueryRow(ctx, insertEvents,
+		arg.ReservedAt,
 		arg.Urgency,
+		arg.ReservedIDs,
 		arg.EventTypes,
 		arg.SourceTypes,
 		arg.SourceIDs,
@@ -313,5 +319,21 @@ func (q *Queries) InsertEvents(ctx context.Context, arg InsertEventsParams) (Ins
 	)
 	var i InsertEventsRow
 	err := row.Scan(&i.IDs, &i.Inserted, &i.CreatedAt)
+	return i, err
+}
+
+const reserveEvents = `-- name: ReserveEvents :one
+SELECT ARRAY(SELECT nextval('belfry.event_id') FROM generate_series(1, $1::integer))::bigint[] AS ids, belfry.now()::timestamptz AS created_at
+`
+
+type ReserveEventsRow struct {
+	IDs       []int64
+	CreatedAt time.Time
+}
+
+func (q *Queries) ReserveEvents(ctx context.Context, count int32) (ReserveEventsRow, error) {
+	row := q.db.QueryRow(ctx, reserveEvents, count)
+	var i ReserveEventsRow
+	err := row.Scan(&i.IDs, &i.CreatedAt)
 	return i, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/belfry/belfry/internal/commands"
 	"github.com/belfry/belfry/internal/httpapi/stream"
 	"github.com/belfry/belfry/internal/httpapi/token"
+	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/upkeep"
 )
 
@@ -69,16 +70,25 @@ func (a *API) serveCommand(w http.ResponseWriter, r *http.Request, command comma
 	if _, err := a.Handlers.Authorize(r.Context(), command.Scope); err != nil {
 		return err
 	}
-	input, err := readBody(w, r, command.Scope)
+	body, err := readBody(w, r, command.Scope)
 	if err != nil {
 		return err
 	}
 	ctx := commands.WithAcceptLanguage(r.Context(), r.Header.Get("Accept-Language"))
-	output, err := command.CallJSON(ctx, a.Handlers, a.Pool, input)
+	output, err := command.CallJSON(ctx, a.Handlers, a.Pool, body)
 	if err != nil {
 		return err
 	}
-	respond(w, http.StatusOK, "application/json", output)
+	if batch, ok := output.(contract.LogEventsResult); ok { // it repeats every payload
+		setHeaders(w, "application/json")
+		_ = input.WriteJSON(w, batch) // its text has been checked, so an error is a client that has gone
+		return nil
+	}
+	text, err := input.EncodeJSON(output)
+	if err != nil {
+		return err
+	}
+	respond(w, http.StatusOK, "application/json", text)
 	return nil
 }
 
@@ -99,11 +109,15 @@ func readBody(w http.ResponseWriter, r *http.Request, scope string) ([]byte, err
 	return nil, contract.Errorf(contract.CodeLimitExceeded, "", "the body is longer than %d bytes", limit)
 }
 
-func respond(w http.ResponseWriter, status int, contentType string, body []byte) {
+func setHeaders(w http.ResponseWriter, contentType string) {
 	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
+}
+
+func respond(w http.ResponseWriter, status int, contentType string, body []byte) {
+	setHeaders(w, contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has gone cannot be told
 }

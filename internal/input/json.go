@@ -5,6 +5,7 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strconv"
 	"strings"
@@ -21,6 +22,11 @@ import (
 // payload still match its hash.
 func EncodeJSON(v any) ([]byte, error) {
 	return json.Marshal(v, jsontext.PreserveRawStrings(true))
+}
+
+// WriteJSON is [EncodeJSON] for a result that is too large to hold twice.
+func WriteJSON(w io.Writer, v any) error {
+	return json.MarshalWrite(w, v, jsontext.PreserveRawStrings(true))
 }
 
 // payloadOptions encodes Data as encoding/json would, which is what callers
