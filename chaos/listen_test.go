@@ -56,7 +56,7 @@ func listenOn(t *testing.T, pool *pgxpool.Pool) (heard, logged lines) {
 	log := slog.New(slog.NewTextHandler(logged, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var group sync.WaitGroup
 	t.Cleanup(group.Wait)
-	group.Go(func() { queue.Listen(t.Context(), pool, log, queue.Events, heard.add) })
+	group.Go(func() { queue.Listen(t.Context(), pool, log, queue.Events, heard.add, func() {}) })
 	return heard, logged
 }
 

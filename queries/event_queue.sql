@@ -114,7 +114,7 @@ WITH fenced AS MATERIALIZED (
     FROM owed WHERE status = 'IN_MESSAGE'
 )
 SELECT event_id::bigint FROM fenced
-WHERE (SELECT CASE WHEN @announce::boolean THEN pg_notify('belfry_inboxes', @announcement::text) IS NOT NULL ELSE true END);
+WHERE (SELECT count(pg_notify('belfry_inboxes', part)) FROM string_to_table(@announcement::text, ' ') part) >= 0;
 
 -- name: GetReachedUsers :many
 -- Those of each event's users that it has considered already, with the channels on which they are owed it,

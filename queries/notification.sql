@@ -49,9 +49,13 @@ CROSS JOIN LATERAL (
 
 -- name: CountNotifications :many
 -- Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
+-- next_arrival is when the first snoozed item that counts returns, in microseconds since 1970, or 0.
 -- The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
 -- subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
-SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
+SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest,
+       coalesce((SELECT extract(epoch FROM o.arrived_at) * 1e6 FROM belfry.notification o
+                 WHERE belfry.in_inbox(o.state) AND o.tenant_id = i.tenant_id AND o.user_id = i.user_id AND o.state = @unseen::smallint
+                   AND o.arrived_at > belfry.now() ORDER BY o.arrived_at LIMIT 1), 0)::bigint AS next_arrival
 FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
       FROM (SELECT unnest((SELECT @tenant_ids::text[])) AS tenant_id, unnest((SELECT @user_ids::text[])) AS user_id) a
       LIMIT (SELECT cardinality(@user_ids::text[]))) i
@@ -141,4 +145,4 @@ FROM old WHERE n.tenant_id = old.tenant_id AND n.user_id = old.user_id AND n.eve
   AND (SELECT pg_notify('belfry_inboxes', @announcement::text)) IS NOT NULL;
 
 -- name: AnnounceInboxes :exec
-SELECT pg_notify('belfry_inboxes', @payload::text);
+SELECT pg_notify('belfry_inboxes', part) FROM string_to_table(@payload::text, ' ') part;

@@ -352,13 +352,13 @@ func (q *Queries) ReplayEvents(ctx context.Context, arg ReplayEventsParams) (int
 const writeEvents = `-- name: WriteEvents :many
 WITH fenced AS MATERIALIZED (
     SELECT q.tenant_id, q.event_id, i.next_step, i.next_user, i.next_cursor, i.group_reads
-    FROM (SELECT unnest($3::text[]) AS tenant_id, unnest($4::bigint[]) AS event_id, unnest($5::integer[]) AS next_step,
-                 unnest($6::text[]) AS next_user, unnest($7::bytea[]) AS next_cursor, unnest($8::integer[]) AS group_reads) i
+    FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id, unnest($4::integer[]) AS next_step,
+                 unnest($5::text[]) AS next_user, unnest($6::bytea[]) AS next_cursor, unnest($7::integer[]) AS group_reads) i
     CROSS JOIN LATERAL (
         SELECT o.tenant_id, o.event_id FROM belfry.event_queue o
-        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $9::bigint FOR UPDATE SKIP LOCKED
+        WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id AND o.lease = $8::bigint FOR UPDATE SKIP LOCKED
     ) q
-    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($10::text[]))
+    WHERE NOT EXISTS (SELECT FROM belfry.decision d WHERE d.tenant_id = ANY ($9::text[]))
        OR NOT EXISTS (SELECT FROM belfry.decisions_on_event(i.tenant_id, i.event_id, '') OFFSET 0)
 ), finished AS (
     DELETE FROM belfry.event_queue q USING fenced f WHERE q.tenant_id = f.tenant_id AND q.event_id = f.event_id AND f.next_step < 0
@@ -371,30 +371,30 @@ WITH fenced AS MATERIALIZED (
 ), contents AS (
     INSERT INTO belfry.event_content (tenant_id, event_id, audience, actor_id, actor_name, texts, sensitive, expires_at)
     SELECT c.tenant_id, c.event_id, c.audience, c.actor_id, c.actor_name, c.texts, c.sensitive, nullif(c.expires_at, '0001-01-01T00:00:00Z') FROM (
-        SELECT unnest($11::text[]) AS tenant_id, unnest($12::bigint[]) AS event_id,
-               unnest($13::smallint[]) AS audience, unnest($14::text[]) AS actor_id,
-               unnest($15::text[]) AS actor_name, unnest($16::text[]) AS texts,
-               unnest($17::boolean[]) AS sensitive, unnest($18::timestamptz[]) AS expires_at) c
+        SELECT unnest($10::text[]) AS tenant_id, unnest($11::bigint[]) AS event_id,
+               unnest($12::smallint[]) AS audience, unnest($13::text[]) AS actor_id,
+               unnest($14::text[]) AS actor_name, unnest($15::text[]) AS texts,
+               unnest($16::boolean[]) AS sensitive, unnest($17::timestamptz[]) AS expires_at) c
     WHERE (c.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), notifications AS (
     INSERT INTO belfry.notification (tenant_id, event_id, user_id, arrived_at, source_key, state, category, reason, code)
     SELECT n.tenant_id, n.event_id, unnest(n.users::text[]) AS user_id, n.arrived_at, n.source_key, n.state, n.category, n.reason, n.code
-    FROM (SELECT unnest($19::text[]) AS tenant_id, unnest($20::bigint[]) AS event_id,
-                 unnest($21::text[]) AS users, unnest($22::timestamptz[]) AS arrived_at,
-                 unnest($23::bigint[]) AS source_key, unnest($24::smallint[]) AS state,
-                 unnest($25::text[]) AS category, unnest($26::text[]) AS reason,
-                 unnest($27::text[]) AS code) n
+    FROM (SELECT unnest($18::text[]) AS tenant_id, unnest($19::bigint[]) AS event_id,
+                 unnest($20::text[]) AS users, unnest($21::timestamptz[]) AS arrived_at,
+                 unnest($22::bigint[]) AS source_key, unnest($23::smallint[]) AS state,
+                 unnest($24::text[]) AS category, unnest($25::text[]) AS reason,
+                 unnest($26::text[]) AS code) n
     WHERE (n.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), owed AS MATERIALIZED (
     SELECT d.tenant_id, d.event_id, d.user_id, d.channel, d.address, d.category, d.reason, d.hinted, d.locked, d.status, d.lane, d.wait_microseconds, d.group_key, d.code, d.message_id, d.queued_at FROM (
-        SELECT unnest($28::text[]) AS tenant_id, unnest($29::bigint[]) AS event_id,
-               unnest($30::text[]) AS user_id, unnest($31::text[]) AS channel,
-               unnest($32::text[]) AS address, unnest($33::text[]) AS category,
-               unnest($34::text[]) AS reason, unnest($35::boolean[]) AS hinted,
-               unnest($36::boolean[]) AS locked, unnest($37::text[]) AS status,
-               unnest($38::text[]) AS lane, unnest($39::bigint[]) AS wait_microseconds,
-               unnest($40::text[]) AS group_key, unnest($41::text[]) AS code,
-               unnest($42::uuid[]) AS message_id, $43::timestamptz AS queued_at) d
+        SELECT unnest($27::text[]) AS tenant_id, unnest($28::bigint[]) AS event_id,
+               unnest($29::text[]) AS user_id, unnest($30::text[]) AS channel,
+               unnest($31::text[]) AS address, unnest($32::text[]) AS category,
+               unnest($33::text[]) AS reason, unnest($34::boolean[]) AS hinted,
+               unnest($35::boolean[]) AS locked, unnest($36::text[]) AS status,
+               unnest($37::text[]) AS lane, unnest($38::bigint[]) AS wait_microseconds,
+               unnest($39::text[]) AS group_key, unnest($40::text[]) AS code,
+               unnest($41::uuid[]) AS message_id, $42::timestamptz AS queued_at) d
     WHERE (d.event_id IN (SELECT event_id FROM fenced)) IS TRUE
 ), deliveries AS (
     INSERT INTO belfry.delivery (tenant_id, event_id, user_id, channel, address, category, reason, hinted, locked, status, group_key, code,
@@ -411,11 +411,10 @@ WITH fenced AS MATERIALIZED (
     FROM owed WHERE status = 'IN_MESSAGE'
 )
 SELECT event_id::bigint FROM fenced
-WHERE (SELECT CASE WHEN $1::boolean THEN pg_notify('belfry_inboxes', $2::text) IS NOT NULL ELSE true END)
+WHERE (SELECT count(pg_notify('belfry_inboxes', part)) FROM string_to_table($1::text, ' ') part) >= 0
 `
 
 type WriteEventsParams struct {
-	Announce               bool
 	Announcement           string
 	TenantIDs              []string
 	EventIDs               []int64
@@ -468,7 +467,6 @@ type WriteEventsParams struct {
 // arrays is a run of users who get the same from one event, as an array literal.
 func (q *Queries) WriteEvents(ctx context.Context, arg WriteEventsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, writeEvents,
-		arg.Announce,
 		arg.Announcement,
 		arg.TenantIDs,
 		arg.EventIDs,

@@ -11,7 +11,7 @@ import (
 )
 
 const announceInboxes = `-- name: AnnounceInboxes :exec
-SELECT pg_notify('belfry_inboxes', $1::text)
+SELECT pg_notify('belfry_inboxes', part) FROM string_to_table($1::text, ' ') part
 `
 
 func (q *Queries) AnnounceInboxes(ctx context.Context, payload string) error {
@@ -83,17 +83,20 @@ func (q *Queries) ArchiveNotifications(ctx context.Context, arg ArchiveNotificat
 }
 
 const countNotifications = `-- name: CountNotifications :many
-SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest
+SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest,
+       coalesce((SELECT extract(epoch FROM o.arrived_at) * 1e6 FROM belfry.notification o
+                 WHERE belfry.in_inbox(o.state) AND o.tenant_id = i.tenant_id AND o.user_id = i.user_id AND o.state = $1::smallint
+                   AND o.arrived_at > belfry.now() ORDER BY o.arrived_at LIMIT 1), 0)::bigint AS next_arrival
 FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
-      FROM (SELECT unnest((SELECT $1::text[])) AS tenant_id, unnest((SELECT $2::text[])) AS user_id) a
-      LIMIT (SELECT cardinality($2::text[]))) i
+      FROM (SELECT unnest((SELECT $2::text[])) AS tenant_id, unnest((SELECT $3::text[])) AS user_id) a
+      LIMIT (SELECT cardinality($3::text[]))) i
 CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
     FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
                  OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
-          WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $3::smallint AND arrived_at <= belfry.now()
+          WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $1::smallint AND arrived_at <= belfry.now()
           ORDER BY arrived_at DESC LIMIT $4::integer) u
 ) unseen
 CROSS JOIN LATERAL (
@@ -108,27 +111,29 @@ ORDER BY i.position
 `
 
 type CountNotificationsParams struct {
+	Unseen    int16
 	TenantIDs []string
 	UserIDs   []string
-	Unseen    int16
 	MaxRows   int32
 	Seen      int16
 }
 
 type CountNotificationsRow struct {
-	Unseen int32
-	Unread int32
-	Newest int64
+	Unseen      int32
+	Unread      int32
+	Newest      int64
+	NextArrival int64
 }
 
 // Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
+// next_arrival is when the first snoozed item that counts returns, in microseconds since 1970, or 0.
 // The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
 // subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
 func (q *Queries) CountNotifications(ctx context.Context, arg CountNotificationsParams) ([]CountNotificationsRow, error) {
 	rows, err := q.db.Query(ctx, countNotifications,
+		arg.Unseen,
 		arg.TenantIDs,
 		arg.UserIDs,
-		arg.Unseen,
 		arg.MaxRows,
 		arg.Seen,
 	)
@@ -139,7 +144,12 @@ func (q *Queries) CountNotifications(ctx context.Context, arg CountNotifications
 	var items []CountNotificationsRow
 	for rows.Next() {
 		var i CountNotificationsRow
-		if err := rows.Scan(&i.Unseen, &i.Unread, &i.Newest); err != nil {
+		if err := rows.Scan(
+			&i.Unseen,
+			&i.Unread,
+			&i.Newest,
+			&i.NextArrival,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

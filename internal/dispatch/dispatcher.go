@@ -86,7 +86,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 		queue.Listen(ctx, d.Pool, d.Telemetry.Log, queue.Events, func(string) {
 			r.first.ready.Ring()
 			d.Wakeups.Events.Ring()
-		})
+		}, func() {})
 	})
 	group.Go(func() { r.poll(ctx) })
 	group.Go(func() {

@@ -42,7 +42,7 @@ func (r *run) rowsFor(b *batch, events []*event, settings *load.Settings) *rows 
 		out.addCandidates(e)
 	}
 	out.DistinctTenants = queue.Distinct(out.TenantIDs)
-	out.Announce, out.Announcement = out.inboxes.Any(), out.inboxes.Payload()
+	out.Announcement = out.inboxes.Payload()
 	return out
 }
 

@@ -5,10 +5,11 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
+	"strings"
 )
 
 // maxKeys is how many keys fit in NOTIFY's 8,000 bytes.
-const maxKeys = 1400
+const maxKeys, keyBytes = 1400, 4
 
 // InboxKey stands for an inbox in an announcement. Two that collide only wake each other.
 type InboxKey uint32
@@ -28,24 +29,21 @@ func (c *Changed) Add(tenant, userID string) {
 	if c.keys == nil {
 		c.keys = make(map[InboxKey]struct{})
 	}
-	if len(c.keys) <= maxKeys {
-		c.keys[KeyOf(tenant, userID)] = struct{}{}
-	}
+	c.keys[KeyOf(tenant, userID)] = struct{}{}
 }
 
-// Any reports whether there is something to announce.
-func (c *Changed) Any() bool { return len(c.keys) > 0 }
-
-// Payload names the inboxes, or is empty if there are too many to name.
+// Payload names the inboxes. If they need several NOTIFYs it has a space between each two,
+// at which WriteEvents and AnnounceInboxes split it.
 func (c *Changed) Payload() string {
-	if len(c.keys) > maxKeys {
-		return ""
-	}
-	raw := make([]byte, 0, 4*len(c.keys))
+	raw := make([]byte, 0, keyBytes*len(c.keys))
 	for key := range c.keys {
 		raw = binary.BigEndian.AppendUint32(raw, uint32(key))
 	}
-	return base64.RawStdEncoding.EncodeToString(raw)
+	var parts []string
+	for part := range slices.Chunk(raw, keyBytes*maxKeys) {
+		parts = append(parts, base64.RawStdEncoding.EncodeToString(part))
+	}
+	return strings.Join(parts, " ")
 }
 
 // Announcement is the payload for some inboxes of one tenant.
@@ -57,14 +55,14 @@ func Announcement(tenant string, userIDs ...string) string {
 	return c.Payload()
 }
 
-// KeysIn reads a payload. No keys means that any inbox may have changed.
+// KeysIn reads one NOTIFY. No keys means that any inbox may have changed.
 func KeysIn(payload string) []InboxKey {
 	raw, err := base64.RawStdEncoding.DecodeString(payload)
-	if err != nil || len(raw)%4 != 0 {
+	if err != nil || len(raw)%keyBytes != 0 {
 		return nil
 	}
 	var keys []InboxKey
-	for key := range slices.Chunk(raw, 4) {
+	for key := range slices.Chunk(raw, keyBytes) {
 		keys = append(keys, InboxKey(binary.BigEndian.Uint32(key)))
 	}
 	return keys

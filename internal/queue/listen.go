@@ -37,14 +37,16 @@ var (
 )
 
 // Listen calls heard with each payload on a NOTIFY channel until ctx ends. It
-// calls heard("") whenever it has connected, since it may have missed some.
+// calls heard("") whenever it has connected, since it may have missed some,
+// and lost whenever a connection has ended or failed.
 //
 // Behind a transaction pooler it never calls heard. A LISTEN there would stay on
 // a server connection and reach whoever borrows it next, and pgx would keep those
 // notifications in the host's memory for as long as its connection lives.
-func Listen(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger, topic string, heard func(payload string)) {
+func Listen(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger, topic string, heard func(payload string), lost func()) {
 	for reprobeAfter := firstReprobe; ; {
 		err := listen(ctx, pool, topic, heard)
+		lost()
 		wait := redialAfter
 		switch {
 		case ctx.Err() != nil:

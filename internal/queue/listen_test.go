@@ -26,7 +26,7 @@ func listen(t *testing.T, pool *pgxpool.Pool) (await func(want string)) {
 	var group sync.WaitGroup
 	t.Cleanup(group.Wait)
 	group.Go(func() {
-		queue.Listen(t.Context(), pool, slog.New(slog.NewTextHandler(t.Output(), nil)), queue.Events, func(payload string) { heard <- payload })
+		queue.Listen(t.Context(), pool, slog.New(slog.NewTextHandler(t.Output(), nil)), queue.Events, func(payload string) { heard <- payload }, func() {})
 	})
 	return func(want string) {
 		t.Helper()

@@ -31,14 +31,14 @@ type rig struct {
 	failed  atomic.Int32
 
 	mu sync.Mutex
-	// named holds every tenant and user that a query has named.
-	named map[string]bool
+	// named counts how often a query has named each tenant and user.
+	named map[string]int
 }
 
 func newRig(t *testing.T, changes ...func(*belfry.Config)) *rig {
 	t.Helper()
 	t.Parallel()
-	r := &rig{Host: testhost.New(t, changes...), named: make(map[string]bool)}
+	r := &rig{Host: testhost.New(t, changes...), named: make(map[string]int)}
 	pool := testdb.Pool(t, r.DB.URL, func(c *pgxpool.Config) {
 		c.ConnConfig.Tracer, c.ConnConfig.RuntimeParams["application_name"] = r, "hub"
 	})
@@ -52,7 +52,7 @@ func (r *rig) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQ
 	for _, arg := range query.Args {
 		ids, _ := arg.([]string)
 		for _, id := range ids {
-			r.named[id] = true
+			r.named[id]++
 		}
 	}
 	if len(query.Args) > 0 && r.failing.Load() {
@@ -126,7 +126,7 @@ func TestOnlyConnectedUsersAreQueried(t *testing.T) {
 	bob := r.watch("", "bob")
 	r.await(bob, 0)
 	r.awaitListening()
-	// An announcement names few inboxes one by one, and many not at all.
+	// One NOTIFY names the few, and the many need several.
 	for i, followers := range []int{10, 3000} {
 		r.Follow("task", "1", append(userIDs(followers), "bob")...)
 		r.notify(fmt.Sprint("To ", followers))
@@ -136,6 +136,40 @@ func TestOnlyConnectedUsersAreQueried(t *testing.T) {
 	defer r.mu.Unlock()
 	if got := slices.Sorted(maps.Keys(r.named)); !slices.Equal(got, []string{"", "bob"}) {
 		t.Errorf("the hub's queries named %q, want only the tenant and bob", got)
+	}
+}
+
+func TestFanOutsToOthersAndTimeAtRestCauseFewCounts(t *testing.T) {
+	r := newRig(t)
+	const connected = 200
+	var watchers []*stream.Watcher
+	for _, id := range testhost.Numbered("connected", connected) {
+		watchers = append(watchers, r.watch("", id))
+	}
+	r.Follow("task", "1", append(userIDs(3000), "bob")...)
+	bob := r.watch("", "bob")
+	r.awaitListening()
+	r.notify("After the recount that follows connecting", "bob")
+	r.await(bob, 1)
+	for _, w := range watchers {
+		r.await(w, 0)
+	}
+	counts := func() int {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.named[""] - r.named["bob"] // each count names the tenant
+	}
+
+	before, started := counts(), time.Now()
+	for i := range 5 {
+		r.notify(fmt.Sprint("To many ", i))
+		r.await(bob, i+2)
+	}
+	time.Sleep(3 * time.Second) // the rest itself: a longer one only allows more
+	// The sweep takes two minutes over all inboxes. Its shares are uneven.
+	allowed := 10 + int(2*connected*time.Since(started)/(2*time.Minute))
+	if got := counts() - before; got > allowed {
+		t.Errorf("%d counts of inboxes that did not change, want at most %d", got, allowed)
 	}
 }
 

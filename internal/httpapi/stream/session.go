@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -17,10 +18,10 @@ import (
 )
 
 const (
-	// Every inbox is also counted once in sweepSteps × sweepStep, a share at a
-	// time. That finds what NOTIFY cannot: a snooze that ends, or all behind a pooler.
-	sweepStep  = 500 * time.Millisecond
-	sweepSteps = 10
+	// Every inbox is also counted now and then, a share at each step. While announcements are heard, that
+	// has only a purge or a late clean-up to find. Otherwise, as behind a pooler, it finds every change.
+	sweepStep                    = 500 * time.Millisecond
+	sweepListening, sweepPolling = 2 * time.Minute, 5 * time.Second
 	// perQuery keeps each query short, so that a named change never waits long.
 	perQuery = 250
 )
@@ -34,6 +35,8 @@ type session struct {
 	ended <-chan struct{}
 	stop  func()
 	work  queue.Signal
+	// listening says that announcements are heard.
+	listening atomic.Bool
 
 	mu      sync.Mutex
 	inboxes map[queue.InboxKey][]*inbox
@@ -48,11 +51,11 @@ func startSession(pool *pgxpool.Pool, log *slog.Logger) *session {
 		pool: pool, log: log, ended: ctx.Done(), stop: func() { cancel(); group.Wait() }, work: queue.NewSignal(),
 		inboxes: make(map[queue.InboxKey][]*inbox), changed: make(map[*inbox]struct{}), toRecount: make(map[*inbox]struct{}),
 	}
-	group.Go(func() { queue.Listen(ctx, pool, log, queue.Inboxes, s.heard) })
+	group.Go(func() { queue.Listen(ctx, pool, log, queue.Inboxes, s.heard, func() { s.listening.Store(false) }) })
 	group.Go(func() { s.work.Serve(ctx, func() bool { return s.refresh(ctx) }) })
 	group.Go(func() {
-		for step := queue.InboxKey(0); queue.Sleep(ctx, sweepStep); step = (step + 1) % sweepSteps {
-			s.recount(func(key queue.InboxKey) bool { return key%sweepSteps == step })
+		for step := queue.InboxKey(0); queue.Sleep(ctx, sweepStep); step++ {
+			s.sweep(ctx, step)
 		}
 	})
 	return s
@@ -94,9 +97,10 @@ func (s *session) remove(w *Watcher) bool {
 }
 
 func (s *session) heard(payload string) {
+	s.listening.Store(true)
 	keys := queue.KeysIn(payload)
 	if len(keys) == 0 {
-		s.recount(func(queue.InboxKey) bool { return true })
+		s.recount(func(*inbox) bool { return true })
 		return
 	}
 	s.mu.Lock()
@@ -112,15 +116,34 @@ func (s *session) heard(payload string) {
 	}
 }
 
-func (s *session) recount(match func(queue.InboxKey) bool) {
+// sweep recounts one share of the inboxes, and those in which a snooze has ended, which nobody announces.
+func (s *session) sweep(ctx context.Context, step queue.InboxKey) {
+	steps := queue.InboxKey(sweepPolling / sweepStep)
+	if s.listening.Load() {
+		steps = queue.InboxKey(sweepListening / sweepStep)
+	}
+	anySnoozed := false
+	s.recount(func(in *inbox) bool {
+		anySnoozed = anySnoozed || in.last.NextArrival != 0
+		return in.key%steps == step%steps
+	})
+	if !anySnoozed {
+		return
+	}
+	if now, err := queue.Quick(s.pool).Now(ctx); err == nil { // the next step asks again
+		s.recount(func(in *inbox) bool { return in.last.NextArrival != 0 && in.last.NextArrival <= now.UnixMicro() })
+	}
+}
+
+func (s *session) recount(match func(*inbox) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for key, inboxes := range s.inboxes {
-		if match(key) {
-			for _, in := range inboxes {
+	for _, inboxes := range s.inboxes {
+		for _, in := range inboxes {
+			if match(in) {
 				s.toRecount[in] = struct{}{}
+				s.work.Ring()
 			}
-			s.work.Ring()
 		}
 	}
 }
@@ -138,7 +161,8 @@ func (s *session) refresh(ctx context.Context) bool {
 	rows, err := queue.Quick(s.pool).CountNotifications(ctx, count)
 	if err != nil {
 		s.log.ErrorContext(ctx, "cannot count inboxes for streams; will try again", "error", err)
-		return queue.Sleep(ctx, queue.ErrorPause) // the sweep brings them back
+		s.recount(func(in *inbox) bool { return slices.Contains(batch, in) })
+		return queue.Sleep(ctx, queue.ErrorPause)
 	}
 
 	s.mu.Lock()
