@@ -24,6 +24,6 @@ func bulkCase(ctx context.Context, b *bench) error {
 			return figures{"events/s": float64(n) / took}, cmp.Or(err, countErr, expect("events", stored, bulkSize+n))
 		})
 	})
-	b.report("events emitted, 1,000 a call", perSecond, measured.medians("events/s"), atLeast(1.3).times(riverVariant), atLeast(2).times(riverVariant))
+	b.reportRuns("events emitted, 1,000 a call", perSecond, measured, "events/s", atLeast(1.3).times(riverVariant), atLeast(2).times(riverVariant))
 	return err
 }

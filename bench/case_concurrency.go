@@ -6,6 +6,7 @@ import (
 	"time"
 )
 
+// concurrencyCase runs once, since the adapter's wait sets its figures.
 func concurrencyCase(ctx context.Context, b *bench) error {
 	db, err := newMailDatabase(ctx, "", everyday, wantsEmail)
 	if err != nil {
@@ -17,7 +18,7 @@ func concurrencyCase(ctx context.Context, b *bench) error {
 	sendsEach := max(b.size(15), 5)
 	for _, concurrency := range []int{16, 100, 500} {
 		label := fmt.Sprintf("concurrency %d", concurrency)
-		measured, err := b.compare(label, []string{belfryVariant}, func(variant string) (figures, error) {
+		measured, err := b.withRuns(1).compare(label, []string{belfryVariant}, func(variant string) (figures, error) {
 			return deliver(ctx, db, variant, setup{concurrency: concurrency}, concurrency*sendsEach/everyday.each, takes)
 		})
 		if err != nil {

@@ -55,7 +55,10 @@ func newDigestDatabase(ctx context.Context, tenant string, a audience, events in
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(db.exec(ctx, seedDispatched(tenant, mailEvent, events, a.sources), backdateDigests, seedDigests), db.settle(ctx)); err != nil {
+	seed := func() error {
+		return db.exec(ctx, seedDispatched(tenant, mailEvent, events, a.sources), backdateDigests, seedDigests)
+	}
+	if err := cmp.Or(db.indexAfter(ctx, seed), db.settle(ctx)); err != nil {
 		db.drop(ctx)
 		return nil, err
 	}

@@ -28,41 +28,34 @@ func drainCase(ctx context.Context, b *bench) error {
 				variant, with.joinAccess = riverVariant, true
 			case belfryReaders:
 				variant, with.batchAccess = belfryVariant, true
+			case belfryWorded:
+				return db.trial(ctx, belfryVariant, with, func(s *site) (figures, error) { return drainWorded(ctx, s, n) })
 			}
 			return db.trial(ctx, variant, with, func(s *site) (figures, error) { return drainBacklog(ctx, s, n, n) })
 		}
 	}
+	const rate = "events/s"
 	goals := []goal{atLeast(3).times(riverVariant), atLeast(4).times(riverVariant)}
 
-	open, err := b.compare("everyone may read", variantNames, drain(false))
+	open, err := b.compare("everyone may read", []string{belfryVariant, riverVariant, bareVariant, belfryWorded}, drain(false))
 	if err != nil {
 		return err
 	}
-	b.report("events drained, of "+count(n)+" with 10 followers each", perSecond, open.medians("events/s"), goals...)
+	b.reportRuns("events drained, of "+count(n)+" with 10 followers each", perSecond, open, rate, goals...)
 	b.report("WAL written for each", byteSize, open.medians("WAL bytes/event"))
+	worded := results{belfryVariant: open[belfryWorded], riverVariant: open[riverVariant]}
+	b.reportRuns("events with 3 reasons, 5 languages, 2 actions, a time and 2 KB of Markdown, beside River's plain ones", perSecond, worded, rate, atLeast(2).times(riverVariant))
+	b.report("text stored for each, before compression", byteSize, worded.medians("bytes/event"))
 
-	variants := b.allowed(variantNames)
-	if b.wants(riverVariant) {
-		variants = append(variants, riverJoined)
-	}
-	if b.wants(belfryVariant) {
-		variants = append(variants, belfryReaders)
-	}
-	checked, err := b.interleave("access is a query", variants, drain(true))
+	checked, err := b.compare("access is a query", []string{belfryVariant, riverVariant, riverJoined, belfryReaders}, drain(true))
 	if err != nil {
 		return err
 	}
-	rates := checked.medians("events/s")
-	b.report("events drained, when Access runs a query", perSecond, rates, goals...)
-	if b.wants(riverVariant) {
-		rates[riverVariant] = rates[riverJoined]
-		b.report("the same, if River joins the check into its insert", perSecond, rates)
-	}
-	if b.wants(belfryVariant) {
-		rates[belfryVariant] = rates[belfryReaders]
-		b.report("events drained, when Readers is one query and River joins the check", perSecond, rates,
-			atLeast(2.5).times(riverVariant), atLeast(4).times(riverVariant))
-	}
+	b.reportRuns("events drained, when Access runs a query", perSecond, checked, rate, goals...)
+	b.reportRuns("the same, if River joins the check into its insert", perSecond,
+		results{belfryVariant: checked[belfryVariant], riverVariant: checked[riverJoined]}, rate)
+	b.reportRuns("events drained, when Readers is one query and River joins the check", perSecond,
+		results{belfryVariant: checked[belfryReaders], riverVariant: checked[riverJoined]}, rate, atLeast(2.5).times(riverVariant), atLeast(4).times(riverVariant))
 	return nil
 }
 

@@ -23,7 +23,7 @@ func emitCase(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		b.report(fmt.Sprintf("time added to a transaction, clients: %d", load.clients), seconds, added,
+		b.reportRuns(fmt.Sprintf("time added to a transaction, clients: %d", load.clients), seconds, added, "added",
 			atMost(0.5).times(riverVariant), atMost(1.15).times(bareVariant))
 	}
 	return nil
@@ -32,7 +32,7 @@ func emitCase(ctx context.Context, b *bench) error {
 // emitLoad is rounds of blocks, in which each client commits so many transactions.
 type emitLoad struct{ clients, each, rounds int }
 
-func (l emitLoad) measure(ctx context.Context, b *bench) (byVariant, error) {
+func (l emitLoad) measure(ctx context.Context, b *bench) (results, error) {
 	db, err := newDatabase(ctx)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (l emitLoad) measure(ctx context.Context, b *bench) (byVariant, error) {
 			return nil, err
 		}
 	}
-	return added.medians("added"), nil
+	return added.inRunsOf(l.rounds, "added"), nil
 }
 
 // block returns the mean seconds of a transaction, and the events' ids. A nil system emits nothing.

@@ -26,7 +26,7 @@ func eraseCase(ctx context.Context, b *bench) error {
 	ctx = as(ctx, "", userID(0))
 	events := b.size(1_000_000)
 	b.progress("seeding %s events", count(events))
-	db, err := newDatabase(ctx, slices.Concat(
+	db, err := newLargeDatabase(ctx, slices.Concat(
 		[]statement{seedDispatched("", inboxEvent, events, everyday.sources)}, seedBusyUser(busyUser),
 		[]statement{seedFollowers("", bystander), seedItems(bystander, bystanderItems, "")})...)
 	if err != nil {

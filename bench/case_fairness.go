@@ -13,7 +13,7 @@ func fairnessCase(ctx context.Context, b *bench) error {
 	const busy = "busy"
 	quiet := []string{"another", "quiet"}
 	backlog, one := b.size(1_000_000), audience{sources: 1, each: everyday.each, users: everyday.users}
-	db, err := newDatabase(ctx, seedFollowers(busy, everyday), seedFollowers(quiet[0], one), seedFollowers(quiet[1], one),
+	db, err := newLargeDatabase(ctx, seedFollowers(busy, everyday), seedFollowers(quiet[0], one), seedFollowers(quiet[1], one),
 		seedQueue(busy, backlog, everyday.sources, nil))
 	if err != nil {
 		return err

@@ -11,15 +11,14 @@ import (
 const startUp = 150 * time.Millisecond
 
 func fanOutCase(ctx context.Context, b *bench) error {
-	for _, followers := range []int{b.size(100_000), b.size(1_000_000)} {
-		if err := fanOutAt(ctx, b, followers); err != nil {
-			return err
-		}
+	if err := fanOutAt(ctx, b, b.size(100_000), variantNames, b.runs); err != nil {
+		return err
 	}
-	return nil
+	// The target is set by bare SQL, and River's one job runs the same statement.
+	return fanOutAt(ctx, b, b.size(1_000_000), []string{belfryVariant, bareVariant}, min(b.runs, 2))
 }
 
-func fanOutAt(ctx context.Context, b *bench, followers int) error {
+func fanOutAt(ctx context.Context, b *bench, followers int, variants []string, runs int) error {
 	small := audience{sources: 1, each: 10, users: followers}
 	crowd := audience{firstSource: 1, sources: 1, each: followers, users: followers}
 	db, err := newDatabase(ctx, seedFollowers("", small), seedFollowers("", crowd))
@@ -32,12 +31,12 @@ func fanOutAt(ctx context.Context, b *bench, followers int) error {
 	}
 
 	label := count(followers) + " followers"
-	measured, err := b.compare(label, variantNames, func(variant string) (figures, error) {
+	measured, err := b.withRuns(runs).compare(label, variants, func(variant string) (figures, error) {
 		return db.trial(ctx, variant, setup{notify: true, river: b.river.or(riverForLatency)}, func(s *site) (figures, error) {
 			return fanOutOnce(ctx, s, small, crowd)
 		})
 	})
-	b.report("one event to "+label, seconds, measured.medians("seconds"), atMost(2).times(bareVariant), atMost(1.3).times(bareVariant))
+	b.reportRuns("one event to "+label, seconds, measured, "seconds", atMost(2).times(bareVariant), atMost(1.3).times(bareVariant))
 	b.report("peak memory meanwhile", byteSize, measured.medians("peak bytes"), atMost(100e6))
 	b.report("slowest small event meanwhile", seconds, measured.medians("slowest small"), atMost(0.25))
 	return err

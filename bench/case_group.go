@@ -20,7 +20,7 @@ func groupCase(ctx context.Context, b *bench) error {
 	measured, err := b.withRuns(min(b.runs, 2)).compare(label, []string{belfryVariant, bareVariant}, func(variant string) (figures, error) {
 		return db.trial(ctx, variant, setup{group: group}, func(s *site) (figures, error) { return tellGroup(ctx, s, size) })
 	})
-	b.report("one event to "+label, seconds, measured.medians("seconds"), atMost(1.5).times(bareVariant))
+	b.reportRuns("one event to "+label, seconds, measured, "seconds", atMost(1.5).times(bareVariant))
 	b.report("peak memory meanwhile", byteSize, measured.medians("peak bytes"), atMost(100e6))
 	return err
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/belfry/belfry/contract"
 )
 
@@ -26,13 +24,10 @@ func inboxCase(ctx context.Context, b *bench) error {
 		}
 		defer db.drop(ctx)
 		b.progress("seeding %s rows", count(events*(1+others)))
-		var halves errgroup.Group
-		for _, first := range []int{1, events/2 + 1} {
-			halves.Go(func() error {
-				return db.exec(ctx, seedInboxes(first, first+events/2-1, events, events/lightItems, others))
-			})
+		half := func(first int) statement {
+			return seedInboxes(first, first+events/2-1, events, events/lightItems, others)
 		}
-		if err := cmp.Or(halves.Wait(), db.settle(ctx)); err != nil {
+		if err := cmp.Or(db.indexAfter(ctx, func() error { return db.loadAll(ctx, half(1), half(events/2+1)) }), db.settle(ctx)); err != nil {
 			return err
 		}
 		if sites[i], err = db.open(ctx, belfryVariant, setup{}); err != nil {

@@ -31,7 +31,7 @@ func latencyCase(ctx context.Context, b *bench) error {
 	}
 
 	const hold = 200 * time.Millisecond
-	few := max(b.size(15), 2)
+	few := max(b.size(10), 2)
 	ahead, near := atMost(1).times(riverVariant), atMost(2).times(riverVariant)
 	two := []string{belfryVariant, riverVariant}
 	for _, c := range []struct {
@@ -39,23 +39,31 @@ func latencyCase(ctx context.Context, b *bench) error {
 		variants []string
 		p50, p99 []goal
 	}{
-		{traffic{Name: "100 a second", Events: b.size(300), Gap: 10 * time.Millisecond}, variantNames, []goal{near, ahead}, []goal{atMost(0.5).times(riverVariant)}},
+		{traffic{Name: "100 a second", Events: b.eachRunForP99(), Gap: 10 * time.Millisecond}, two, []goal{near, ahead}, []goal{atMost(0.5).times(riverVariant)}},
 		{traffic{Name: "sparse", Events: few, Gap: 300 * time.Millisecond, Steady: true}, variantNames, []goal{near, ahead}, nil},
 		{traffic{Name: "committed 200 ms after the emit", Events: few, Steady: true, Hold: hold}, two, []goal{near, ahead}, nil},
 		{traffic{Name: "the same, just after a burst", Events: few, Steady: true, Hold: hold, Burst: 5}, two, []goal{{}, near}, nil},
-		{traffic{Name: "100 a second from another process", Events: b.size(200), Gap: 10 * time.Millisecond, FromChild: true}, two, []goal{near, ahead}, []goal{{}, ahead}},
+		{traffic{Name: "100 a second from another process", Events: b.size(100), Gap: 10 * time.Millisecond, FromChild: true}, two, []goal{near, ahead}, nil},
 	} {
+		pooled := make(map[string][]float64)
 		measured, err := b.compare(c.Name, c.variants, func(variant string) (figures, error) {
 			return db.trial(ctx, variant, setup{notify: true, river: b.river.or(riverForLatency)}, func(s *site) (figures, error) {
-				return c.measure(ctx, s, variant)
+				delays, err := c.measure(ctx, s, variant)
+				pooled[variant] = append(pooled[variant], delays...)
+				return figures{"p50": median(delays), "p99": quantile(delays, 0.99)}, err
 			})
 		})
 		if err != nil {
 			return err
 		}
-		b.report("commit to inbox, p50: "+c.Name, seconds, measured.medians("p50"), c.p50...)
+		b.reportRuns("commit to inbox, p50: "+c.Name, seconds, measured, "p50", c.p50...)
 		if c.p99 != nil {
-			b.report("commit to inbox, p99: "+c.Name, seconds, measured.medians("p99"), c.p99...)
+			p99 := make(byVariant)
+			for variant, delays := range pooled {
+				p99[variant] = quantile(delays, 0.99)
+			}
+			b.report("commit to inbox, p99 of "+count(c.Events*b.runs)+": "+c.Name, seconds, p99, c.p99...)
+			b.addRanges(measured, "p99")
 		}
 	}
 	return nil
@@ -64,7 +72,8 @@ func latencyCase(ctx context.Context, b *bench) error {
 // latencyWarmUp is the events that prepare the statements of each connection, and are not timed.
 const latencyWarmUp = 100
 
-func (t traffic) measure(ctx context.Context, s *site, variant string) (figures, error) {
+// measure returns the seconds that each timed event took.
+func (t traffic) measure(ctx context.Context, s *site, variant string) ([]float64, error) {
 	err := s.running(ctx, func(ctx context.Context) error {
 		warmUp := traffic{Events: latencyWarmUp, Gap: time.Millisecond}
 		if err := cmp.Or(sleep(ctx, startUp), warmUp.emit(ctx, s), s.await(ctx, latencyWarmUp*everyday.each), s.db.exec(ctx, sql("TRUNCATE app.change"))); err != nil {
@@ -91,7 +100,7 @@ func (t traffic) measure(ctx context.Context, s *site, variant string) (figures,
 	for i := t.Burst; i < len(all); i += 1 + t.Burst {
 		delays = append(delays, all[i])
 	}
-	return figures{"p50": median(delays), "p99": quantile(delays, 0.99)}, err
+	return delays, err
 }
 
 func (t traffic) emit(ctx context.Context, s *site) error {

@@ -13,6 +13,6 @@ func pipelineCase(ctx context.Context, b *bench) error {
 	measured, err := b.compare(count(n)+" events", []string{belfryVariant, riverVariant}, func(variant string) (figures, error) {
 		return deliver(ctx, db, variant, setup{river: b.river.or(riverForPipeline)}, n, 0)
 	})
-	b.report("messages sent, of "+count(n)+" events with 10 followers each", perSecond, measured.medians("messages/s"), atLeast(2).times(riverVariant))
+	b.reportRuns("messages sent, of "+count(n)+" events with 10 followers each", perSecond, measured, "messages/s", atLeast(2).times(riverVariant))
 	return err
 }

@@ -8,7 +8,7 @@ func remindersCase(ctx context.Context, b *bench) error {
 	reminders, n := b.size(1_000_000), b.size(10_000)
 	sites := make(map[string]*site)
 	for name, waiting := range map[string]int{without: 0, with: reminders} {
-		db, err := newDatabase(ctx, seedFollowers("", everyday), seedQueue("", waiting, everyday.sources, new("30 days")))
+		db, err := newLargeDatabase(ctx, seedFollowers("", everyday), seedQueue("", waiting, everyday.sources, new("30 days")))
 		if err != nil {
 			return err
 		}

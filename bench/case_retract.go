@@ -86,12 +86,13 @@ func retractCase(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// measureDecisions times each decision on a small and a large history, and then its clean-up on the large one.
+// measureDecisions times each decision on a small and a large history, and then the last one's clean-up
+// on the large. That is a retraction, whose clean-up does all that a cancel's does, and more.
 func measureDecisions(ctx context.Context, b *bench, decisions []decision, histories [2]history, label string) error {
 	ctx = as(ctx, "", userID(0))
 	var dbs [2]*database
 	for i, h := range histories {
-		db, err := newDatabase(ctx, seedFollowers("", bystander), seedItems(bystander, bystanderItems, ""), seedFollowers("", h.audience),
+		db, err := newLargeDatabase(ctx, seedFollowers("", bystander), seedItems(bystander, bystanderItems, ""), seedFollowers("", h.audience),
 			seedItems(h.audience, h.events, h.project), seedBacklog(h.backlog))
 		if err != nil {
 			return err
@@ -107,18 +108,17 @@ func measureDecisions(ctx context.Context, b *bench, decisions []decision, histo
 		if err != nil {
 			return err
 		}
-		cleanUp, slowestPage, err := d.timeCleanUp(ctx, dbs[1], histories[1])
-		if err != nil {
-			return err
-		}
-		b.progress("%s %s: %v, clean-up %s, slowest page %s", d.name, label, took, seconds(cleanUp), seconds(slowestPage))
 		b.add(row{
 			measure: d.name + " " + label, belfry: took.String(),
 			must: verdict{"≤ 50 ms and ≤ " + factor(2), outcome(took.after <= 0.05 && took.ratio() <= 2)},
 		})
-		b.report("its clean-up, at the larger size", seconds, belfryAlone(cleanUp))
-		b.report("slowest inbox page meanwhile", seconds, belfryAlone(slowestPage))
 	}
+	cleanUp, slowestPage, err := decisions[len(decisions)-1].timeCleanUp(ctx, dbs[1], histories[1])
+	if err != nil {
+		return err
+	}
+	b.report("its clean-up, at the larger size", seconds, belfryAlone(cleanUp))
+	b.report("slowest inbox page meanwhile", seconds, belfryAlone(slowestPage))
 	return nil
 }
 
@@ -155,13 +155,8 @@ func (d decision) time(ctx context.Context, dbs [2]*database, rounds int) (chang
 	return change{before: median(took[0]), after: median(took[1])}, nil
 }
 
-// timeCleanUp makes the decision in a copy of the database, and cleans up while user 0 reads their inbox.
-func (d decision) timeCleanUp(ctx context.Context, original *database, h history) (took, slowestPage float64, err error) {
-	db, err := original.clone(ctx)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer db.drop(ctx)
+// timeCleanUp makes the decision, and cleans up while user 0 reads their inbox.
+func (d decision) timeCleanUp(ctx context.Context, db *database, h history) (took, slowestPage float64, err error) {
 	s, err := db.open(ctx, belfryVariant, setup{adapter: discard})
 	if err != nil {
 		return 0, 0, err

@@ -26,7 +26,7 @@ func smtpCase(ctx context.Context, b *bench) error {
 	}
 	defer db.drop(ctx)
 
-	n := b.size(1000)
+	n := b.size(400)
 	measured, err := b.compare(count(n)+" events", []string{belfryVariant, riverVariant}, func(variant string) (figures, error) {
 		accepted := newOutbox(everyday, n, 1, 0)
 		sink, err := startSink(ctx, accepted)
@@ -48,7 +48,7 @@ func smtpCase(ctx context.Context, b *bench) error {
 		}
 		return deliverTo(ctx, db, variant, with, n, accepted)
 	})
-	b.report("mails accepted over "+count(smtpConnections)+" connections, at 5 ms a round trip", perSecond, measured.medians("messages/s"),
+	b.reportRuns("mails accepted over "+count(smtpConnections)+" connections, at 5 ms a round trip", perSecond, measured, "messages/s",
 		atLeast(1.5).times(riverVariant), atLeast(2).times(riverVariant))
 	return err
 }

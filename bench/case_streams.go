@@ -50,12 +50,16 @@ func streamsCase(ctx context.Context, b *bench) error {
 	b.report("memory for each of "+count(users)+" open streams", byteSize, belfryAlone((settledMemory()-before)/float64(users)), atMost(50e3))
 
 	err = c.dispatcher.running(ctx, func(ctx context.Context) error {
-		measured, err := b.compare("100 events a second", []string{belfryVariant}, func(string) (figures, error) { return c.latency(ctx, b.size(400)) })
-		if err != nil {
-			return err
+		var delays []float64
+		for len(delays) < b.size(p99Samples)*c.teams.each { // an event's followers hear together, so it is events that count
+			more, err := c.latency(ctx, c.teams.sources)
+			if err != nil {
+				return err
+			}
+			delays = append(delays, more...)
 		}
-		b.report("commit to stream at 100 events a second, p50", seconds, measured.medians("p50"))
-		b.report("commit to stream at 100 events a second, p99", seconds, measured.medians("p99"), atMost(0.1))
+		b.report("commit to stream at 100 events a second, p50", seconds, belfryAlone(median(delays)))
+		b.report("the same, p99 of "+count(len(delays)/c.teams.each)+" events", seconds, belfryAlone(quantile(delays, 0.99)), atMost(0.1))
 		return c.reportQueries(ctx, b)
 	})
 	return cmp.Or(err, c.dispatcher.checkInboxes(ctx))
@@ -87,8 +91,8 @@ func (c *streams) tap(sent []byte) {
 	}
 }
 
-// latency sends one event to each of so many teams.
-func (c *streams) latency(ctx context.Context, events int) (figures, error) {
+// latency sends one event to each of so many teams, and returns the seconds until each follower heard.
+func (c *streams) latency(ctx context.Context, events int) ([]float64, error) {
 	committed := make([]time.Time, events)
 	if err := arrivals(ctx, events, 10*time.Millisecond, func(ctx context.Context, team int) error {
 		err := c.dispatcher.commit(ctx, newEvent(inboxEvent, team), 0)
@@ -107,7 +111,7 @@ func (c *streams) latency(ctx context.Context, events int) (figures, error) {
 			delays = append(delays, changed[c.teams.follower(team, i)].Sub(at).Seconds())
 		}
 	}
-	return figures{"p50": median(delays), "p99": quantile(delays, 0.99)}, err
+	return delays, err
 }
 
 // reportQueries counts the serving module's queries at rest, and then through one huge event.

@@ -25,7 +25,7 @@ func upgradeCase(ctx context.Context, b *bench) error {
 	if err := migrateToRelease1(ctx, db); err != nil {
 		return err
 	}
-	if err := cmp.Or(db.loadAll(ctx, seedRelease1(n)...), db.settle(ctx)); err != nil {
+	if err := cmp.Or(db.indexAfter(ctx, func() error { return db.loadAll(ctx, seedRelease1(n)...) }), db.settle(ctx)); err != nil {
 		return err
 	}
 	file, err := value[int](ctx, db, inboxFile)

@@ -58,48 +58,19 @@ func markdownNote() string {
 	return note.String()
 }
 
-func wordingCase(ctx context.Context, b *bench) error {
-	db, err := newDatabase(ctx, seedFollowers("", everyday))
+// drainWorded is [drainBacklog] for that event. It fails if the body is stored for each language.
+func drainWorded(ctx context.Context, s *site, n int) (figures, error) {
+	events, note := newEvents(wordedEvent, n, everyday.sources), markdownNote()
+	for _, e := range events {
+		e.Payload.Data["note"], e.Payload.Data["due"] = note, "2031-01-07T14:00:00Z"
+	}
+	out, err := drainEvents(ctx, s, events, n)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer db.drop(ctx)
-
-	n, note := b.size(20_000), markdownNote()
-	variants := b.allowed([]string{belfryVariant, riverVariant})
-	if b.wants(belfryVariant) {
-		variants = append(variants, belfryWorded)
+	out["bytes/event"], err = value[float64](ctx, s.db, "SELECT avg(octet_length(texts))::float FROM belfry.event_content")
+	if out["bytes/event"] > float64(3*len(note)) {
+		return nil, fmt.Errorf("a body of %d bytes is stored in %.0f", len(note), out["bytes/event"])
 	}
-	measured, err := b.interleave("wording", variants, func(variant string) (figures, error) {
-		events, worded := newEvents(inboxEvent, n, everyday.sources), variant == belfryWorded
-		if worded {
-			variant = belfryVariant
-			for i := range events {
-				events[i].Type = wordedEvent
-				events[i].Payload.Data["note"], events[i].Payload.Data["due"] = note, "2031-01-07T14:00:00Z"
-			}
-		}
-		return db.trial(ctx, variant, setup{river: b.river.or(riverForDrain)}, func(s *site) (figures, error) {
-			out, err := drainEvents(ctx, s, events, n)
-			if err != nil || !worded {
-				return out, err
-			}
-			out["bytes/event"], err = value[float64](ctx, s.db, "SELECT avg(octet_length(texts))::float FROM belfry.event_content")
-			if out["bytes/event"] > float64(3*len(note)) {
-				return nil, fmt.Errorf("a body of %d bytes is stored in %.0f", len(note), out["bytes/event"])
-			}
-			return out, err
-		})
-	})
-	if err != nil {
-		return err
-	}
-	rates := measured.medians("events/s")
-	b.report("plain events drained, of "+count(n), perSecond, rates, atLeast(3).times(riverVariant))
-	if b.wants(belfryVariant) {
-		rates[belfryVariant] = rates[belfryWorded]
-		b.report("events with 3 reasons, 5 languages, 2 actions, a time and 2 KB of Markdown, beside River's plain ones", perSecond, rates, atLeast(2).times(riverVariant))
-		b.report("text stored for each, before compression", byteSize, belfryAlone(measured.medians("bytes/event")[belfryWorded]))
-	}
-	return nil
+	return out, err
 }

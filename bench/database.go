@@ -82,6 +82,35 @@ func newDatabase(ctx context.Context, seed ...statement) (*database, error) {
 	return db, nil
 }
 
+// newLargeDatabase is [newDatabase] for a seed of millions of rows.
+func newLargeDatabase(ctx context.Context, seed ...statement) (*database, error) {
+	db, err := newDatabase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.indexAfter(ctx, func() error { return db.exec(ctx, seed...) }); err != nil {
+		db.drop(ctx)
+		return nil, err
+	}
+	return db, nil
+}
+
+// indexAfter drops all indexes but the primary keys, and builds them again after load. That is much quicker than filling them row by row.
+func (db *database) indexAfter(ctx context.Context, load func() error) error {
+	definitions, err := value[[]string](ctx, db, "SELECT ARRAY(SELECT pg_get_indexdef(indexrelid) "+secondaryIndexes+")")
+	if err != nil {
+		return err
+	}
+	if err := db.forEach(ctx, "SELECT 'DROP INDEX ' || indexrelid::regclass "+secondaryIndexes); err != nil {
+		return err
+	}
+	var builds []statement
+	for _, text := range definitions {
+		builds = append(builds, sql(text))
+	}
+	return cmp.Or(load(), db.loadAll(ctx, builds...))
+}
+
 func copyDatabase(ctx context.Context, template string) (*database, error) {
 	db := &database{name: "belfry_bench_" + strings.ToLower(rand.Text())}
 	var err error

@@ -23,6 +23,15 @@ func TestEachStatementOfAPipelineCounts(t *testing.T) {
 	}
 }
 
+func TestARatioHasItsRangeOverTheRounds(t *testing.T) {
+	t.Parallel()
+	var b bench
+	b.reportRuns("a rate", number, results{belfryVariant: {{"x": 30}, {"x": 40}, {"x": 100}}, riverVariant: {{"x": 10}, {"x": 20}, {"x": 25}}}, "x")
+	if got := b.rows[0]; got.toRiver != "2.00× (2.00 to 4.00)" || got.toBare != "" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestOnlyACommandWhoseWorkIsTheDataMayGrowWithIt(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

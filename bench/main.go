@@ -32,8 +32,7 @@ type benchCase struct {
 var cases = []benchCase{
 	{"emit", "the time that one emit adds to a transaction", true, emitCase},
 	{"bulk", "emitting 1,000 events a call", true, bulkCase},
-	{"drain", "a backlog of events with 10 followers each", true, drainCase},
-	{"wording", "the same backlog, with reasons, languages, actions, times and Markdown", true, wordingCase},
+	{"drain", "a backlog of events with 10 followers each: plain, richly worded, and with checks of access", true, drainCase},
 	{"fanout", "one event with 100,000 and with 1,000,000 followers", true, fanOutCase},
 	{"group", "one event to a group of 1,000,000", true, groupCase},
 	{"latency", "from the commit to the inbox", true, latencyCase},
@@ -55,6 +54,7 @@ var cases = []benchCase{
 	{"commands", "every command, on awkward data at two sizes", false, commandsCase},
 	{"inputs", "awkward inputs at two sizes", false, inputsCase},
 	{"streams", "10,000 open streams", false, streamsCase},
+	{"counts", "the database's time for 1,000 open streams", false, countsCase},
 }
 
 // bench is the flags, and the results so far.
@@ -187,4 +187,7 @@ func (b *bench) size(n int) int {
 	return n
 }
 
-func (b *bench) wants(variant string) bool { return b.only == "" || b.only == variant }
+// wants also takes a form of a variant, such as "river, joined".
+func (b *bench) wants(variant string) bool {
+	return b.only == "" || strings.HasPrefix(variant, b.only)
+}

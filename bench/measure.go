@@ -44,6 +44,23 @@ func (r results) medians(name string) byVariant {
 	return out
 }
 
+// inRunsOf makes one run of each so many rounds, with their median of one figure.
+func (r results) inRunsOf(rounds int, name string) results {
+	out := make(results)
+	for variant, all := range r {
+		for run := range slices.Chunk(all, rounds) {
+			out[variant] = append(out[variant], figures{name: results{variant: run}.medians(name)[variant]})
+		}
+	}
+	return out
+}
+
+// p99Samples is the least that a p99 is taken from, so that 30 samples lie beyond it.
+const p99Samples = 3000
+
+// eachRunForP99 is how many samples each run must add to the pool of all runs.
+func (b *bench) eachRunForP99() int { return (b.size(p99Samples) + b.runs - 1) / b.runs }
+
 // compare is [bench.interleave] for those of the variants that -only allows.
 func (b *bench) compare(label string, variants []string, run func(variant string) (figures, error)) (results, error) {
 	return b.interleave(label, b.allowed(variants), run)

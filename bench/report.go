@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/cpu"
@@ -107,6 +108,33 @@ func (b *bench) report(measure string, u unit, values byVariant, goals ...goal) 
 	})
 }
 
+// reportRuns is [bench.report] for the medians of one figure, with the range of each ratio over the runs.
+func (b *bench) reportRuns(measure string, u unit, runs results, name string, goals ...goal) {
+	b.report(measure, u, runs.medians(name), goals...)
+	b.addRanges(runs, name)
+}
+
+// addRanges completes the ratios of the row that has just been added.
+func (b *bench) addRanges(runs results, name string) {
+	if len(b.rows) > 0 {
+		r := &b.rows[len(b.rows)-1]
+		r.toRiver += runs.ratioRange(name, riverVariant)
+		r.toBare += runs.ratioRange(name, bareVariant)
+	}
+}
+
+// ratioRange spells the least and the greatest ratio of Belfry's figure to a variant's in the same round.
+func (r results) ratioRange(name, variant string) string {
+	var ratios []float64
+	for i := range min(len(r[belfryVariant]), len(r[variant])) {
+		ratios = append(ratios, r[belfryVariant][i][name]/r[variant][i][name])
+	}
+	if len(ratios) < 2 {
+		return ""
+	}
+	return fmt.Sprintf(" (%.2f to %.2f)", slices.Min(ratios), slices.Max(ratios))
+}
+
 // change is one time of Belfry's under two conditions.
 type change struct {
 	label         string
@@ -155,7 +183,7 @@ func (b *bench) print(machine string) {
 	for _, r := range b.rows {
 		line(r.caseName, r.measure, r.belfry, r.river, r.bare, r.toRiver, r.toBare, r.must.target, r.must.outcome, r.aim.target, r.aim.outcome)
 	}
-	fmt.Printf("\n%s Runs for each median: %d.\n", machine, b.runs)
+	fmt.Printf("\n%s Runs for each median: %d. Brackets hold the range of a ratio over the runs.\n", machine, b.runs)
 	if b.river != (riverTuning{}) {
 		fmt.Printf("\nFlags changed River's tuning: %+v.\n", b.river)
 	}

@@ -23,6 +23,10 @@ const truncateRuns = `
 	WHERE relname IN ('river_job', 'change')
 	   OR schemaname = 'belfry' AND relname !~ '^(subscription|preference|migration)'`
 
+const secondaryIndexes = `
+	FROM pg_index i JOIN pg_class c ON c.oid = i.indrelid
+	WHERE c.relnamespace = 'belfry'::regnamespace AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = i.indexrelid)`
+
 var truncateSubscriptions = sql(`TRUNCATE belfry.subscription`)
 
 const withoutAutovacuum = `
@@ -216,6 +220,13 @@ func seedInboxes(first, last, events, lightEvery, others int) statement {
 			SELECT '`+heavyUser+`' UNION ALL SELECT '`+lightUser+`' WHERE e % $4 = 0
 			UNION ALL SELECT 'user-' || e % 1000 * 100 + k FROM generate_series(1, $5) k
 		) audience (u)`, first, last, events, lightEvery, others)
+}
+
+// seedUnread gives each of so many users so many unread items. No real event has their ids.
+func seedUnread(users, each int) statement {
+	return sql(insertInbox+`
+		SELECT '', -e, 'user-' || u, now() - e * interval '1 minute', e, 0, 'tasks', 'following', ''
+		FROM generate_series($2::integer, 1, -1) e CROSS JOIN LATERAL (SELECT generate_series(0, $1::integer - 1) AS u, e AS of_event) audience`, users, each)
 }
 
 // backdateDigests forgets when the schedules were chosen, which would put off what waited before.
