@@ -14,6 +14,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
+	"github.com/belfry/belfry/contract"
 )
 
 // step is a part of an SMTP session, named as an operator reads it.
@@ -58,14 +59,18 @@ func classify(ctx context.Context, err error, login Credentials) error {
 
 // mark says of err what the reply means for the message and its address.
 func mark(err error, step step, reply *textproto.Error) error {
-	switch status := statusCode.FindString(reply.Msg); {
+	status, words := statusCode.FindString(reply.Msg), mailbox.ReplaceAllString(reply.Msg, "")
+	aboutRecipient := step == stepRecipient && !senderRefused.MatchString(words)
+	switch {
 	case step != stepConnect && step != stepLogin && (status == "5.3.4" || status == "5.2.3"):
 		return channel.TooLarge(err)
 	case !isPermanent(step, reply.Code):
 		return err
-	case step == stepRecipient && slices.Contains(deadMailbox, status):
+	case aboutRecipient && status == "5.1.1":
+		return channel.Suppress(err, contract.FeedbackBounced)
+	case aboutRecipient && slices.Contains(deadMailbox, status):
 		return channel.Gone(err)
-	case slices.Contains(spentQuota, status), status == "5.2.0" && reply.Code == 554, senderAtFault.MatchString(mailbox.ReplaceAllString(reply.Msg, "")):
+	case slices.Contains(spentQuota, status), status == "5.2.0" && reply.Code == 554, senderAtFault.MatchString(words):
 		return err // every message meets it, so the channel is held until one gets through
 	default:
 		return channel.Permanent(err)
@@ -77,11 +82,14 @@ var (
 	spentQuota = []string{"5.4.5", "5.1.90"}
 	// senderAtFault finds what has no code of its own. Postfix refuses the name in EHLO only at RCPT.
 	senderAtFault = regexp.MustCompile(`(?i)SubmissionQuotaExceeded|\b(helo|ehlo)\b`)
+	// senderRefused finds a refusal of From that a relay has put off until RCPT.
+	senderRefused = regexp.MustCompile(`(?i)\bsender (address|verif|unknown|rejected)`)
 )
 
 // deadMailbox lists the status codes of RFC 3463 and RFC 7505 that say so. A bare
-// 550 does not: relays also give it when they refuse the sender.
-var deadMailbox = []string{"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10"}
+// 550 does not: relays also give it when they refuse the sender. Unlike 5.1.1, these do not suppress the address:
+// a relay with faulty DNS says 5.1.2 of every domain.
+var deadMailbox = []string{"5.1.2", "5.1.3", "5.1.6", "5.1.10"}
 
 func isPermanent(step step, code int) bool {
 	switch {

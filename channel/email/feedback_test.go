@@ -28,6 +28,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/email"
 	"github.com/belfry/belfry/channel/email/postmark"
@@ -109,10 +110,18 @@ func fromSendGrid(body string, at time.Time) *http.Request {
 	return r
 }
 
+// account is whose account at the provider a handler serves.
+type account struct {
+	tenantID   string
+	allTenants bool
+}
+
+var ownAccount = account{allTenants: true}
+
 // standIn is a provider as its documentation describes it.
 type standIn struct {
 	provider email.Provider
-	handler  func(ses.Module, host.DB) (http.Handler, error)
+	handler  func(ses.Module, host.DB, account) (http.Handler, error)
 	// request is the webhook for a mail, with the event's own fields given as JSON.
 	request           func(sent mail.Header, fields string) *http.Request
 	bounce, complaint string
@@ -124,8 +133,8 @@ const bob = `"Bob@xn--bcher-kva.example"`
 var standIns = map[string]standIn{
 	"SES": {
 		provider: email.SES,
-		handler: func(m ses.Module, db host.DB) (http.Handler, error) {
-			return ses.New(m, db, ses.Config{TopicARNs: []string{topic}, Transport: new(snsStandIn), Logger: quiet})
+		handler: func(m ses.Module, db host.DB, a account) (http.Handler, error) {
+			return ses.New(m, db, ses.Config{TopicARNs: []string{topic}, Transport: new(snsStandIn), TenantID: a.tenantID, AllTenants: a.allTenants, Logger: quiet})
 		},
 		request: func(sent mail.Header, fields string) *http.Request {
 			var headers []map[string]string
@@ -145,8 +154,8 @@ var standIns = map[string]standIn{
 	},
 	"Postmark": {
 		provider: email.Postmark,
-		handler: func(m ses.Module, db host.DB) (http.Handler, error) {
-			return postmark.New(m, db, postmark.Config{Password: password, Logger: quiet})
+		handler: func(m ses.Module, db host.DB, a account) (http.Handler, error) {
+			return postmark.New(m, db, postmark.Config{Password: password, TenantID: a.tenantID, AllTenants: a.allTenants, Logger: quiet})
 		},
 		request: func(sent mail.Header, fields string) *http.Request {
 			metadata := map[string]string{"color": "blue"}
@@ -164,9 +173,9 @@ var standIns = map[string]standIn{
 	},
 	"SendGrid": {
 		provider: email.SendGrid,
-		handler: func(m ses.Module, db host.DB) (http.Handler, error) {
+		handler: func(m ses.Module, db host.DB, a account) (http.Handler, error) {
 			key := base64.StdEncoding.EncodeToString(must(x509.MarshalPKIXPublicKey(sendGridKey.Public())))
-			return sendgrid.New(m, db, sendgrid.Config{PublicKey: key, Logger: quiet})
+			return sendgrid.New(m, db, sendgrid.Config{PublicKey: key, TenantID: a.tenantID, AllTenants: a.allTenants, Logger: quiet})
 		},
 		request: func(sent mail.Header, fields string) *http.Request {
 			var settings struct {
@@ -196,7 +205,7 @@ func TestABounceSuppressesTheNextMailOfItsTenant(t *testing.T) {
 					return map[string]channel.Contact{"bob": {Addresses: map[string]string{"email": "bob@bücher.example"}}}, nil
 				}
 			})
-			acme, globex, handler := h.Tenant(strings.Repeat("äcme ", 30)+"inc"), h.Tenant("globex"), must(provider.handler(h.Module, h.Pool))
+			acme, globex, handler := h.Tenant(strings.Repeat("äcme ", 30)+"inc"), h.Tenant("globex"), must(provider.handler(h.Module, h.Pool, ownAccount))
 			mailBob := func(h *testhost.Host, title string) contract.Code {
 				id := h.Log(testhost.Event("1", title, "bob"))
 				h.Drain()
@@ -246,10 +255,10 @@ func TestFeedbackIsRetriedOnlyIfThatCanHelp(t *testing.T) {
 		http.StatusServiceUnavailable: errors.New("the database is down"),
 		http.StatusOK:                 contract.Errorf(contract.CodeInvalidField, "messageId", "is malformed"),
 	} {
-		testhost.Equal(t, status(must(provider.handler(failing{err}, nil)), provider.request(sent, provider.bounce)), want)
+		testhost.Equal(t, status(must(provider.handler(failing{err}, nil, ownAccount)), provider.request(sent, provider.bounce)), want)
 	}
 	old := failing{contract.Errorf(contract.CodeInvalidField, "channel", "has no adapter")}
-	testhost.Equal(t, status(must(provider.handler(old, nil)), provider.request(sent, provider.bounce)), http.StatusServiceUnavailable)
+	testhost.Equal(t, status(must(provider.handler(old, nil, ownAccount)), provider.request(sent, provider.bounce)), http.StatusServiceUnavailable)
 }
 
 func TestFeedbackWithoutProofIsRefused(t *testing.T) {
@@ -266,7 +275,7 @@ func TestFeedbackWithoutProofIsRefused(t *testing.T) {
 			post(fromSNS(map[string]string{"TopicArn": topic + "2"})), post(fromSNS(map[string]string{"Timestamp": lastWeek.Format(time.RFC3339)})),
 		},
 	} {
-		handler := must(standIns[name].handler(nil, nil))
+		handler := must(standIns[name].handler(nil, nil, ownAccount))
 		for i, r := range requests {
 			if got := status(handler, r); got != http.StatusUnauthorized {
 				t.Errorf("%s, request %d: got %d", name, i, got)
@@ -309,5 +318,52 @@ func TestTheAdapterCompilesNoOptionalPart(t *testing.T) {
 		if regexp.MustCompile(`emersion|oauth|email/(ses|postmark|sendgrid|dkim)`).MatchString(path) {
 			t.Errorf("package email compiles %s", path)
 		}
+	}
+}
+
+func TestAnAccountReportsOnlyForItsOwnTenant(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, testhost.MultiTenant)
+	for name, provider := range standIns {
+		t.Run(name, func(t *testing.T) {
+			server := testmail.Start(t, testmail.Options{})
+			adapter := newAdapter(t, email.Config{Addr: server.Addr, Security: email.NoTLS, Provider: provider.provider})
+			globex, m := h.For(t), adaptertest.Single()
+			m.TenantID, m.Channel = globex.TenantID, "email"
+			globex.Check(adapter.Send(t.Context(), m))
+			sent := server.Wait(t, 1)[0].Header
+			for _, c := range []struct {
+				account            account
+				status, suppressed int
+			}{
+				{account{}, http.StatusServiceUnavailable, 0},
+				{account{tenantID: "acme"}, http.StatusOK, 0},
+				{account{tenantID: globex.TenantID}, http.StatusOK, 1},
+			} {
+				got := status(must(provider.handler(h.Module, h.Pool, c.account)), provider.request(sent, provider.bounce))
+				list := testhost.Call(globex, globex.System(), h.ListNotificationSuppressions, contract.ListSuppressionsInput{})
+				testhost.Equal(t, []int{got, len(list.Items)}, []int{c.status, c.suppressed})
+			}
+		})
+	}
+}
+
+func TestARelaysRefusalSuppressesOnlyAnUnknownRecipient(t *testing.T) {
+	t.Parallel()
+	for reply, want := range map[string]contract.Code{
+		"550 5.1.1 <sender@example.com>: no such user":            contract.CodeAddressSuppressed,
+		"550 5.1.1 <notify@example.com>: Sender address rejected": contract.CodeSendRejected,
+		"550 5.1.2 no such domain":                                contract.CodeAddressGone,
+	} {
+		h := testhost.New(t, testhost.WithEmail(catalog.Timing{}), func(c *belfry.Config) {
+			c.Channels["email"] = replying(map[string]string{"RCPT": reply}).adapter(t)
+		})
+		var id string
+		for _, title := range []string{"First", "Second"} {
+			h.Advance(time.Hour)
+			id = h.Log(testhost.Event("1", title, "bob"))
+			h.Drain()
+		}
+		testhost.Equal(t, h.Trace(id, "bob").Recipients[0].Deliveries[0].Code, want)
 	}
 }

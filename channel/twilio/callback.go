@@ -30,7 +30,7 @@ type Module = feedback.Module
 //
 // The tenant is part of the URL that Twilio signs, and the signature must be by that tenant's auth token.
 func (a *Adapter) Callback(module Module, db host.DB, logger *slog.Logger) http.Handler {
-	return feedback.Handler{Provider: "twilio", Module: module, DB: db, Log: logger, Read: a.readCallback}
+	return feedback.Handler{Provider: "twilio", Module: module, DB: db, AllTenants: true, Log: logger, Read: a.readCallback}
 }
 
 func (a *Adapter) readCallback(r *http.Request, body []byte) ([]feedback.Report, error) {

@@ -23,6 +23,10 @@ type Config struct {
 	// Password is required, and has at least 16 characters. Postmark signs nothing,
 	// so give it to the webhook as Basic authentication, with any username.
 	Password string
+	// TenantID names the tenant whose own account this is. Feedback for any other is ignored.
+	TenantID string
+	// AllTenants says that the account is yours, and sends for every tenant. With MultiTenant, set this or TenantID.
+	AllTenants bool
 	// Logger is [slog.Default] unless set.
 	Logger *slog.Logger
 }
@@ -36,13 +40,16 @@ func New(module Module, db host.DB, config Config) (http.Handler, error) {
 		return nil, errors.New("postmark: Config.Password must have at least 16 characters")
 	}
 	want := sha256.Sum256([]byte(config.Password))
-	return feedback.Handler{Provider: "postmark", Module: module, DB: db, Log: config.Logger, Read: func(r *http.Request, body []byte) ([]feedback.Report, error) {
+	proveAndRead := func(r *http.Request, body []byte) ([]feedback.Report, error) {
 		_, password, _ := r.BasicAuth()
 		if got := sha256.Sum256([]byte(password)); subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
 			return nil, feedback.ErrUnproven
 		}
 		return read(body)
-	}}, nil
+	}
+	return feedback.Handler{
+		Provider: "postmark", Module: module, DB: db, TenantID: config.TenantID, AllTenants: config.AllTenants, Log: config.Logger, Read: proveAndRead,
+	}, nil
 }
 
 var kinds = map[string]contract.FeedbackKind{

@@ -26,6 +26,10 @@ import (
 type Config struct {
 	// PublicKey is the webhook's verification key, in base64 as SendGrid shows it. It is required.
 	PublicKey string
+	// TenantID names the tenant whose own account this is. Feedback for any other is ignored.
+	TenantID string
+	// AllTenants says that the account is yours, and sends for every tenant. With MultiTenant, set this or TenantID.
+	AllTenants bool
 	// Logger is [slog.Default] unless set.
 	Logger *slog.Logger
 }
@@ -41,12 +45,15 @@ func New(module Module, db host.DB, config Config) (http.Handler, error) {
 	if !ok {
 		return nil, errors.New("sendgrid: Config.PublicKey must be the webhook's verification key, in base64")
 	}
-	return feedback.Handler{Provider: "sendgrid", Module: module, DB: db, Log: config.Logger, Read: func(r *http.Request, body []byte) ([]feedback.Report, error) {
+	proveAndRead := func(r *http.Request, body []byte) ([]feedback.Report, error) {
 		if err := verify(key, r.Header, body); err != nil {
 			return nil, err
 		}
 		return read(body)
-	}}, nil
+	}
+	return feedback.Handler{
+		Provider: "sendgrid", Module: module, DB: db, TenantID: config.TenantID, AllTenants: config.AllTenants, Log: config.Logger, Read: proveAndRead,
+	}, nil
 }
 
 func verify(key *ecdsa.PublicKey, header http.Header, body []byte) error {

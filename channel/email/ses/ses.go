@@ -23,6 +23,10 @@ type Config struct {
 	// Transport fetches certificates from SNS and confirms subscriptions. It is
 	// [http.DefaultTransport] unless set.
 	Transport http.RoundTripper
+	// TenantID names the tenant whose own account this is. Feedback for any other is ignored.
+	TenantID string
+	// AllTenants says that the account is yours, and sends for every tenant. With MultiTenant, set this or TenantID.
+	AllTenants bool
 	// Logger is [slog.Default] unless set.
 	Logger *slog.Logger
 }
@@ -37,13 +41,16 @@ func New(module Module, db host.DB, config Config) (http.Handler, error) {
 	if !ok {
 		return nil, errors.New(`ses: Config.TopicARNs must list topics, such as "arn:aws:sns:eu-west-1:123456789012:mail"`)
 	}
-	return feedback.Handler{Provider: "ses", Module: module, DB: db, Log: config.Logger, Read: func(r *http.Request, body []byte) ([]feedback.Report, error) {
+	proveAndRead := func(r *http.Request, body []byte) ([]feedback.Report, error) {
 		message, err := sns.receive(r.Context(), body)
 		if err != nil {
 			return nil, err
 		}
 		return read(message), nil
-	}}, nil
+	}
+	return feedback.Handler{
+		Provider: "ses", Module: module, DB: db, TenantID: config.TenantID, AllTenants: config.AllTenants, Log: config.Logger, Read: proveAndRead,
+	}, nil
 }
 
 type recipient struct{ EmailAddress, Status string }

@@ -42,6 +42,10 @@ type Handler struct {
 	Provider string
 	Module   Module
 	DB       host.DB
+	// TenantID is the one tenant that the provider's account may report for. Without it, AllTenants allows any.
+	// A reference proves nothing: whoever can send through the account can write any.
+	TenantID   string
+	AllTenants bool
 	// Log may be nil.
 	Log *slog.Logger
 	// Read proves a request, and returns what it says. Its error quotes nothing of the request.
@@ -81,6 +85,14 @@ func (h Handler) record(ctx context.Context, log *slog.Logger, report Report) er
 	message, ok := reference.Parse(report.Reference)
 	if !ok {
 		log.WarnContext(ctx, "feedback names no message of Belfry's, and is ignored")
+		return nil
+	}
+	switch {
+	case h.TenantID == "" && h.AllTenants, message.TenantID == h.TenantID:
+	case h.TenantID == "": // the provider tries again, so nothing is lost while the setting is mended
+		return errors.New("the feedback names a tenant, and the handler has neither TenantID nor AllTenants")
+	default:
+		log.WarnContext(ctx, "feedback names another tenant than its handler's, and is ignored", "tenant", h.TenantID)
 		return nil
 	}
 	ctx = host.WithPrincipal(ctx, host.Principal{TenantID: message.TenantID, Scopes: []string{contract.ScopeIngest}})

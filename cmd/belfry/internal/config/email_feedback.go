@@ -15,6 +15,10 @@ import (
 
 // feedbackSettings names the provider that reports an email channel's bounces, and its proof.
 type feedbackSettings struct {
+	// With multiTenant, one of these two says whose account at the provider it is.
+	Tenant     string `yaml:"tenant"`
+	AllTenants bool   `yaml:"allTenants"`
+
 	SES *struct {
 		TopicARNs []string `yaml:"topicArns"`
 	} `yaml:"ses"`
@@ -42,15 +46,19 @@ func (b *builder) addFeedback(db host.DB, log *slog.Logger) {
 			continue
 		}
 		b.within = "channels." + name + ": feedback: "
+		s, module := settings.Feedback, b.host.Module
+		b.when(b.file.MultiTenant && (s.Tenant != "") == s.AllTenants, "must have either tenant or allTenants, since multiTenant is true")
+		b.when(!b.file.MultiTenant && s.Tenant != "", "tenant needs multiTenant")
 		var handler http.Handler
 		var err error
-		switch s, module := settings.Feedback, b.host.Module; s.provider() {
+		switch s.provider() {
 		case email.SES:
-			handler, err = ses.New(module, db, ses.Config{TopicARNs: s.SES.TopicARNs, Logger: log})
+			handler, err = ses.New(module, db, ses.Config{TopicARNs: s.SES.TopicARNs, TenantID: s.Tenant, AllTenants: s.AllTenants, Logger: log})
 		case email.Postmark:
-			handler, err = postmark.New(module, db, postmark.Config{Password: b.secret("postmark.passwordEnv", s.Postmark.PasswordEnv), Logger: log})
+			password := b.secret("postmark.passwordEnv", s.Postmark.PasswordEnv)
+			handler, err = postmark.New(module, db, postmark.Config{Password: password, TenantID: s.Tenant, AllTenants: s.AllTenants, Logger: log})
 		case email.SendGrid:
-			handler, err = sendgrid.New(module, db, sendgrid.Config{PublicKey: s.SendGrid.PublicKey, Logger: log})
+			handler, err = sendgrid.New(module, db, sendgrid.Config{PublicKey: s.SendGrid.PublicKey, TenantID: s.Tenant, AllTenants: s.AllTenants, Logger: log})
 		default:
 			b.when(true, "must have exactly one of ses, postmark and sendgrid")
 		}

@@ -72,6 +72,7 @@ func TestEmailMistakes(t *testing.T) {
 		"replyTo: help":                                 "replyTo is not one valid mailbox",
 		"headers: {Bcc: x}":                             "headers may not set Bcc",
 		"dkim: {domain: a, selector: b, keyEnv: SHORT}": "dkim: the variable of keyEnv must be a private key",
+		"feedback: {tenant: acme}":                      "tenant needs multiTenant",
 		"feedback: {}":                                  "exactly one of",
 		"feedback: {ses: {topicArns: [mail]}}":          "ses: topicArns must list topics",
 		"feedback: {sendgrid: {publicKey: x}}":          "sendgrid: publicKey must be",
