@@ -178,6 +178,9 @@ func (c *converter) link(out markup.Doc, url string, label markup.Doc) markup.Do
 	if url == "" || len(label) == 0 {
 		return out.Add(label...)
 	}
+	if c.isValue {
+		return out.Add(usersLink(url, label)...)
+	}
 	return append(out, markup.Node{Kind: markup.Link, Value: url, Children: label})
 }
 

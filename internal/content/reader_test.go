@@ -177,6 +177,24 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestAUsersLinkCannotPoseAsAnother(t *testing.T) {
+	t.Parallel()
+	const evil = `(<a href="https://evil.test/">https://evil.test/</a>)`
+	for written, want := range map[string]string{
+		"[https://bank.test](https://evil.test/)":    "https://bank.test " + evil,
+		"[at **bank**.test/x](https://evil.test/)":   "at <strong>bank</strong>.test/x " + evil,
+		"[bank\u3002\u200btest](https://evil.test/)": "bank\u3002\u200btest " + evil,
+		"[10.0.0.1](https://evil.test/)":             "10.0.0.1 " + evil,
+		"<https://bank.test@evil.test/>":             "https://bank.test@evil.test/",
+		"[bank.test](https://bank.test/x)":           `<a href="https://bank.test/x">bank.test</a>`,
+		"www.bank.test/x":                            `<a href="http://www.bank.test/x">www.bank.test/x</a>`,
+		"[Out: v1.2. Read on](https://bank.test/x)":  `<a href="https://bank.test/x">Out: v1.2. Read on</a>`,
+	} {
+		texts := mustRender(t, catalog.EventType{Title: "t", Markdown: true, Body: "{{markdown .Data.v}}"}, `{"v":"`+written+`"}`)
+		expect(t, texts.For(reader("en", ""), "").Formatted.HTML(nil), "<p>"+want+"</p>")
+	}
+}
+
 func TestMapProseReachesAllThatIsRead(t *testing.T) {
 	t.Parallel()
 	texts := mustRender(t, catalog.EventType{
