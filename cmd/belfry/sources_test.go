@@ -187,3 +187,49 @@ func TestASlowApplicationHoldsUpOnlyItsOwnType(t *testing.T) {
 	b.explains("acme", slow, "DISPATCHED")
 	contains(t, b.asBob("countNotifications", ""), `"unread":3`)
 }
+
+func TestADecisionOvertakesASlowCallback(t *testing.T) {
+	t.Parallel()
+	const invoice = `{"sourceType": "invoice", "sourceId": "7"}`
+	for _, c := range []struct{ path, answer, command, input, ends string }{
+		{"/members", `{"userIds": ["bob"]}`, "cancelNotificationEvents", invoice, "CANCELLED"},
+		{"/readers", `{"allowed": [{"sourceId": "7", "userId": "bob"}]}`, "retractNotifications", invoice, "RETRACTED"},
+		{"/members", `{"userIds": ["bob"]}`, "eraseNotificationUser", `{"userId": "bob"}`, "DISPATCHED"},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			t.Parallel()
+			b, asked, decided := serveBilling(t), make(chan struct{}, 100), make(chan struct{})
+			b.fault.Store(&fault{c.path, func(w http.ResponseWriter, r *http.Request) {
+				asked <- struct{}{}
+				select {
+				case <-decided:
+					fmt.Fprint(w, c.answer)
+				case <-r.Context().Done():
+				}
+			}})
+			id := b.tellAdmins("acme", "invoice", "7")
+			<-asked
+			b.sh.ok("call", c.command, c.input, "-t", "acme")
+			close(decided)
+			b.explains("acme", id, c.ends)
+			contains(t, b.asBob("listNotifications", ""), `"items":[]`)
+
+			b.fault.Store(nil)
+			b.explains("acme", b.tellAdmins("acme", "invoice", "8"), "DISPATCHED")
+			contains(t, b.asBob("countNotifications", ""), `"unread":1`)
+		})
+	}
+}
+
+func TestNothingIsDescribedAfterARetractionOrAnErasure(t *testing.T) {
+	t.Parallel()
+	b := serveBilling(t)
+	for command, input := range map[string]string{
+		"retractNotifications": `{"sourceType": "invoice", "sourceId": "7"}`, "eraseNotificationUser": `{"userId": "bob"}`,
+	} {
+		b.asBob("createNotificationSubscription", `{"userId": "bob", "sourceType": "invoice", "sourceId": "7"}`)
+		contains(t, b.asBob("listNotificationSubscriptions", ""), `"name":"Paper"`)
+		b.sh.ok("call", command, input, "-t", "acme")
+		contains(t, b.asBob("listNotificationSubscriptions", ""), `"items":[]`)
+	}
+}
