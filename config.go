@@ -41,6 +41,9 @@ type Config struct {
 	Access Access
 	// MultiTenant requires a tenant of every principal. Without it, none may have one.
 	MultiTenant bool
+	// Ingest is the one that the application's emitters use, if any. The module then
+	// takes MultiTenant from it, and the logger and providers that are not set here.
+	Ingest *Ingest
 
 	// Directory is required once a category uses an outside channel.
 	Directory Directory
@@ -110,13 +113,19 @@ type settings struct {
 
 // check reports every mistake at once.
 func (c Config) check() (settings, error) {
+	var m mistakes
+	if c.Ingest != nil {
+		shared := c.Ingest.config
+		m.when(c.MultiTenant && !shared.MultiTenant, "MultiTenant is set, but not on the IngestConfig; set it there alone")
+		c.MultiTenant, c.Logger = shared.MultiTenant, cmp.Or(c.Logger, shared.Logger)
+		c.TracerProvider, c.MeterProvider = cmp.Or(c.TracerProvider, shared.TracerProvider), cmp.Or(c.MeterProvider, shared.MeterProvider)
+	}
 	s := settings{
 		Host:        &hostcall.Host{Access: c.Access, Directory: c.Directory},
 		MultiTenant: commands.MultiTenant(c.MultiTenant),
 		Retention:   upkeep.Retention(c.Retention),
 		CrossOrigin: http.NewCrossOriginProtection(),
 	}
-	var m mistakes
 	all := mergeParts(append([]catalog.Part{{Catalog: c.Catalog}}, c.Parts...), &m)
 	s.Host.Sources = all.Sources
 	m.when(c.Access == nil && len(c.Parts) == 0, "Access is required without Parts; belfry.EveryoneMayRead says that no record is private")

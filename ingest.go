@@ -20,10 +20,12 @@ import (
 // catalog and no callback, so a service can hold an emitter and also supply a [catalog.Part].
 // It is safe for concurrent use.
 type Ingest struct {
+	config   IngestConfig
 	handlers *commands.Handlers
 }
 
-// IngestConfig configures an [Ingest]. Its fields mean what [Config]'s do.
+// IngestConfig configures an [Ingest]. Its fields mean what [Config]'s do, and
+// a module that is given the ingest in [Config.Ingest] shares them.
 type IngestConfig struct {
 	MultiTenant    bool
 	Logger         *slog.Logger
@@ -37,7 +39,7 @@ func NewIngest(config IngestConfig) (*Ingest, error) {
 	if err != nil {
 		return nil, fmt.Errorf("belfry: invalid configuration: MeterProvider: %w", err)
 	}
-	return &Ingest{&commands.Handlers{MultiTenant: commands.MultiTenant(config.MultiTenant), Telemetry: t, Wakeups: queue.NewWakeups()}}, nil
+	return &Ingest{config, &commands.Handlers{MultiTenant: commands.MultiTenant(config.MultiTenant), Telemetry: t, Wakeups: queue.NewWakeups()}}, nil
 }
 
 // The provider sets for Wire.

@@ -54,3 +54,20 @@ func TestAnEmitterNeedsNoCatalog(t *testing.T) {
 	h.RequireInbox("bob", "a2", "b1")
 	h.RequireInbox("cy")
 }
+
+func TestAModuleTakesMultiTenantFromItsIngest(t *testing.T) {
+	t.Parallel()
+	many, err := belfry.NewIngest(belfry.IngestConfig{MultiTenant: true})
+	h := testhost.New(t, func(c *belfry.Config) { c.Ingest = many }).Tenant("acme")
+	h.Check(err)
+	testhost.Call(h, h.System(), many.LogNotificationEvent, testhost.Event("42", "Done", "bob"))
+	h.Drain()
+	h.RequireInbox("bob", "Done")
+
+	config := belfry.Config{Access: belfry.EveryoneMayRead, MultiTenant: true}
+	config.Ingest, err = belfry.NewIngest(belfry.IngestConfig{})
+	h.Check(err)
+	if _, err := belfry.New(h.Pool, config); !strings.Contains(fmt.Sprint(err), "not on the IngestConfig") {
+		t.Errorf("New gave %v", err)
+	}
+}

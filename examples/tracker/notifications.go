@@ -14,8 +14,11 @@ import (
 )
 
 // notificationConfig is all that Belfry is told about the tracker.
-func notificationConfig(s settings, tasks *projects.Module, billing *invoices.Module, people projects.People, sent *outbox.Outbox, push *webpush.Adapter) belfry.Config {
+func notificationConfig(
+	s settings, ingest *belfry.Ingest, tasks *projects.Module, billing *invoices.Module, people projects.People, sent *outbox.Outbox, push *webpush.Adapter,
+) belfry.Config {
 	return belfry.Config{
+		Ingest:    ingest,
 		Parts:     []catalog.Part{tasks.Notifications(), billing.Notifications()},
 		Directory: directory(people),
 		// To send for real, put the adapters of channel/email, channel/slack and channel/twilio here.

@@ -53,7 +53,7 @@ func newHarness(t *testing.T) (*belfrytest.Harness, *projects.Module, *invoices.
 	must(t, billing.Migrate(t.Context()))
 	push, err := newPush()
 	must(t, err)
-	return belfrytest.New(t, pool, notificationConfig(testSettings, tasks, billing, people, new(outbox.Outbox), push)), tasks, billing
+	return belfrytest.New(t, pool, notificationConfig(testSettings, ingest, tasks, billing, people, new(outbox.Outbox), push)), tasks, billing
 }
 
 // start returns the projects module on a harness, once Ada has assigned Bob a

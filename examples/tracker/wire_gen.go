@@ -41,7 +41,7 @@ func newTracker(pool *pgxpool.Pool, s settings) (*tracker, error) {
 	if err != nil {
 		return nil, err
 	}
-	belfryConfig := notificationConfig(s, module, invoicesModule, people, outboxOutbox, adapter)
+	belfryConfig := notificationConfig(s, ingest, module, invoicesModule, people, outboxOutbox, adapter)
 	belfryModule, err := belfry.New(pool, belfryConfig)
 	if err != nil {
 		return nil, err
