@@ -109,7 +109,7 @@ func (m *Module) Drain(ctx context.Context) error {
 	checkSchema := func(ctx context.Context) error { return queue.CheckSchema(ctx, m.pool) }
 	for _, step := range []func(context.Context) error{
 		checkSchema, m.dispatcher.Drain, m.upkeep.CleanUp, m.upkeep.FailOverdue, m.deliverer.Drain,
-		m.upkeep.Scrub, m.upkeep.ScrubUndispatched, m.upkeep.Purge,
+		m.upkeep.MarkEarlierSecrets, m.upkeep.Scrub, m.upkeep.ScrubUndispatched, m.upkeep.Purge,
 	} {
 		if err := step(ctx); err != nil {
 			return fmt.Errorf("belfry: drain: %w", err)

@@ -178,15 +178,48 @@ func TestASensitiveTypeNeedsAnOutsideChannel(t *testing.T) {
 	}
 }
 
-func TestATypeThatBecomesSensitiveShowsNoEarlierSecret(t *testing.T) {
+func TestATypeThatBecomesSensitiveKeepsNoEarlierSecret(t *testing.T) {
 	t.Parallel()
 	h := testhost.New(t, withReset)
 	old := h.Process(2, withReset, func(c *belfry.Config) { c.Catalog[len(c.Catalog)-1].Events[0].Sensitive = false })
-	event := reset("reset")
-	event.Payload = []byte(`{"actor":{"id":"bob"},"data":{"token":"` + resetToken + `"}}`)
-	id := old.Log(event)
-	old.Drain()
-	requireNone(t, "the commands", shown(h, id), resetToken)
+	old.Follow("task", "42", "eve")
+	old.Notify("eve", "Kept")
+	for _, occurrence := range []string{"before the deploy", "during the deploy"} {
+		id := old.Log(testhost.Envelope("reset", "42", contract.NotificationEventPayload{
+			Actor: &contract.Actor{ID: "bob"}, Occurrence: occurrence, Data: map[string]any{"token": resetToken},
+		}))
+		old.Drain()
+		requireNone(t, "the commands", shown(h, id), resetToken)
+		h.Drain()
+		testhost.Equal(t, []any{h.Titles("eve"), h.Counts("eve").Unread}, []any{[]string{"Kept"}, 1})
+	}
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken)
+}
+
+func TestALockedSecretHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, withReset)
+	for _, task := range []string{"locked", "free"} {
+		h.Log(testhost.Envelope("broken", task, contract.NotificationEventPayload{Data: map[string]any{"token": resetToken + task}}))
+	}
+	h.Drain()
+	tx := h.Begin()
+	testhost.CallIn(h, h.System(), tx, h.ReplayNotificationFailures, contract.ReplayInput{EventID: h.Events()[1].ID})
+	h.Advance(2 * time.Hour)
+	h.Drain()
+	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken+"free")
+	h.Check(tx.Rollback(t.Context()))
+	h.Drain()
+	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken)
+}
+
+func TestAnEventMustNotExpireBeforeItIsDue(t *testing.T) {
+	t.Parallel()
+	h, event := testhost.New(t), testhost.Event("42", "Soon", "bob")
+	event.NotBefore, event.ExpiresAt = h.Now().Add(time.Hour), h.Now()
+	testhost.Refuses(h, h.System(), h.LogNotificationEvent, event, contract.CodeInvalidField, "expiresAt")
 }
 
 func TestASecretThatExpiredUndispatchedCanBeReplacedByItself(t *testing.T) {
@@ -227,4 +260,11 @@ func TestASensitiveGoodbyeOutlastsAnErasureAndAFailedSend(t *testing.T) {
 	}
 	testhost.Equal(t, titles, []string{"Your code is " + resetToken, "Your code is " + resetToken})
 	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken, "bob")
+}
+
+func TestTheCatalogSaysWhatIsSensitive(t *testing.T) {
+	t.Parallel()
+	h := testhost.New(t, withReset)
+	reset := testhost.Call(h, h.System(), h.GetNotificationCatalog, contract.Empty{}).Categories[1].Events[0]
+	testhost.Equal(t, []any{reset.Sensitive, reset.ExpiresSeconds}, []any{true, 3600.0})
 }

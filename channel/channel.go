@@ -78,6 +78,8 @@ type Message struct {
 	Attempt int
 	// UserID is empty for a guest. Both are empty for a shared destination.
 	UserID, Name string
+	// Guest is true for a person who has no account.
+	Guest bool
 	// Locale is the contact's language, or else the catalog's.
 	Locale string
 	// UnsubscribeURL is empty for destinations, and for categories that are required or that the tenant has locked on.

@@ -20,7 +20,7 @@ type Envelope struct {
 	Destinations []Destination `json:"destinations,omitzero" jsonschema:"maxItems=100"`
 	// Makes the event a reminder: it is dispatched no sooner, and can be cancelled until then.
 	NotBefore time.Time `json:"notBefore,omitzero" jsonschema:"example=2030-01-01T09:00:00Z"`
-	// No message is sent after this time. The inbox still gets the event.
+	// No message is sent after this time, which may not be before notBefore. The inbox still gets the event.
 	ExpiresAt time.Time `json:"expiresAt,omitzero" jsonschema:"example=2030-01-01T10:00:00Z"`
 }
 

@@ -320,6 +320,10 @@ type EventTypeInfo struct {
 	Markdown bool `json:"markdown,omitzero"`
 	// The keys of data that inbox items, adapters and webhooks may see.
 	Expose []string `json:"expose,omitzero"`
+	// Whether it carries a secret.
+	Sensitive bool `json:"sensitive,omitzero"`
+	// How long after it falls due it may still be sent. Absent if there is no limit.
+	ExpiresSeconds float64 `json:"expiresSeconds,omitzero"`
 	// Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access.
 	Audience string `json:"audience" jsonschema:"enum=sourceReaders,enum=parentReaders,enum=hintedReaders,enum=hintedOnly"`
 	// The reasons that file it under another category, in alphabetical order.

@@ -405,7 +405,7 @@ export interface Envelope {
   destinations?: Destination[];
   /** Makes the event a reminder: it is dispatched no sooner, and can be cancelled until then. */
   notBefore?: string;
-  /** No message is sent after this time. The inbox still gets the event. */
+  /** No message is sent after this time, which may not be before notBefore. The inbox still gets the event. */
   expiresAt?: string;
 }
 
@@ -511,6 +511,10 @@ export interface EventTypeInfo {
   markdown?: boolean;
   /** The keys of data that inbox items, adapters and webhooks may see. */
   expose?: string[];
+  /** Whether it carries a secret. */
+  sensitive?: boolean;
+  /** How long after it falls due it may still be sent. Absent if there is no limit. */
+  expiresSeconds?: number;
   /** Whom it can reach: readers of the source or of its first parent, or hinted recipients alone, with or without asking Access. */
   audience: "sourceReaders" | "parentReaders" | "hintedReaders" | "hintedOnly";
   /** The reasons that file it under another category, in alphabetical order. */

@@ -119,6 +119,7 @@ CREATE TABLE belfry.event_queue (
 
 CREATE INDEX event_queue_ready ON belfry.event_queue (belfry.line('', lane, tenant_id), ready_at, event_id) WHERE status = 'PENDING';
 CREATE INDEX event_queue_failed ON belfry.event_queue (ended_at) WHERE status = 'FAILED';
+CREATE INDEX event_queue_cancelled ON belfry.event_queue (ended_at) WHERE status = 'CANCELLED';
 
 -- One event for one recipient on one outside channel. The recipient is a user (address is ''),
 -- one of a user's devices (address is its id), or an address with no user (user_id is '').
@@ -372,6 +373,26 @@ CREATE TABLE belfry.suppression (
 CREATE TABLE belfry.tenant_defaults (
     tenant_id text COLLATE "C" PRIMARY KEY,
     settings  text NOT NULL -- JSON
+);
+
+-- An address that was erased lately, so that a late bounce does not store it again.
+CREATE TABLE belfry.erased_address (
+    erased_at    timestamptz NOT NULL DEFAULT belfry.now(),
+    address_hash integer NOT NULL, -- so short that countless addresses share it
+    tenant_id    text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, address_hash)
+);
+
+-- The latest sends to a place whose service takes only so many. Tenants that post to one place share its row.
+CREATE TABLE belfry.pace (
+    place_hash bytea PRIMARY KEY, -- of a URL, which is a secret
+    sent_ats   timestamptz[] NOT NULL -- newest first
+);
+
+-- How far upkeep has looked for events that were dispatched before their type became Sensitive.
+CREATE TABLE belfry.secret_search (
+    after_id   bigint NOT NULL,
+    event_type text COLLATE "C" PRIMARY KEY
 );
 
 -- What a service has said of a message after it accepted it.

@@ -7,31 +7,66 @@ WHERE c.sensitive AND c.texts <> '{}' AND (c.expires_at <= belfry.now() OR (
 LIMIT @max_rows::integer;
 
 -- name: ListUndispatchedSecrets :many
--- The events of some types that were cancelled, or have expired, before dispatch could mark them as Sensitive.
-SELECT q.tenant_id, q.event_id FROM belfry.event_queue q
+-- The events of some types that dispatch has not marked as Sensitive: those that are due, have failed, or were
+-- cancelled lately. Each part reads one index, so neither reminders nor old cancellations cost anything.
+SELECT q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, (q.status = 'CANCELLED')::boolean AS cancelled, e.event_type,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.expires_at
+FROM (
+    SELECT d.tenant_id, d.event_id, d.status FROM belfry.lines('event', '', '') l CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.status FROM belfry.event_queue o
+        WHERE belfry.line('', o.lane, o.tenant_id) = l.line AND o.status = 'PENDING' AND o.ready_at <= belfry.now() OFFSET 0) d
+    UNION ALL
+    SELECT f.tenant_id, f.event_id, f.status FROM belfry.event_queue f WHERE f.status = 'FAILED'
+    UNION ALL
+    SELECT x.tenant_id, x.event_id, x.status FROM belfry.event_queue x WHERE x.status = 'CANCELLED' AND x.ended_at >= @cancelled_since::timestamptz
+) q
 CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = q.tenant_id AND o.id = q.event_id OFFSET 0) e
-WHERE (q.status <> 'PENDING' OR q.ready_at <= belfry.now()) AND e.event_type = ANY (@event_types::text[])
-  AND (q.status = 'CANCELLED' OR belfry.now() >= least(e.expires_at, greatest(e.created_at, e.not_before)
-       + make_interval(secs => (@expiry_seconds::float[])[array_position(@event_types::text[], e.event_type COLLATE "default")])))
-  AND NOT EXISTS (SELECT FROM belfry.event_content c WHERE c.tenant_id = q.tenant_id AND c.event_id = q.event_id OFFSET 0)
-LIMIT @max_rows::integer;
+WHERE e.event_type = ANY (@event_types::text[])
+  AND NOT EXISTS (SELECT FROM belfry.event_content c WHERE c.tenant_id = q.tenant_id AND c.event_id = q.event_id OFFSET 0);
 
--- name: ExpireEvents :exec
--- It also takes the lease from a dispatcher, so that nothing more of these events is written.
-WITH input AS MATERIALIZED (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id)
-UPDATE belfry.event_queue q
-SET status = 'CANCELLED', error_code = 'EXPIRED', error_message = '', ended_at = belfry.now(), lease = NULL, lease_until = NULL
-FROM input i WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.status <> 'CANCELLED';
+-- name: GetSecretSearch :one
+-- Where the search must go on for the type that is furthest behind.
+SELECT min(coalesce(s.after_id, 0))::bigint
+FROM (SELECT unnest(@event_types::text[]) AS event_type) i LEFT JOIN belfry.secret_search s ON s.event_type = i.event_type;
 
--- name: LockPayloads :many
+-- name: SaveSecretSearch :exec
+INSERT INTO belfry.secret_search AS s (event_type, after_id) SELECT unnest(@event_types::text[]), @after_id::bigint
+ON CONFLICT (event_type) DO UPDATE SET after_id = excluded.after_id WHERE s.after_id < excluded.after_id;
+
+-- name: ListDispatchedEvents :many
+-- The next events of all tenants, in order.
+SELECT c.tenant_id, c.event_id, c.sensitive, c.expires_at, e.event_type, e.created_at, greatest(e.created_at, e.not_before)::timestamptz AS happened_at
+FROM (SELECT o.tenant_id, o.event_id, o.sensitive, o.expires_at FROM belfry.event_content o
+      WHERE o.event_id > @after_id::bigint ORDER BY o.event_id LIMIT @max_rows::integer) c
+CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = c.tenant_id AND o.id = c.event_id OFFSET 0) e
+ORDER BY c.event_id;
+
+-- name: MarkSensitive :exec
+WITH input AS MATERIALIZED (
+    SELECT @tenant_id::text AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@expiries::timestamptz[]) AS expires_at
+)
+UPDATE belfry.event_content c SET sensitive = true, expires_at = i.expires_at FROM input i
+WHERE c.tenant_id = i.tenant_id AND c.event_id = i.event_id AND NOT c.sensitive;
+
+-- name: LockSecrets :many
+-- Locks events, each with its row in the queue if it has one. It passes over an event of which either is locked.
 SELECT e.tenant_id, e.id, e.payload
 FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id) i
-CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id FOR NO KEY UPDATE SKIP LOCKED) e;
+CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id FOR NO KEY UPDATE SKIP LOCKED) e
+LEFT JOIN LATERAL (
+    SELECT o.event_id FROM belfry.event_queue o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id FOR NO KEY UPDATE SKIP LOCKED
+) q ON true
+WHERE q.event_id IS NOT NULL OR NOT EXISTS (SELECT FROM belfry.event_queue o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0);
 
 -- name: ScrubEvents :exec
 -- The expiry goes into the past, so that a sender who reads the empty texts sends nothing.
+-- A dispatcher loses its lease, so that nothing more of these events is written.
 WITH input AS MATERIALIZED (
     SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@event_ids::bigint[]) AS event_id, unnest(@payloads::text[]) AS payload
+), expired AS (
+    UPDATE belfry.event_queue q
+    SET status = 'CANCELLED', error_code = 'EXPIRED', error_message = '', ended_at = belfry.now(), lease = NULL, lease_until = NULL
+    FROM input i WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.status <> 'CANCELLED'
 ), payloads AS (
     UPDATE belfry.event e SET payload = i.payload FROM input i WHERE e.tenant_id = i.tenant_id AND e.id = i.event_id
 )

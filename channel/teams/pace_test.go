@@ -1,41 +1,47 @@
-package teams
+package teams_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
-	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/channel/internal/adaptertest"
+	"github.com/belfry/belfry/channel/teams"
+	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
-func TestABurstToOneWorkflowIsPaced(t *testing.T) {
+func TestAllProcessesShareAWorkflowsPace(t *testing.T) {
 	t.Parallel()
-	server := adaptertest.Serve(t, adaptertest.Reply{Status: 500}, adaptertest.Reply{Status: 202})
-	adapter, err := New(Config{AllowPrivate: true, WebhookURL: func(_ context.Context, _, address string) (string, error) {
-		return server.URL + "/" + address, nil
-	}})
-	if err != nil {
-		t.Fatal(err)
+	server := adaptertest.Serve(t, adaptertest.Reply{Status: 202})
+	withTeams := func(c *belfry.Config) {
+		adapter, err := teams.New(teams.Config{AllowPrivate: true, WebhookURL: func(_ context.Context, _, address string) (string, error) {
+			return server.URL + "/" + address, nil
+		}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.Channels["chat"] = adapter
 	}
-	m := adaptertest.Single()
-	for i := range 30 { // the first is refused, and so does not count
-		err := adapter.Send(t.Context(), m)
-		if (err == nil) != (1 <= i && i <= 25) || channel.IsPermanent(err) || (channel.RetryWait(err) > 5*time.Minute) != (i > 25) {
-			t.Errorf("post %d: got %v, with a wait of %s", i, err, channel.RetryWait(err))
+	first := testhost.New(t, withTeams)
+	second := first.Process(4, withTeams)
+	post := func(address string, from, to int) {
+		for i := from; i < to; i++ {
+			event := testhost.Event(strconv.Itoa(i), address)
+			event.Destinations = []contract.Destination{{Channel: "chat", Address: address}}
+			first.Log(event)
 		}
 	}
-	if m.Address = "other"; adapter.Send(t.Context(), m) != nil || len(server.Requests()) != 27 {
-		t.Errorf("with one to another workflow, there were %d requests", len(server.Requests()))
-	}
-}
+	post("ops", 0, 20)
+	first.Drain()
+	post("ops", 20, 40)
+	post("other", 0, 1)
+	second.Drain()
+	testhost.Equal(t, len(server.Requests()), 25+1)
 
-func TestThePaceRecoversAndForgets(t *testing.T) {
-	t.Parallel()
-	p, start := pacer{most: 1, posts: map[string][]time.Time{}}, time.Now()
-	p.take("idle", start)
-	p.take("busy", start)
-	if early, later := p.take("busy", start.Add(window-time.Second)), p.take("busy", start.Add(window)); early != time.Second || later != 0 || len(p.posts) != 1 {
-		t.Errorf("it waits %s and then %s, and remembers %v", early, later, p.posts)
-	}
+	first.Advance(6 * time.Minute)
+	second.Drain()
+	testhost.Equal(t, len(server.Requests()), 40+1)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/channel/internal/outline"
 	"github.com/belfry/belfry/channel/internal/post"
+	"github.com/belfry/belfry/internal/pace"
 )
 
 // Config configures an [Adapter].
@@ -25,16 +26,21 @@ type Config struct {
 	// AllowPrivate lets URLs use plain http, private addresses and the
 	// environment's proxy. Leave it off wherever customers choose URLs.
 	AllowPrivate bool
-	// PostsPerFiveMinutes is the most that each process sends to one workflow: 25 unless set, which is
-	// all that Teams will post. The rest waits. If several processes deliver, give each its share.
+	// PostsPerFiveMinutes is the most that all processes together send to one workflow: 25 unless set,
+	// which is all that Teams will post. The rest waits.
 	PostsPerFiveMinutes int
 }
+
+// A workflow posts 25 cards in five minutes. It accepts more, and then drops them.
+const (
+	defaultPosts = 25
+	window       = 5*time.Minute + 20*time.Second // with room for the time that a request takes
+)
 
 // Adapter is a [channel.Adapter] for Microsoft Teams.
 type Adapter struct {
 	config Config
 	client *post.Client
-	pace   *pacer
 }
 
 // New checks config and returns an adapter. It does no I/O.
@@ -45,8 +51,7 @@ func New(config Config) (*Adapter, error) {
 	if config.PostsPerFiveMinutes < 0 {
 		return nil, errors.New("teams: Config.PostsPerFiveMinutes is negative")
 	}
-	pace := &pacer{most: cmp.Or(config.PostsPerFiveMinutes, defaultPosts), posts: make(map[string][]time.Time)}
-	return &Adapter{config: config, client: post.NewClient(config.AllowPrivate), pace: pace}, nil
+	return &Adapter{config: config, client: post.NewClient(config.AllowPrivate)}, nil
 }
 
 // Preview returns the JSON that Send would post.
@@ -66,14 +71,13 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err != nil {
 		return fmt.Errorf("look up the workflow URL: %w", err)
 	}
-	now := time.Now()
-	if wait := a.pace.take(workflow, now); wait > 0 {
+	switch wait, err := pace.Take(ctx, workflow, pace.Limit{Sends: cmp.Or(a.config.PostsPerFiveMinutes, defaultPosts), Per: window}); {
+	case err != nil:
+		return fmt.Errorf("count the workflow's posts: %w", err)
+	case wait > 0:
 		return channel.RetryAfter(errors.New("the workflow has had all that it can post in five minutes"), wait)
 	}
 	reply, err := a.client.JSON(ctx, workflow, nil, body)
-	if channel.IsPermanent(err) || err == nil && reply.Status/100 != 2 {
-		a.pace.giveBack(workflow, now)
-	}
 	if err != nil {
 		return err
 	}

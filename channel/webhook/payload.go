@@ -30,6 +30,7 @@ type Data struct {
 	Channel        string `json:"channel"`
 	Address        string `json:"address"`
 	UserID         string `json:"userId,omitempty"`
+	Guest          bool   `json:"guest,omitempty"`
 	Locale         string `json:"locale,omitempty"`
 	UnsubscribeURL string `json:"unsubscribeUrl,omitempty"`
 	Items          []Item `json:"items"`
@@ -78,7 +79,7 @@ func payloadOf(m channel.Message) Payload {
 		Timestamp: items[len(items)-1].CreatedAt,
 		Data: Data{
 			ID: m.ID, TenantID: m.TenantID, Channel: m.Channel, Address: m.Address,
-			UserID: m.UserID, Locale: m.Locale, UnsubscribeURL: m.UnsubscribeURL, Items: items,
+			UserID: m.UserID, Guest: m.Guest, Locale: m.Locale, UnsubscribeURL: m.UnsubscribeURL, Items: items,
 		},
 	}
 }

@@ -40,7 +40,7 @@ func describeEventType(t *content.EventType) contract.EventTypeInfo {
 	info := contract.EventTypeInfo{
 		Key: t.Key, Title: t.Title, Body: t.Body, URL: t.URL,
 		Locales: slices.Sorted(maps.Keys(t.Translations)), Audience: audienceNames[t.Audience],
-		Reasons: t.Templates.Reasons(), Markdown: t.Markdown, Expose: t.Expose,
+		Reasons: t.Templates.Reasons(), Markdown: t.Markdown, Expose: t.Expose, Sensitive: t.Sensitive, ExpiresSeconds: t.Expires.Seconds(),
 	}
 	for _, action := range t.Actions {
 		info.Actions = append(info.Actions, contract.Action(action))

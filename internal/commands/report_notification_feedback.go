@@ -8,6 +8,7 @@ import (
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
 	"github.com/belfry/belfry/internal/policy"
+	"github.com/belfry/belfry/internal/queue"
 )
 
 func (h *Handlers) reportNotificationFeedback(ctx context.Context, c caller, in contract.FeedbackInput) (out contract.Empty, err error) {
@@ -24,5 +25,6 @@ func (h *Handlers) reportNotificationFeedback(ctx context.Context, c caller, in 
 	if in.MessageID != "" && report.MessageID.Scan(in.MessageID) != nil {
 		return out, contract.Errorf(contract.CodeInvalidField, "messageId", "must be the id that the adapter was given")
 	}
+	report.WrittenAt = new(queue.MessageTime(report.MessageID))
 	return out, c.ReportFeedback(ctx, report)
 }

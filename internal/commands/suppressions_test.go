@@ -3,6 +3,7 @@ package commands_test
 import (
 	"crypto/rand"
 	"testing"
+	"time"
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
@@ -85,6 +86,22 @@ func TestSuppressions(t *testing.T) {
 		h.Drain()
 		left := list(h, contract.ListSuppressionsInput{}).Items
 		testhost.Equal(t, []any{len(left), left[0].Address}, []any{1, "cy@example.com"})
+	})
+
+	t.Run("late feedback does not bring back an erased address", func(t *testing.T) {
+		h, other := shared.For(t), shared.For(t)
+		tell(h, "task.changed")
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
+		h.Drain()
+		report(h, "Bob@example.com", contract.FeedbackBounced, h.Messages()[0].ID)
+		report(h, "bob@example.com", contract.FeedbackComplained, "")
+		report(other, "bob@example.com", contract.FeedbackBounced, "")
+		testhost.Equal(t, []int{len(list(h, contract.ListSuppressionsInput{}).Items), len(list(other, contract.ListSuppressionsInput{}).Items)}, []int{0, 1})
+
+		h.Advance(time.Minute)
+		tell(h, "task.changed") // he has signed up again
+		report(h, "bob@example.com", contract.FeedbackBounced, h.Messages()[1].ID)
+		testhost.Equal(t, codes(h), []contract.Code{stopped, stopped})
 	})
 
 	t.Run("pages by address, and finds one however its domain is written", func(t *testing.T) {

@@ -130,7 +130,8 @@ func (h *Handlers) traceAbsence(event contract.Event, userID string) contract.Re
 
 func (h *Handlers) traceDelivery(row db.TraceDeliveriesRow) contract.DeliveryTrace {
 	t := contract.DeliveryTrace{
-		Channel: row.Channel, Address: row.Address, Guest: row.UserID == "" && row.Category != "", MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
+		Channel: row.Channel, Address: row.Address, Guest: policy.RecipientOf(row.UserID, row.Category) == policy.Guest,
+		MessageID: row.MessageID.String(), Attempts: int(row.Attempts),
 		Status: contract.DeliveryStatus(cmp.Or(row.MessageStatus, row.Status)), Code: contract.Code(cmp.Or(row.Code, row.ErrorCode)),
 	}
 	if row.UserID != "" {

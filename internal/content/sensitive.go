@@ -34,9 +34,15 @@ func (t *EventType) makeSensitive() (errs []error) {
 }
 
 // ExpiresAt returns when an event of the type may no longer be sent, given its envelope's own time. Zero is never.
-func (t *EventType) ExpiresAt(fellDue, own time.Time) time.Time {
+func (t *EventType) ExpiresAt(fellDue time.Time, ownOrNil *time.Time) time.Time {
+	own := *cmp.Or(ownOrNil, new(time.Time))
 	if byType := fellDue.Add(t.Expires); t.Expires > 0 && (own.IsZero() || byType.Before(own)) {
 		return byType
 	}
 	return own
+}
+
+// SensitiveTypes returns the keys of the Sensitive types, in order.
+func (r *Catalog) SensitiveTypes() []string {
+	return slices.DeleteFunc(r.TypeKeys(), func(key string) bool { return !r.Type(key).Sensitive })
 }

@@ -7,24 +7,72 @@ package db
 
 import (
 	"context"
+	"time"
 )
 
-const expireEvents = `-- name: ExpireEvents :exec
-WITH input AS MATERIALIZED (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id)
-UPDATE belfry.event_queue q
-SET status = 'CANCELLED', error_code = 'EXPIRED', error_message = '', ended_at = belfry.now(), lease = NULL, lease_until = NULL
-FROM input i WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.status <> 'CANCELLED'
+const getSecretSearch = `-- name: GetSecretSearch :one
+SELECT min(coalesce(s.after_id, 0))::bigint
+FROM (SELECT unnest($1::text[]) AS event_type) i LEFT JOIN belfry.secret_search s ON s.event_type = i.event_type
 `
 
-type ExpireEventsParams struct {
-	TenantIDs []string
-	EventIDs  []int64
+// Where the search must go on for the type that is furthest behind.
+func (q *Queries) GetSecretSearch(ctx context.Context, eventTypes []string) (int64, error) {
+	row := q.db.QueryRow(ctx, getSecretSearch, eventTypes)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
-// It also takes the lease from a dispatcher, so that nothing more of these events is written.
-func (q *Queries) ExpireEvents(ctx context.Context, arg ExpireEventsParams) error {
-	_, err := q.db.Exec(ctx, expireEvents, arg.TenantIDs, arg.EventIDs)
-	return err
+const listDispatchedEvents = `-- name: ListDispatchedEvents :many
+SELECT c.tenant_id, c.event_id, c.sensitive, c.expires_at, e.event_type, e.created_at, greatest(e.created_at, e.not_before)::timestamptz AS happened_at
+FROM (SELECT o.tenant_id, o.event_id, o.sensitive, o.expires_at FROM belfry.event_content o
+      WHERE o.event_id > $1::bigint ORDER BY o.event_id LIMIT $2::integer) c
+CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = c.tenant_id AND o.id = c.event_id OFFSET 0) e
+ORDER BY c.event_id
+`
+
+type ListDispatchedEventsParams struct {
+	AfterID int64
+	MaxRows int32
+}
+
+type ListDispatchedEventsRow struct {
+	TenantID   string
+	EventID    int64
+	Sensitive  bool
+	ExpiresAt  *time.Time
+	EventType  string
+	CreatedAt  time.Time
+	HappenedAt time.Time
+}
+
+// The next events of all tenants, in order.
+func (q *Queries) ListDispatchedEvents(ctx context.Context, arg ListDispatchedEventsParams) ([]ListDispatchedEventsRow, error) {
+	rows, err := q.db.Query(ctx, listDispatchedEvents, arg.AfterID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListDispatchedEventsRow
+	for rows.Next() {
+		var i ListDispatchedEventsRow
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.EventID,
+			&i.Sensitive,
+			&i.ExpiresAt,
+			&i.EventType,
+			&i.CreatedAt,
+			&i.HappenedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listSpentSecrets = `-- name: ListSpentSecrets :many
@@ -62,29 +110,40 @@ func (q *Queries) ListSpentSecrets(ctx context.Context, maxRows int32) ([]ListSp
 }
 
 const listUndispatchedSecrets = `-- name: ListUndispatchedSecrets :many
-SELECT q.tenant_id, q.event_id FROM belfry.event_queue q
+SELECT q.tenant_id::text AS tenant_id, q.event_id::bigint AS event_id, (q.status = 'CANCELLED')::boolean AS cancelled, e.event_type,
+       greatest(e.created_at, e.not_before)::timestamptz AS happened_at, e.expires_at
+FROM (
+    SELECT d.tenant_id, d.event_id, d.status FROM belfry.lines('event', '', '') l CROSS JOIN LATERAL (
+        SELECT o.tenant_id, o.event_id, o.status FROM belfry.event_queue o
+        WHERE belfry.line('', o.lane, o.tenant_id) = l.line AND o.status = 'PENDING' AND o.ready_at <= belfry.now() OFFSET 0) d
+    UNION ALL
+    SELECT f.tenant_id, f.event_id, f.status FROM belfry.event_queue f WHERE f.status = 'FAILED'
+    UNION ALL
+    SELECT x.tenant_id, x.event_id, x.status FROM belfry.event_queue x WHERE x.status = 'CANCELLED' AND x.ended_at >= $1::timestamptz
+) q
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = q.tenant_id AND o.id = q.event_id OFFSET 0) e
-WHERE (q.status <> 'PENDING' OR q.ready_at <= belfry.now()) AND e.event_type = ANY ($1::text[])
-  AND (q.status = 'CANCELLED' OR belfry.now() >= least(e.expires_at, greatest(e.created_at, e.not_before)
-       + make_interval(secs => ($2::float[])[array_position($1::text[], e.event_type COLLATE "default")])))
+WHERE e.event_type = ANY ($2::text[])
   AND NOT EXISTS (SELECT FROM belfry.event_content c WHERE c.tenant_id = q.tenant_id AND c.event_id = q.event_id OFFSET 0)
-LIMIT $3::integer
 `
 
 type ListUndispatchedSecretsParams struct {
-	EventTypes    []string
-	ExpirySeconds []float64
-	MaxRows       int32
+	CancelledSince time.Time
+	EventTypes     []string
 }
 
 type ListUndispatchedSecretsRow struct {
-	TenantID string
-	EventID  int64
+	TenantID   string
+	EventID    int64
+	Cancelled  bool
+	EventType  string
+	HappenedAt time.Time
+	ExpiresAt  *time.Time
 }
 
-// The events of some types that were cancelled, or have expired, before dispatch could mark them as Sensitive.
+// The events of some types that dispatch has not marked as Sensitive: those that are due, have failed, or were
+// cancelled lately. Each part reads one index, so neither reminders nor old cancellations cost anything.
 func (q *Queries) ListUndispatchedSecrets(ctx context.Context, arg ListUndispatchedSecretsParams) ([]ListUndispatchedSecretsRow, error) {
-	rows, err := q.db.Query(ctx, listUndispatchedSecrets, arg.EventTypes, arg.ExpirySeconds, arg.MaxRows)
+	rows, err := q.db.Query(ctx, listUndispatchedSecrets, arg.CancelledSince, arg.EventTypes)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +151,14 @@ func (q *Queries) ListUndispatchedSecrets(ctx context.Context, arg ListUndispatc
 	var items []ListUndispatchedSecretsRow
 	for rows.Next() {
 		var i ListUndispatchedSecretsRow
-		if err := rows.Scan(&i.TenantID, &i.EventID); err != nil {
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.EventID,
+			&i.Cancelled,
+			&i.EventType,
+			&i.HappenedAt,
+			&i.ExpiresAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -103,32 +169,37 @@ func (q *Queries) ListUndispatchedSecrets(ctx context.Context, arg ListUndispatc
 	return items, nil
 }
 
-const lockPayloads = `-- name: LockPayloads :many
+const lockSecrets = `-- name: LockSecrets :many
 SELECT e.tenant_id, e.id, e.payload
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::bigint[]) AS event_id) i
 CROSS JOIN LATERAL (SELECT o.id, o.created_at, o.not_before, o.tenant_id, o.event_type, o.source_type, o.source_id, o.payload_hash, o.parents, o.destinations, o.trace_parent, o.payload, o.version, o.expires_at FROM belfry.event o WHERE o.tenant_id = i.tenant_id AND o.id = i.event_id FOR NO KEY UPDATE SKIP LOCKED) e
+LEFT JOIN LATERAL (
+    SELECT o.event_id FROM belfry.event_queue o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id FOR NO KEY UPDATE SKIP LOCKED
+) q ON true
+WHERE q.event_id IS NOT NULL OR NOT EXISTS (SELECT FROM belfry.event_queue o WHERE o.tenant_id = i.tenant_id AND o.event_id = i.event_id OFFSET 0)
 `
 
-type LockPayloadsParams struct {
+type LockSecretsParams struct {
 	TenantIDs []string
 	EventIDs  []int64
 }
 
-type LockPayloadsRow struct {
+type LockSecretsRow struct {
 	TenantID string
 	ID       int64
 	Payload  string
 }
 
-func (q *Queries) LockPayloads(ctx context.Context, arg LockPayloadsParams) ([]LockPayloadsRow, error) {
-	rows, err := q.db.Query(ctx, lockPayloads, arg.TenantIDs, arg.EventIDs)
+// Locks events, each with its row in the queue if it has one. It passes over an event of which either is locked.
+func (q *Queries) LockSecrets(ctx context.Context, arg LockSecretsParams) ([]LockSecretsRow, error) {
+	rows, err := q.db.Query(ctx, lockSecrets, arg.TenantIDs, arg.EventIDs)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LockPayloadsRow
+	var items []LockSecretsRow
 	for rows.Next() {
-		var i LockPayloadsRow
+		var i LockSecretsRow
 		if err := rows.Scan(&i.TenantID, &i.ID, &i.Payload); err != nil {
 			return nil, err
 		}
@@ -140,9 +211,47 @@ func (q *Queries) LockPayloads(ctx context.Context, arg LockPayloadsParams) ([]L
 	return items, nil
 }
 
+const markSensitive = `-- name: MarkSensitive :exec
+WITH input AS MATERIALIZED (
+    SELECT $1::text AS tenant_id, unnest($2::bigint[]) AS event_id, unnest($3::timestamptz[]) AS expires_at
+)
+UPDATE belfry.event_content c SET sensitive = true, expires_at = i.expires_at FROM input i
+WHERE c.tenant_id = i.tenant_id AND c.event_id = i.event_id AND NOT c.sensitive
+`
+
+type MarkSensitiveParams struct {
+	TenantID string
+	EventIDs []int64
+	Expiries []time.Time
+}
+
+func (q *Queries) MarkSensitive(ctx context.Context, arg MarkSensitiveParams) error {
+	_, err := q.db.Exec(ctx, markSensitive, arg.TenantID, arg.EventIDs, arg.Expiries)
+	return err
+}
+
+const saveSecretSearch = `-- name: SaveSecretSearch :exec
+INSERT INTO belfry.secret_search AS s (event_type, after_id) SELECT unnest($1::text[]), $2::bigint
+ON CONFLICT (event_type) DO UPDATE SET after_id = excluded.after_id WHERE s.after_id < excluded.after_id
+`
+
+type SaveSecretSearchParams struct {
+	EventTypes []string
+	AfterID    int64
+}
+
+func (q *Queries) SaveSecretSearch(ctx context.Context, arg SaveSecretSearchParams) error {
+	_, err := q.db.Exec(ctx, saveSecretSearch, arg.EventTypes, arg.AfterID)
+	return err
+}
+
 const scrubEvents = `-- name: ScrubEvents :exec
 WITH input AS MATERIALIZED (
     SELECT unnest($2::text[]) AS tenant_id, unnest($3::bigint[]) AS event_id, unnest($4::text[]) AS payload
+), expired AS (
+    UPDATE belfry.event_queue q
+    SET status = 'CANCELLED', error_code = 'EXPIRED', error_message = '', ended_at = belfry.now(), lease = NULL, lease_until = NULL
+    FROM input i WHERE q.tenant_id = i.tenant_id AND q.event_id = i.event_id AND q.status <> 'CANCELLED'
 ), payloads AS (
     UPDATE belfry.event e SET payload = i.payload FROM input i WHERE e.tenant_id = i.tenant_id AND e.id = i.event_id
 )
@@ -159,6 +268,7 @@ type ScrubEventsParams struct {
 }
 
 // The expiry goes into the past, so that a sender who reads the empty texts sends nothing.
+// A dispatcher loses its lease, so that nothing more of these events is written.
 func (q *Queries) ScrubEvents(ctx context.Context, arg ScrubEventsParams) error {
 	_, err := q.db.Exec(ctx, scrubEvents,
 		arg.Audience,

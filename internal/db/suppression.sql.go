@@ -36,7 +36,12 @@ func (q *Queries) DeleteSuppressions(ctx context.Context, arg DeleteSuppressions
 }
 
 const eraseSuppressions = `-- name: EraseSuppressions :exec
-DELETE FROM belfry.suppression WHERE tenant_id = $1 AND address = ANY ($2::text[])
+WITH noted AS (
+    INSERT INTO belfry.erased_address (tenant_id, address_hash)
+    SELECT DISTINCT $1::text, hashtext(a.address) FROM (SELECT unnest($2::text[]) AS address) a WHERE a.address <> '' ORDER BY 2
+    ON CONFLICT (tenant_id, address_hash) DO UPDATE SET erased_at = excluded.erased_at
+)
+DELETE FROM belfry.suppression s WHERE s.tenant_id = $1 AND s.address = ANY ($2::text[])
 `
 
 type EraseSuppressionsParams struct {
@@ -110,6 +115,15 @@ func (q *Queries) ListSuppressions(ctx context.Context, arg ListSuppressionsPara
 	return items, nil
 }
 
+const purgeErasedAddresses = `-- name: PurgeErasedAddresses :exec
+DELETE FROM belfry.erased_address WHERE erased_at < belfry.now() - make_interval(secs => $1::float)
+`
+
+func (q *Queries) PurgeErasedAddresses(ctx context.Context, afterSeconds float64) error {
+	_, err := q.db.Exec(ctx, purgeErasedAddresses, afterSeconds)
+	return err
+}
+
 const reportFeedback = `-- name: ReportFeedback :exec
 WITH reported AS (
     INSERT INTO belfry.feedback (tenant_id, message_id, kind)
@@ -117,7 +131,10 @@ WITH reported AS (
     ON CONFLICT DO NOTHING RETURNING kind
 )
 INSERT INTO belfry.suppression (tenant_id, address, channel, kind, category)
-SELECT $1, $2, $3, $4, $5 WHERE $6::uuid IS NULL OR EXISTS (SELECT FROM reported)
+SELECT $1, $2, $3, $4, $5
+WHERE ($6::uuid IS NULL OR EXISTS (SELECT FROM reported))
+  AND NOT EXISTS (SELECT FROM belfry.erased_address e
+                  WHERE e.tenant_id = $1 AND e.address_hash = hashtext($2) AND e.erased_at >= $7::timestamptz)
 ON CONFLICT DO NOTHING
 `
 
@@ -128,9 +145,11 @@ type ReportFeedbackParams struct {
 	Kind      string
 	Category  string
 	MessageID pgtype.UUID
+	WrittenAt *time.Time
 }
 
 // Feedback on a message counts once, so that a late repeat does not undo an operator's lifting.
+// An address that has been erased since written_at is not stored again.
 func (q *Queries) ReportFeedback(ctx context.Context, arg ReportFeedbackParams) error {
 	_, err := q.db.Exec(ctx, reportFeedback,
 		arg.TenantID,
@@ -139,28 +158,7 @@ func (q *Queries) ReportFeedback(ctx context.Context, arg ReportFeedbackParams) 
 		arg.Kind,
 		arg.Category,
 		arg.MessageID,
-	)
-	return err
-}
-
-const suppressAddress = `-- name: SuppressAddress :exec
-INSERT INTO belfry.suppression (tenant_id, address, channel, kind, category) VALUES ($1, $2, $3, $4, '') ON CONFLICT DO NOTHING
-`
-
-type SuppressAddressParams struct {
-	TenantID string
-	Address  string
-	Channel  string
-	Kind     string
-}
-
-// For an address that its service has just refused.
-func (q *Queries) SuppressAddress(ctx context.Context, arg SuppressAddressParams) error {
-	_, err := q.db.Exec(ctx, suppressAddress,
-		arg.TenantID,
-		arg.Address,
-		arg.Channel,
-		arg.Kind,
+		arg.WrittenAt,
 	)
 	return err
 }

@@ -61,12 +61,13 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 	for _, row := range rows {
 		m, id := owners[row.Position-1], read.EventIDs[row.Position-1]
 		event := cmp.Or(b.events[id], &content.Event{ID: id, Err: errNoContent})
-		if !m.toUser() && row.Category != "" && slices.Contains(event.ErasedGuests, m.Address) {
+		recipient := policy.RecipientOf(m.UserID, row.Category)
+		if recipient == policy.Guest && slices.Contains(event.ErasedGuests, m.Address) {
 			event = event.ForErasedGuests
 		}
 		i := &item{Item: content.Item{Event: event, Category: row.Category, Reason: row.Reason}, hinted: row.Hinted}
 		// What dispatch stored holds, and so does a category that has since become required.
-		isDestination := !m.toUser() && row.Category == ""
+		isDestination := recipient == policy.Destination
 		i.locked = isDestination || row.Locked
 		var turnedOff contract.Code
 		if m.toUser() && !i.locked {
@@ -82,7 +83,7 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 			i.withheld = turnedOff
 		case row.AlreadyRead:
 			i.withheld = contract.CodeAlreadyRead
-		case row.Category == "" && slices.Contains(event.ErasedAddresses, m.Address):
+		case isDestination && slices.Contains(event.ErasedAddresses, m.Address):
 			i.withheld = contract.CodeRetracted
 		}
 		m.items = append(m.items, i)

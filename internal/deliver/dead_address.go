@@ -17,7 +17,9 @@ func (w *worker) dropAddress(ctx context.Context, m *message, sendErr error) err
 		return q.ForgetDevice(ctx, db.ForgetDeviceParams{TenantID: m.TenantID, UserID: m.UserID, ID: m.Address, RegisteredAt: m.registeredAt})
 	}
 	if kind := channel.SuppressKind(sendErr); kind != "" {
-		return q.SuppressAddress(ctx, db.SuppressAddressParams{TenantID: m.TenantID, Channel: w.name, Address: m.comparableAddress(), Kind: string(kind)})
+		return q.ReportFeedback(ctx, db.ReportFeedbackParams{
+			TenantID: m.TenantID, Channel: w.name, Address: m.comparableAddress(), Kind: string(kind), WrittenAt: new(queue.MessageTime(m.ID)),
+		})
 	}
 	return nil
 }

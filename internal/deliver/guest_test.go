@@ -34,7 +34,7 @@ func TestGuests(t *testing.T) {
 		h.Drain()
 		testhost.Equal(t, h.Sent(), []string{kim.Address})
 		m, trace := h.Messages()[0], h.Trace(id, "").Destinations[0]
-		testhost.Equal(t, []any{m.Name, m.Locale, m.Items[0].Title, trace.Guest, trace.Status}, []any{"Kim", "de", "Mach mit", true, contract.DeliverySent})
+		testhost.Equal(t, []any{m.Name, m.Locale, m.Items[0].Title, m.Guest, trace.Guest, trace.Status}, []any{"Kim", "de", "Mach mit", true, true, contract.DeliverySent})
 	})
 
 	t.Run("an invitation to a corrected address is no duplicate", func(t *testing.T) {

@@ -62,8 +62,10 @@ func (m *message) toUser() bool { return m.UserID != "" }
 
 func (m *message) toDevice() bool { return m.toUser() && m.Address != "" }
 
-// toGuest needs the items. A guest's has a category, and a destination's has none.
-func (m *message) toGuest() bool { return !m.toUser() && len(m.items) > 0 && m.items[0].Category != "" }
+// toGuest needs the items.
+func (m *message) toGuest() bool {
+	return len(m.items) > 0 && policy.RecipientOf(m.UserID, m.items[0].Category) == policy.Guest
+}
 
 func (m *message) now() time.Time { return m.Now.Add(time.Since(m.claimedAt)) }
 

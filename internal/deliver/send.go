@@ -14,6 +14,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/hostcall"
+	"github.com/belfry/belfry/internal/pace"
 	"github.com/belfry/belfry/internal/policy"
 	"github.com/belfry/belfry/internal/telemetry"
 )
@@ -73,7 +74,7 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 	attempt, span := w.Telemetry.Resume(ctx, oldest.TraceParent, "belfry send", trace.WithSpanKind(trace.SpanKindClient))
 	started := time.Now()
 	err := hostcall.Call(attempt, m.TenantID, cmp.Or(w.Limits.Timeout, defaultTimeout), func(ctx context.Context) error {
-		return plain(w.Adapter.Send(ctx, out))
+		return plain(w.Adapter.Send(pace.With(ctx, w.countSend), out))
 	})
 	w.Telemetry.SendTook(ctx, w.name, time.Since(started))
 
@@ -140,10 +141,10 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 	}
 	out := channel.Message{
 		ID: m.ID.String(), TenantID: m.TenantID, Channel: w.name, Address: m.to, UserID: m.UserID, Name: m.contact.Name, Locale: m.contact.Locale,
-		Urgent: m.Urgent, TimeToLive: m.timeToLive(), Unread: m.unread, RegisteredAt: m.registeredAt,
+		Guest: m.toGuest(), Urgent: m.Urgent, TimeToLive: m.timeToLive(), Unread: m.unread, RegisteredAt: m.registeredAt,
 	}
 	if guest := m.Address; len(optional) > 0 {
-		if m.toUser() {
+		if !out.Guest {
 			guest = ""
 		}
 		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, guest, w.name, optional)

@@ -53,7 +53,7 @@ func (out *rows) addContent(e *event) {
 	out.ContentActorIDs = append(out.ContentActorIDs, actor.ID)
 	out.ContentActorNames = append(out.ContentActorNames, content.Clip(actor.Name, contract.MaxIDBytes))
 	out.ContentSensitive = append(out.ContentSensitive, e.kind.Sensitive)
-	out.ContentExpiries = append(out.ContentExpiries, e.kind.ExpiresAt(e.HappenedAt, *cmp.Or(e.ExpiresAt, new(time.Time))))
+	out.ContentExpiries = append(out.ContentExpiries, e.kind.ExpiresAt(e.HappenedAt, e.ExpiresAt))
 }
 
 // addAddresses adds an event's guests and destinations. An address that is named twice gets it once.

@@ -75,6 +75,9 @@ func checkFields(in contract.Envelope) error {
 		Time("expiresAt", in.ExpiresAt),
 		Count("destinations", len(in.Destinations), contract.MaxDestinations),
 	)
+	if err == nil && !in.ExpiresAt.IsZero() && in.ExpiresAt.Before(in.NotBefore) {
+		err = contract.Errorf(contract.CodeInvalidField, "expiresAt", "is before notBefore, so no message could be sent")
+	}
 	for i := 0; err == nil && i < len(in.Destinations); i++ {
 		d := in.Destinations[i]
 		err = Item("destinations", i, cmp.Or(Required("channel", d.Channel), Required("address", d.Address)))

@@ -93,6 +93,11 @@ func NewMessageID(now time.Time) pgtype.UUID {
 	return id
 }
 
+// MessageTime returns the time that [NewMessageID] put into an id. For no id, it is the start of 1970.
+func MessageTime(id pgtype.UUID) time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(id.Bytes[:]) >> 16))
+}
+
 // afterAllIDs sorts after every id that is within the limit.
 var afterAllIDs = strings.Repeat("\U0010FFFF", contract.MaxIDBytes/4+1)
 

@@ -13,11 +13,17 @@ import (
 // keepCounts is the longest span that the stats show, and the least for which a throttle's counts are kept.
 const keepCounts = 8 * 24 * time.Hour
 
+// feedbackMayTake is how long after an erasure a provider may still report on earlier mail.
+const feedbackMayTake = 90 * 24 * time.Hour
+
 // Purge deletes what has been finished for longer than the retention, and counts that nothing reads any more.
 func (u *Upkeep) Purge(ctx context.Context) error {
 	q, retention, throttle := queue.Quick(u.Pool), time.Duration(u.Retention), keepCounts
 	for _, c := range u.Channels {
 		throttle = max(throttle, c.Limits.Throttle.Per)
+	}
+	if err := errors.Join(q.PurgeErasedAddresses(ctx, feedbackMayTake.Seconds()), q.PurgePaces(ctx)); err != nil {
+		return err
 	}
 	if err := q.PurgeCounts(ctx, db.PurgeCountsParams{
 		ThrottleSeconds: throttle.Seconds(), TrafficSeconds: min(cmp.Or(retention, keepCounts), keepCounts).Seconds(),

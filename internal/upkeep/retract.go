@@ -92,23 +92,30 @@ func (c *cleanUp) stop(ctx context.Context, ids []int64) error {
 	list := db.ListNotificationsOfEventsParams{TenantID: c.TenantID, EventIDs: ids, MaxRows: chunkRows}
 	list.FirstUser, list.LastUser = queue.Range(c.UserID)
 	return c.eachChunk(ctx, func() (bool, error) {
-		rows, err := c.q.ListNotificationsOfEvents(ctx, list)
-		if err != nil || len(rows) == 0 {
+		retract, err := nextNotifications(ctx, c.q, &list)
+		if err != nil || len(retract.UserIDs) == 0 {
 			return false, err
 		}
-		retract := db.RetractNotificationsParams{TenantID: c.TenantID, Withheld: int16(policy.Withheld), ToldCodes: policy.Retractable()}
-		for _, row := range rows {
-			retract.EventIDs, retract.UserIDs = append(retract.EventIDs, row.EventID), append(retract.UserIDs, row.UserID)
-			list.AfterEvent, list.AfterUser = row.EventID, row.UserID
-		}
+		more := len(retract.UserIDs) == chunkRows
 		if err := c.cancelDeliveries(ctx, retract.EventIDs, retract.UserIDs, nil); err != nil || c.Kind == queue.Cancel {
-			return len(rows) == chunkRows, err
+			return more, err
 		}
 		if err := c.count(c.q.RetractNotifications(ctx, retract)); err != nil {
 			return false, err
 		}
-		return len(rows) == chunkRows, c.q.AnnounceInboxes(ctx, queue.Announcement(c.TenantID, retract.UserIDs...))
+		return more, c.q.AnnounceInboxes(ctx, queue.Announcement(c.TenantID, retract.UserIDs...))
 	})
+}
+
+// nextNotifications returns a list's next page, ready to be retracted, and moves the list on.
+func nextNotifications(ctx context.Context, q *db.Queries, list *db.ListNotificationsOfEventsParams) (db.RetractNotificationsParams, error) {
+	rows, err := q.ListNotificationsOfEvents(ctx, *list)
+	retract := db.RetractNotificationsParams{TenantID: list.TenantID, Withheld: int16(policy.Withheld), ToldCodes: policy.Retractable()}
+	for _, row := range rows {
+		retract.EventIDs, retract.UserIDs = append(retract.EventIDs, row.EventID), append(retract.UserIDs, row.UserID)
+		list.AfterEvent, list.AfterUser = row.EventID, row.UserID
+	}
+	return retract, err
 }
 
 // cancelDeliveries takes pairs of an event and a user. The user "" is the event's destinations: those given, or all for nil.

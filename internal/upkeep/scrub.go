@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,51 +21,58 @@ var keptMembers = []string{"actor", "guests", "moved", "parents", "recipients", 
 func (u *Upkeep) Scrub(ctx context.Context) error {
 	return queue.Drain(ctx, func() (bool, error) {
 		rows, err := queue.Quick(u.Pool).ListSpentSecrets(ctx, chunkEvents)
-		if err != nil {
+		if err != nil || len(rows) == 0 {
 			return false, err
 		}
-		return u.scrub(ctx, rows)
+		done, err := u.scrub(ctx, rows)
+		return len(rows) == chunkEvents && done > 0, err
 	})
 }
 
-// ScrubUndispatched does the same for those that never got that far. It reads the whole event queue.
+// ScrubUndispatched does the same for those that were cancelled, or have expired, before they got that far.
 func (u *Upkeep) ScrubUndispatched(ctx context.Context) error {
-	list := db.ListUndispatchedSecretsParams{MaxRows: chunkEvents}
-	for _, key := range u.Catalog.TypeKeys() {
-		if kind := u.Catalog.Type(key); kind.Sensitive {
-			list.EventTypes, list.ExpirySeconds = append(list.EventTypes, key), append(list.ExpirySeconds, kind.Expires.Seconds())
-		}
-	}
-	if len(list.EventTypes) == 0 {
+	q, types := queue.Quick(u.Pool), u.Catalog.SensitiveTypes()
+	if len(types) == 0 {
 		return nil
 	}
-	return queue.Drain(ctx, func() (bool, error) {
-		rows, err := queue.Quick(u.Pool).ListUndispatchedSecrets(ctx, list)
-		if err != nil {
-			return false, err
-		}
-		spent := make([]db.ListSpentSecretsRow, len(rows))
-		for i, row := range rows {
-			spent[i] = db.ListSpentSecretsRow(row)
-		}
-		return u.scrub(ctx, spent)
+	now, err := q.Now(ctx)
+	if err != nil {
+		return err
+	}
+	rows, err := q.ListUndispatchedSecrets(ctx, db.ListUndispatchedSecretsParams{
+		EventTypes: types, CancelledSince: time.Unix(u.cancelsScrubbedTo.Load(), 0),
 	})
+	if err != nil {
+		return err
+	}
+	var spent []db.ListSpentSecretsRow
+	for _, row := range rows {
+		if row.Cancelled || !now.Before(u.Catalog.Type(row.EventType).ExpiresAt(row.HappenedAt, row.ExpiresAt)) {
+			spent = append(spent, db.ListSpentSecretsRow{TenantID: row.TenantID, EventID: row.EventID})
+		}
+	}
+	left := len(spent)
+	for chunk := range slices.Chunk(spent, chunkEvents) {
+		done, err := u.scrub(ctx, chunk)
+		if left -= done; err != nil {
+			return err
+		}
+	}
+	if left == 0 {
+		u.cancelsScrubbedTo.Store(now.Add(-tidyEvery).Unix()) // the overlap covers a cancellation that was still to commit
+	}
+	return nil
 }
 
-func (u *Upkeep) scrub(ctx context.Context, events []db.ListSpentSecretsRow) (more bool, err error) {
-	if len(events) == 0 {
-		return false, nil
-	}
-	var keys db.ExpireEventsParams
+// scrub passes over the events that are locked, and counts the others.
+func (u *Upkeep) scrub(ctx context.Context, events []db.ListSpentSecretsRow) (done int, err error) {
+	var keys db.LockSecretsParams
 	for _, e := range events {
 		keys.TenantIDs, keys.EventIDs = append(keys.TenantIDs, e.TenantID), append(keys.EventIDs, e.EventID)
 	}
 	err = queue.Tx(ctx, u.Pool, func(ctx context.Context, q *db.Queries) error {
-		if err := q.ExpireEvents(ctx, keys); err != nil {
-			return err
-		}
-		rows, err := q.LockPayloads(ctx, db.LockPayloadsParams(keys))
-		if more = len(events) == chunkEvents && len(rows) > 0; err != nil {
+		rows, err := q.LockSecrets(ctx, keys)
+		if done = len(rows); err != nil {
 			return err
 		}
 		write := db.ScrubEventsParams{Audience: int16(catalog.HintedOnly)}
@@ -74,7 +82,7 @@ func (u *Upkeep) scrub(ctx context.Context, events []db.ListSpentSecretsRow) (mo
 		}
 		return q.ScrubEvents(ctx, write)
 	})
-	return more, err
+	return done, err
 }
 
 func scrubbed(payload string) string {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -31,6 +32,8 @@ type Upkeep struct {
 	Telemetry *telemetry.Telemetry
 
 	looks singleflight.Group `wire:"-"`
+	// cancelsScrubbedTo is the Unix time before which no cancelled event still holds a secret.
+	cancelsScrubbedTo atomic.Int64 `wire:"-"`
 }
 
 const (
@@ -65,7 +68,7 @@ func (u *Upkeep) Run(ctx context.Context) error {
 		pause = min(time.Duration(u.Retention)/20, pause)
 	}
 	for ; ctx.Err() == nil; queue.Sleep(ctx, pause) {
-		if err := errors.Join(u.FailOverdue(ctx), u.ScrubUndispatched(ctx), u.Purge(ctx)); err != nil {
+		if err := errors.Join(u.FailOverdue(ctx), u.ScrubUndispatched(ctx), u.Purge(ctx), u.MarkEarlierSecrets(ctx)); err != nil {
 			u.logError(ctx, err)
 		}
 	}
