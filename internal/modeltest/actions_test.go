@@ -22,10 +22,13 @@ var actions = []action{
 	{1, nil, (*run).eraseGuest},
 	{9, (*run).hasOpen, (*run).endTransaction},
 
-	// Users and the host.
+	// Users, their administrators and the host.
 	{3, nil, (*run).follow},
 	{2, nil, (*run).mute},
-	{3, nil, (*run).choose},
+	{4, nil, (*run).choose},
+	{1, nil, (*run).resetChoice},
+	{3, nil, (*run).setDefault},
+	{1, nil, (*run).setDefaultDigest},
 	{2, nil, (*run).reschedule},
 	{2, nil, (*run).mark},
 	{2, nil, (*run).markAll},

@@ -45,7 +45,7 @@ func (r *run) mayBeStopping(e *event) bool {
 
 // mayShareStoppingDigest reports whether an open transaction may be holding back a digest that has this item too.
 func (r *run) mayShareStoppingDigest(t *telling) bool {
-	_, hasSchedule := r.world.rescheduled[t.person()]
+	hasSchedule := !r.world.lastRescheduled(t.person()).IsZero()
 	return t.user != "" && (hasSchedule || t.isTimed() != no) && slices.ContainsFunc(r.world.events, func(e *event) bool {
 		other := e.telling(t.channel, t.user, t.to)
 		return e.tenant == t.tenant && other != nil && e.dispatch != nil && !other.ended && r.mayBeStopping(e)
@@ -55,8 +55,8 @@ func (r *run) mayShareStoppingDigest(t *telling) bool {
 func (r *run) mayWait(t *telling, now time.Time) bool {
 	within := func(d time.Duration, of time.Time) bool { return now.Before(of.Add(d + slack)) }
 	a := t.address()
-	rescheduled, hasSchedule := r.world.rescheduled[t.person()]
+	rescheduled := r.world.lastRescheduled(t.person())
 	return within(longestRetry, r.service.failedAt[a]) || len(r.service.failing[a.lane]) >= slowLaneAt ||
 		t.user != "" && t.isTimed() != no && within(delay+window, t.dispatch.until) ||
-		hasSchedule && !t.category.isUrgent() && (within(delay+time.Hour+pause, t.dispatch.until) || within(time.Hour+pause, rescheduled))
+		t.user != "" && !rescheduled.IsZero() && !t.category.isUrgent() && (within(delay+time.Hour+pause, t.dispatch.until) || within(time.Hour+pause, rescheduled))
 }

@@ -96,7 +96,7 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 	case "":
 		right = slices.Contains(excuses, erased) || t.isErasedGuest(r.world.present()) ||
 			slices.Contains(excuses, contract.CodeNoAddress) && slices.ContainsFunc(recipient.Deliveries, isToDevice) || !t.traced &&
-			(t.explains(recipient.Code, excuses) || slices.Contains(excuses, contract.CodeOptedOut) || t.category.emailIsNew && t.dispatch.maybeOlder && t.user != "")
+			(t.explains(recipient.Code, excuses) || slices.Contains(excuses, contract.CodeChannelOff) || t.category.emailIsNew && t.dispatch.maybeOlder && t.user != "")
 		t.ended = true
 	case contract.DeliverySuppressed, contract.DeliveryCancelled:
 		right, t.ended = got.Code != "" && t.explains(got.Code, excuses), r.isAtRest()

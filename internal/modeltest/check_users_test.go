@@ -18,6 +18,10 @@ func (r *run) checkOneUser() {
 }
 
 func (r *run) checkRow(x row) {
+	if x.source == "" {
+		r.checkPreferences(x.person)
+		return
+	}
 	for f, value := range r.stored(x) {
 		if r.world.now().facts[f] != value {
 			r.failf(isolation, "Belfry says that %v is %t", f, value)

@@ -87,7 +87,7 @@ func (r *run) changeBeforeSend() {
 	r.step((*run).drain)
 	handOver := func(r *run) { r.registerPhone(person{r.focus.tenant, pick(r, users...)}, phone) }
 	for range 2 {
-		r.step(pick(r, handOver, (*run).markAll, (*run).mute, (*run).choose, (*run).changeAccess, (*run).move, (*run).reportFeedback))
+		r.step(pick(r, handOver, (*run).markAll, (*run).mute, (*run).choose, (*run).setDefault, (*run).changeAccess, (*run).move, (*run).reportFeedback))
 	}
 	r.step(func(r *run) { r.advance(8 * time.Minute) })
 	r.step((*run).drain)

@@ -117,7 +117,7 @@ func (r *run) asUser(p person) context.Context {
 }
 
 func (r *run) asSystem(tenant string) context.Context {
-	return host.WithPrincipal(r.t.Context(), host.Principal{TenantID: tenant, Scopes: []string{contract.ScopeIngest, contract.ScopeOperate}})
+	return host.WithPrincipal(r.t.Context(), host.Principal{TenantID: tenant, Scopes: []string{contract.ScopeIngest, contract.ScopeOperate, contract.ScopeTenantAdmin}})
 }
 
 // ask runs a command that must neither fail nor wait.

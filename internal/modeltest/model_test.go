@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/belfry/belfry/contract"
 )
 
 const (
@@ -96,6 +98,8 @@ type run struct {
 	focus target
 	// pinned makes all of them do so.
 	pinned bool
+	// cell is that of the latest choice or default.
+	cell contract.Cell
 
 	open    []*transaction
 	waiting []*userCall

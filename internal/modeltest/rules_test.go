@@ -34,8 +34,10 @@ var rules = []rule{
 	{contract.CodeMuted, atSend, ofUsers(mutedSince)},
 	{contract.CodeNoAccess, atDispatch | atSend | atReading, ofUsers(mayNotRead)},
 	{contract.CodeChannelOff, atDispatch, ofUsers(notOffered)},
-	{contract.CodeOptedOut, atDispatch, ofUsers(turnedOff)},
-	{contract.CodeOptedOut, atSend, ofUsers(turnedOffSince)},
+	{contract.CodeOptedOut, atDispatch, ofUsers(turnedOff(span.isOffByUser))},
+	{contract.CodeOptedOut, atSend, ofUsers(turnedOffSince(span.isOffByUser))},
+	{contract.CodeOffForTenant, atDispatch, ofUsers(turnedOff(span.isOffByTenant))},
+	{contract.CodeOffForTenant, atSend, ofUsers(turnedOffSince(span.isOffByTenant))},
 	{contract.CodeAlreadyRead, atSend, ofUsers(alreadyRead)},
 	{contract.CodeExpired, atSend, expired},
 	{contract.CodeAddressSuppressed, atSend, suppressed},
@@ -112,16 +114,20 @@ func notOffered(s span, t *telling) answer {
 	return t.noReason(s, func(r reason) answer { return when(r.category.offers(t.channel)) })
 }
 
-func turnedOff(s span, t *telling) answer {
-	return t.noReason(s, func(r reason) answer { return t.allows(s, r) })
+// turnedOff holds if no reason allows the channel, and one of them would but for a user's or a tenant's setting.
+func turnedOff(isOff func(span, person, category, string) answer) func(span, *telling) answer {
+	return func(s span, t *telling) answer {
+		blamed := t.anyReason(s, func(r reason) answer {
+			return min(when(r.category.offers(t.channel)), isOff(s, t.person(), r.category, t.channel))
+		})
+		return min(blamed, t.noReason(s, func(r reason) answer { return t.allows(s, r) }))
+	}
 }
 
-func turnedOffSince(s span, t *telling) answer {
-	return t.underChosen(func(r reason) answer { return not(t.allows(s, r)) })
-}
-
-func (s span) isOff(p person, c category, channel string) answer {
-	return min(when(!c.isUrgent()), max(s.holds(p, optedOut, cell("*", channel)), s.holds(p, optedOut, cell(c.key, channel))))
+func turnedOffSince(isOff func(span, person, category, string) answer) func(span, *telling) answer {
+	return func(s span, t *telling) answer {
+		return t.underChosen(func(r reason) answer { return isOff(s, t.person(), r.category, t.channel) })
+	}
 }
 
 func alreadyRead(s span, t *telling) answer {

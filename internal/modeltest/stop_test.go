@@ -95,7 +95,7 @@ func (r *run) erasePerson(p person, in contract.EraseUserInput) {
 		r.stopEvents(tx, stop{code: erased, user: p.user}, everything)
 		called := r.world.latest()
 		tx.endFacts(func(x row) bool { return x.person == p }, func(f fact) bool {
-			return f.person == p && (slices.Contains([]factKind{follows, mutes, optedOut, isListedAs}, f.kind) ||
+			return f.person == p && (slices.Contains([]factKind{follows, mutes, optedOut, optedIn, isListedAs}, f.kind) ||
 				f.kind == owns && r.world.devices[phoneOf(p.tenant, f.subject)].registered <= called)
 		})
 		tx.effects = append(tx.effects, set(fact{p, isBeingErased, ""}, true))

@@ -35,29 +35,21 @@ func (r *run) mute() {
 	r.callAsUser(call, fmt.Sprintf("sets muting %s to %t", source, in.Muted), command(r.current.MuteNotificationSource, in))
 }
 
-func (r *run) choose() {
-	p := r.target().person
-	choice := contract.Choice{Category: "*", Channel: pick(r, email, email, inbox, push)}
-	if c := pick(r, categories...); !c.isUrgent() && c.offers(choice.Channel) {
-		choice.Category = c.key
-	}
-	off := fact{p, optedOut, cell(choice.Category, choice.Channel)}
-	choice.Enabled = r.world.now().facts[off]
-	call := setting(row{person: p}, off, !choice.Enabled)
-	r.callAsUser(call, fmt.Sprint("chooses ", choice), command(r.current.SetNotificationPreferences, contract.SetPreferencesInput{Choices: []contract.Choice{choice}}))
+func (r *run) pickDigest() []contract.Digest {
+	return []contract.Digest{{
+		Category: pick(r, "changes", "comments"), Frequency: pick(r, contract.FrequencyHourly, contract.FrequencyDefault, contract.FrequencyDefault),
+	}}
 }
 
 // reschedule changes when a user's messages leave, which makes Belfry plan those that wait anew.
 func (r *run) reschedule() {
 	p := r.target().person
-	in := contract.SetPreferencesInput{Digests: []contract.Digest{{
-		Category: pick(r, "changes", "comments"), Frequency: pick(r, contract.FrequencyHourly, contract.FrequencyDefault, contract.FrequencyDefault),
-	}}}
+	in := contract.SetPreferencesInput{Digests: r.pickDigest()}
 	what := fmt.Sprint("sets the digest ", in.Digests)
 	if r.chance(25) {
 		in, what = contract.SetPreferencesInput{PausedUntil: new(r.clock.now().Add(pause).Format(time.RFC3339))}, fmt.Sprint("pauses for ", pause)
 	}
-	call := &userCall{person: p, row: &row{person: p}, effects: []effect{func(state) { r.world.rescheduled[p] = r.clock.now() }}}
+	call := &userCall{person: p, row: &row{person: p}, effects: []effect{r.world.reschedule(p)}}
 	r.callAsUser(call, what, command(r.current.SetNotificationPreferences, in))
 }
 
@@ -107,31 +99,21 @@ func (r *run) listInbox(p person) contract.NotificationList {
 	return ask(r, r.asUser(p), r.current.ListNotifications, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}})
 }
 
-// stored returns the facts that Belfry has in one of a user's rows.
+// stored returns the facts that Belfry has in a subscription.
 func (r *run) stored(x row) map[fact]bool {
-	ctx := r.asUser(x.person)
-	if x.source != "" {
-		got := ask(r, ctx, r.current.GetNotificationSubscription, contract.OwnSubscriptionInput{SourceType: typeOf(x.source), SourceID: x.source})
-		return map[fact]bool{{x.person, follows, x.source}: got.Subscribed, {x.person, mutes, x.source}: got.Muted}
-	}
-	facts := make(map[fact]bool)
-	got := ask(r, ctx, r.current.GetNotificationPreferences, contract.GetPreferencesInput{})
-	for _, c := range got.Channels {
-		facts[fact{x.person, optedOut, cell("*", c.Channel)}] = !c.Enabled
-	}
-	for _, category := range got.Categories {
-		for _, c := range category.Channels {
-			facts[fact{x.person, optedOut, cell(category.Key, c.Channel)}] = !c.Enabled
-		}
-	}
-	return facts
+	got := ask(r, r.asUser(x.person), r.current.GetNotificationSubscription, contract.OwnSubscriptionInput{SourceType: typeOf(x.source), SourceID: x.source})
+	return map[fact]bool{{x.person, follows, x.source}: got.Subscribed, {x.person, mutes, x.source}: got.Muted}
 }
 
 // adopt takes Belfry's word for the facts that calls have set in a race. The rest of their rows is not in doubt.
 func (r *run) adopt(raced []*userCall) {
 	raced = slices.DeleteFunc(raced, func(c *userCall) bool { return c.row == nil })
 	for _, c := range raced {
-		if value, ok := r.stored(*c.row)[c.sets]; ok && value != r.world.now().facts[c.sets] {
+		if c.cell != (contract.Cell{}) { // a default or a lock could hide whether it has lasted, so the user takes it back
+			r.world.change(c.effects...)
+			r.reset(c.person, c.cell)
+		} else if c.row.source != "" {
+			value := r.stored(*c.row)[c.sets]
 			r.world.change(set(c.sets, value))
 			r.logf("after the race, %v is %t", c.sets, value)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 )
 
@@ -14,8 +15,9 @@ type userCall struct {
 	// row is nil for a call that writes nothing that a caller could write too.
 	row     *row
 	effects []effect
-	// sets is the fact in that row which the call is about, if there is one.
+	// sets is the fact of a subscription that the call is about, and cell the choice, if there is one.
 	sets fact
+	cell contract.Cell
 
 	what string
 	pid  uint32

@@ -59,6 +59,7 @@ const (
 	mutes         factKind = "mutes"            // a source
 	lockedOut     factKind = "is locked out of" // a project
 	optedOut      factKind = "has turned off"   // a category, or "*", on a channel: see cell
+	optedIn       factKind = "has turned on"    // likewise
 	hasRead       factKind = "has read"         // an event, by id
 	isIn          factKind = "is in"            // a role
 	owns          factKind = "owns"             // a phone
@@ -68,9 +69,8 @@ const (
 	// These are facts of everybody.
 	hasMoved   factKind = "has moved"   // a task, or an event by id
 	cannotList factKind = "cannot list" // a role
+	locks      factKind = "locks"       // a cell
 )
-
-func cell(category, channel string) string { return category + " by " + channel }
 
 // state is the world at one moment. It never changes.
 type state struct {
@@ -92,7 +92,7 @@ type world struct {
 	events []*event
 	// cancels holds what each committed cancel said that it had stopped.
 	cancels []cancelCount
-	// rescheduled is when each person last changed a digest or a pause.
+	// rescheduled is when each person, or tenant, last changed a digest or a pause.
 	rescheduled map[person]time.Time
 	logged      int
 	devices     map[address]device
@@ -139,6 +139,15 @@ func (w *world) change(effects ...effect) {
 
 func set(f fact, value bool) effect {
 	return func(next state) { next.facts[f] = value }
+}
+
+func (w *world) reschedule(p person) effect {
+	return func(next state) { w.rescheduled[p] = next.began }
+}
+
+// lastRescheduled is zero if neither the user nor their tenant has ever had a digest or a pause.
+func (w *world) lastRescheduled(p person) time.Time {
+	return slices.MaxFunc([]time.Time{w.rescheduled[p], w.rescheduled[everybody(p.tenant)]}, time.Time.Compare)
 }
 
 func (w *world) event(tenant, id string) *event {
