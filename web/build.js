@@ -40,6 +40,9 @@ await build({
   plugins: [cssAsText],
   define: { LANGUAGES: JSON.stringify(languages) },
 });
+await build({ ...common, entryPoints: { devices: "src/preferences/devices.ts" } });
+// A classic script, so that a host's own file can load it with importScripts.
+await build({ ...common, entryPoints: { "push-worker": "src/push/worker/worker.ts" }, format: "iife" });
 await build({
   ...common,
   entryPoints: ["console.ts", "console.css", "index.html", "mail.html", "icon.svg"].map((name) => `src/console/${name}`),

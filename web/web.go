@@ -6,7 +6,7 @@ package web
 
 import "embed"
 
-// Files holds belfry.js and the directories languages and console, below "dist/".
+// Files holds belfry.js, devices.js, push-worker.js and the directories languages and console, below "dist/".
 //
 //go:embed dist
 var Files embed.FS

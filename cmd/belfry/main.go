@@ -29,6 +29,7 @@ type cli struct {
 	Migrate migrateCommand `cmd:"" help:"Create or update the schema, or print its SQL."`
 	Serve   serveCommand   `cmd:"" help:"Serve the API, and dispatch and deliver, until interrupted."`
 	Token   tokenCommand   `cmd:"" help:"Sign a bearer token."`
+	Vapid   vapidCommand   `cmd:"" help:"Make a key for Web Push."`
 	Emit    emitCommand    `cmd:"" help:"Log events from JSON, a JSON array or JSON Lines."`
 	Events  eventsCommand  `cmd:"" help:"List, explain and replay events."`
 	Call    callCommand    `cmd:"" help:"Run any command of the API."`

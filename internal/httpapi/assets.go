@@ -28,6 +28,8 @@ const (
 var assets = withLanguages(map[string]http.Handler{
 	// A page on another origin can load a module only with CORS.
 	"/belfry.js":           asset("belfry.js", scriptType, "Access-Control-Allow-Origin", "*"),
+	"/devices.js":          asset("devices.js", scriptType, "Access-Control-Allow-Origin", "*"),
+	"/push-worker.js":      asset("push-worker.js", scriptType),
 	"/console/{$}":         asset("console/index.html", htmlType, "Content-Security-Policy", consolePolicy),
 	"/console/mail.html":   asset("console/mail.html", htmlType, "Content-Security-Policy", mailPolicy),
 	"/console/console.js":  asset("console/console.js", scriptType),

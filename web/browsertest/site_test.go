@@ -31,7 +31,7 @@ const (
 	mount = "/deep/down/notifications"
 	// Every page has this policy, and a test fails on any violation of it.
 	strictPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
-		"require-trusted-types-for 'script'; trusted-types lit-html"
+		"require-trusted-types-for 'script'; trusted-types lit-html belfry"
 )
 
 // site is a host application. Its caller is whoever a bearer token or the cookie "user" names.
@@ -53,11 +53,11 @@ type site struct {
 	bounces atomic.Bool
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t *testing.T, changes ...func(*belfry.Config)) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{mux: http.NewServeMux()}
-	s.Host = testhost.New(t, func(c *belfry.Config) { s.configure(t, c) })
+	s.Host = testhost.New(t, append([]func(*belfry.Config){func(c *belfry.Config) { s.configure(t, c) }}, changes...)...)
 	s.mux.Handle(mount+"/", http.StripPrefix(mount, http.HandlerFunc(s.serveAPI)))
 	s.mux.Handle("/testdata/", http.FileServer(http.Dir(".")))
 	s.mux.HandleFunc("/tasks/", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<h1>A task</h1>") })

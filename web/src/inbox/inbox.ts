@@ -1,6 +1,7 @@
 import type { Action, Counts } from "belfry/contract";
 import { html, nothing, type PropertyValues } from "lit";
 import { property, query, state } from "lit/decorators.js";
+import { catchUpOnPush } from "../preferences/lazy";
 import type { BelfryPreferences } from "../preferences/preferences";
 import { needsSignIn } from "../shared/client";
 import { BelfryElement, sheets } from "../shared/element";
@@ -75,6 +76,7 @@ export class BelfryInbox extends BelfryElement implements Inbox {
       this.#read();
     };
     watch(this.client, { changed: (counts) => this.#changed(counts), failed }, signal);
+    catchUpOnPush(this.client);
 
     this.every(15_000, () => this.requestUpdate(), signal); // times age
     this.every(500, () => this.#showing && this.feed.behind && this.requestUpdate(), signal); // the hand may have gone

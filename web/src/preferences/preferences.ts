@@ -5,8 +5,10 @@ import { BelfryElement, sheets } from "../shared/element";
 import { Loader } from "../shared/loader";
 import { Saves } from "../shared/saves";
 import type { Key } from "../shared/strings";
+import type { Devices } from "./devices";
 import type { Form } from "./form";
 import { grid } from "./grid";
+import { deviceSection } from "./lazy";
 import styles from "./preferences.css";
 import { schedule } from "./schedule";
 import { Subscriptions } from "./subscriptions";
@@ -27,6 +29,7 @@ export class BelfryPreferences extends BelfryElement implements Form {
 
   #preferences!: Loader<Preferences>;
   #subscriptions!: Subscriptions;
+  #devices!: Loader<Devices | undefined>;
   #zoneField!: ZoneField;
   #fade?: number;
 
@@ -34,6 +37,7 @@ export class BelfryPreferences extends BelfryElement implements Form {
     this.saves = new Saves(this, (saved) => this.#ended(saved), signal);
     this.#preferences = new Loader(this, () => this.#read());
     this.#subscriptions = new Subscriptions(this);
+    this.#devices = deviceSection(this);
     this.#zoneField = new ZoneField(this);
     this.refresh();
 
@@ -46,6 +50,7 @@ export class BelfryPreferences extends BelfryElement implements Form {
   refresh() {
     this.#preferences.refresh();
     this.#subscriptions.refresh();
+    this.#devices.refresh();
   }
 
   #read() {
@@ -77,7 +82,13 @@ export class BelfryPreferences extends BelfryElement implements Form {
   }
 
   #sections(preferences: Preferences) {
-    return [grid(this, preferences), schedule(this, preferences, this.#zoneField), this.#subscriptions.view()];
+    this.#devices.retrySoon();
+    return [
+      grid(this, preferences),
+      this.#devices.value?.view(),
+      schedule(this, preferences, this.#zoneField),
+      this.#subscriptions.view(),
+    ];
   }
 
   /** A failure stays until it is mended or dismissed, whatever else is saved meanwhile. */

@@ -36,7 +36,7 @@ func (e *channelEntry) UnmarshalYAML(node *yaml.Node) (err error) {
 	e.channelSettings, err = choose(&head.Type, map[string]channelSettings{
 		"fcm": new(fcmSettings), "apns": new(apnsSettings), "twilio": new(twilioSettings),
 		"email": new(emailSettings), "slack": new(slackSettings), "webhook": new(webhookSettings),
-		"teams": new(chatSettings), "discord": new(chatSettings),
+		"teams": new(chatSettings), "discord": new(chatSettings), "webpush": new(webPushSettings),
 	})
 	if err != nil {
 		return fmt.Errorf(`a channel needs a "type": %w`, err)
