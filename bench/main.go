@@ -41,6 +41,7 @@ var cases = []benchCase{
 	{"access", "the inbox's check of access, and a user who has lost 50,000 items", false, accessCase},
 	{"pipeline", "from events to an adapter that does nothing", true, pipelineCase},
 	{"smtp", "from events to mail that a relay 5 ms away has accepted", true, smtpCase},
+	{"webpush", "from events to pushes that a service on loopback has accepted", true, webPushCase},
 	{"concurrency", "an adapter that takes 100 ms", false, concurrencyCase},
 	{"digests", "100,000 daily digests that fall due together", false, digestsCase},
 	{"reminders", "fresh events beside a million waiting reminders", false, remindersCase},

@@ -69,6 +69,11 @@ const (
 	selectRecipient = `
 		SELECT c.name, c.email, coalesce(p.settings, '{}') FROM app.contact c
 		LEFT JOIN belfry.preference p ON p.tenant_id = '' AND p.user_id = c.user_id WHERE c.user_id = $1`
+	// selectDevice is the same for one of the user's devices.
+	selectDevice = `
+		SELECT d.name, d.address, coalesce(p.settings, '{}') FROM belfry.device d
+		LEFT JOIN belfry.preference p ON p.tenant_id = '' AND p.user_id = d.user_id WHERE d.user_id = $1 AND d.tenant_id = '' AND d.id = $2`
+	selectDevicesOfTold = `SELECT d.user_id, d.id FROM told t JOIN belfry.device d ON d.user_id = t.user_id AND d.tenant_id = ''`
 
 	insertEvent = `
 		INSERT INTO belfry.event (tenant_id, event_type, source_type, source_id, payload_hash, payload, parents, destinations, trace_parent)

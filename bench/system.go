@@ -48,6 +48,8 @@ type setup struct {
 	checkAccess, joinAccess, batchAccess bool
 	// adapter adds an email channel.
 	adapter channel.Adapter
+	// toDevices makes River insert a job for each of a user's devices. Belfry can tell by the adapter.
+	toDevices bool
 	// tap sees what the system sends to the server.
 	tap func(sent []byte)
 

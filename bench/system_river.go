@@ -39,6 +39,7 @@ func (eventJob) InsertOpts() river.InsertOpts {
 type messageJob struct {
 	EventID                  int64
 	UserID, Title, Body, URL string
+	DeviceID                 string `json:",omitempty"`
 }
 
 func (messageJob) Kind() string { return "message" }
@@ -134,10 +135,14 @@ func (r *riverSystem) queueMessages(ctx context.Context, job *river.Job[eventJob
 		EventID: job.ID, URL: "https://app.example.com/tasks/" + e.SourceID,
 		Title: fmt.Sprint(e.Payload.Actor.Name, " changed ", e.Payload.Data["title"]), Body: fmt.Sprint(e.Payload.Data["note"]),
 	}
+	query, columns := fanOut+onlyOnce+" RETURNING user_id", []any{&message.UserID}
+	if r.setup.toDevices {
+		query, columns = "WITH told AS ("+query+") "+selectDevicesOfTold, append(columns, &message.DeviceID)
+	}
 	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error {
 		var jobs []river.InsertManyParams
-		rows, _ := tx.Query(ctx, fanOut+onlyOnce+" RETURNING user_id", job.ID, e.SourceID, e.Payload.Actor.ID)
-		_, err := pgx.ForEachRow(rows, []any{&message.UserID}, func() error {
+		rows, _ := tx.Query(ctx, query, job.ID, e.SourceID, e.Payload.Actor.ID)
+		_, err := pgx.ForEachRow(rows, columns, func() error {
 			jobs = append(jobs, river.InsertManyParams{Args: message})
 			return nil
 		})
@@ -156,7 +161,11 @@ func (r *riverSystem) workMessage(ctx context.Context, job *river.Job[messageJob
 		EventID: strconv.FormatInt(args.EventID, 10), Title: args.Title, Body: args.Body, URL: args.URL,
 	}}}
 	var stored []byte
-	if err := r.pool.QueryRow(ctx, selectRecipient, args.UserID).Scan(&m.Name, &m.Address, &stored); err != nil {
+	query, keys := selectRecipient, []any{args.UserID}
+	if r.setup.toDevices {
+		query, keys = selectDevice, append(keys, args.DeviceID)
+	}
+	if err := r.pool.QueryRow(ctx, query, keys...).Scan(&m.Name, &m.Address, &stored); err != nil {
 		return err
 	}
 	var settings struct{ Choices map[string]map[string]bool }
