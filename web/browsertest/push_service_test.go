@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/belfry/belfry/internal/testkit/testpush"
 )
@@ -16,6 +17,8 @@ import (
 type pushService struct {
 	// received has the text of each push.
 	received chan string
+	// shown counts the notifications that the worker has shown.
+	shown atomic.Int32
 
 	mu           sync.Mutex
 	browser      testpush.Browser
@@ -26,6 +29,7 @@ func newPushService(mux *http.ServeMux) *pushService {
 	s := &pushService{received: make(chan string, 10)}
 	mux.HandleFunc("/service/subscription", s.serveSubscription)
 	mux.HandleFunc("POST /service/push/", s.servePush)
+	mux.HandleFunc("POST /service/shown", func(http.ResponseWriter, *http.Request) { s.shown.Add(1) })
 	return s
 }
 

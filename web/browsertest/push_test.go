@@ -109,7 +109,7 @@ func (s *pushSite) deviceIDs(user string) (ids []string) {
 	return ids
 }
 
-// deliver hands the push that the service has received to the browser's worker.
+// deliver hands the push that the service has received to the browser's worker, and waits until it is shown.
 func (s *pushSite) deliver() {
 	s.T.Helper()
 	if n := len(s.service.received); n != 1 {
@@ -117,6 +117,7 @@ func (s *pushSite) deliver() {
 	}
 	ctx, cancel := context.WithTimeout(s.tab.ctx, patience)
 	defer cancel()
+	shown := s.service.shown.Load()
 	updates := chromedp.Events(ctx, serviceworker.WorkerRegistrationUpdated)
 	call(s.tab, serviceworker.Enable, cdp.Empty{})
 	defer call(s.tab, serviceworker.Disable, cdp.Empty{})
@@ -125,6 +126,7 @@ func (s *pushSite) deliver() {
 			call(s.tab, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{
 				Origin: s.origin, RegistrationID: update.Registrations[0].RegistrationID, Data: <-s.service.received,
 			})
+			s.Eventually("the push is shown", func() bool { return s.service.shown.Load() > shown })
 			return
 		}
 	}

@@ -10,6 +10,10 @@ PushManager.prototype.getSubscription = () => service("GET");
 PushManager.prototype.subscribe = ({ applicationServerKey }) => service("PUT", applicationServerKey);
 
 if (self.clients) {
+  // Chromium can lose a notification if it is asked for the list just then, so the test waits for this word.
+  const show = registration.showNotification.bind(registration);
+  registration.showNotification = (...what) => show(...what).then(() => fetch("/service/shown", { method: "POST" }));
+
   // Nothing can click a system's notification, and only a real click may open a window.
   const opened = [];
   clients.openWindow = async (url) => opened.push(url);
