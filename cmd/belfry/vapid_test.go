@@ -8,6 +8,7 @@ import (
 const webPushFile = `
 auth: {algorithm: HS256}
 access: everyone
+directory: https://app.example.com/belfry/directory
 channels:
   push: {type: webpush, subject: "mailto:ops@example.com", keyEnv: VAPID_KEY, oldKeysEnv: OLD_VAPID_KEYS}
 catalog:
@@ -21,6 +22,7 @@ func TestVapidKeyServesAChannel(t *testing.T) {
 	sh := migrated(t)
 	keys := decode[map[string]string](t, sh.ok("vapid", "--json"))
 	sh.env["OLD_VAPID_KEYS"] = sh.ok("vapid") + " " + sh.ok("vapid")
+	sh.env["BELFRY_CALLBACK_SECRET"], sh.env["BELFRY_LINK_SECRET"] = "whsec_"+jwtKey, jwtKey
 	sh.configure(webPushFile)
 	sh.ok("check", "--offline")
 	sh.fails(exitConfig, "channels.push: the environment variable VAPID_KEY is not set", "check")

@@ -30,7 +30,8 @@ const client = new Client(api, () => undefined);
 /** What fails here is left to the next page that has one of the elements. */
 const leaveToPage = () => {};
 
-self.addEventListener("push", (event) => event.data && event.waitUntil(show(event.data.json())));
+// One at a time, so that each sees the notification that it replaces.
+self.addEventListener("push", (event) => event.waitUntil(navigator.locks.request("belfry show", () => show(event.data?.json()))));
 
 self.addEventListener("notificationclick", (event) => {
   event.notification.close();
