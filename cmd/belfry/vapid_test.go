@@ -8,6 +8,7 @@ import (
 const webPushFile = `
 auth: {algorithm: HS256}
 access: everyone
+baseUrl: https://notifications.example.com
 directory: https://app.example.com/belfry/directory
 channels:
   push: {type: webpush, subject: "mailto:ops@example.com", keyEnv: VAPID_KEY, oldKeysEnv: OLD_VAPID_KEYS}
