@@ -196,7 +196,7 @@ func TestAnEventIsPostedToADestinationOnce(t *testing.T) {
 	got := r.requireSent(r.chat, "#team: a")[0]
 	trace := r.Trace(id, "")
 	want := channel.Message{
-		ID: trace.Destinations[0].MessageID, Channel: "chat", Address: "#team", Locale: "en",
+		ID: trace.Destinations[0].MessageID, Channel: "chat", Address: "#team", Attempt: 1, Locale: "en",
 		Items: []channel.Item{{
 			EventID: id, EventType: "task.changed", SourceType: "task", SourceID: "1", SourceName: "Task 1",
 			Title: "a", URL: "https://app.example.com/tasks/1", CreatedAt: trace.Event.CreatedAt,
