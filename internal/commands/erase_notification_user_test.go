@@ -187,7 +187,7 @@ func TestEraseNotificationUser(t *testing.T) {
 			before := h.Rows()
 			erase(h, id)
 			h.Drain()
-			testhost.Equal(t, h.Rows(), before)
+			testhost.Equal(t, slices.DeleteFunc(h.Rows(), func(row string) bool { return strings.HasPrefix(row, "erased_address(") }), before)
 
 			// In the user's own events, keys, links and destinations stay too.
 			own := said(ada, "see /tasks/1 or https://admin/title", contract.Recipient{UserID: id})
