@@ -205,7 +205,7 @@ func probeCopy(ctx context.Context, original *database, transport string, repeat
 	}
 
 	commands, medians := s.module().Commands(), make(figures)
-	for _, p := range probes(inbox, crowded.Items[0].ID, archived.Undo) {
+	for _, p := range append(consoleProbes(), probes(inbox, crowded.Items[0].ID, archived.Undo)...) {
 		if !slices.ContainsFunc(commands, func(c host.Command) bool { return c.Name == p.command }) {
 			continue
 		}

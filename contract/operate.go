@@ -224,7 +224,7 @@ type Stats struct {
 	Buckets []StatsBucket `json:"buckets"`
 }
 
-// Backlog is the work that has not ended well. Each count stops at 100,000.
+// Backlog is the work that has not ended well. Counting stops at 10,000 for what is due or waits, and at 100,000 for failures.
 type Backlog struct {
 	// Waits for nothing but a worker.
 	Due int `json:"due"`

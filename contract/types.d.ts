@@ -114,7 +114,7 @@ export interface AddSubscriptionsResult {
   existing: number;
 }
 
-/** Backlog is the work that has not ended well. Each count stops at 100,000. */
+/** Backlog is the work that has not ended well. Counting stops at 10,000 for what is due or waits, and at 100,000 for failures. */
 export interface Backlog {
   /** Waits for nothing but a worker. */
   due: number;

@@ -513,6 +513,25 @@ RETURNS TABLE (line text, channel text, lane text, tenant_id text) LANGUAGE sql 
 $$;
 -- +goose StatementEnd
 
+-- One tenant's lines of a queue. It steps over all the tenants of a lane at once, as far as their ids start in ASCII.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.lines_of_tenant(of_queue text, of_tenant text)
+RETURNS TABLE (line text, channel text, lane text) LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE step AS (
+        (SELECT w.line, w.channel, w.lane FROM belfry.work w WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line >= '' ORDER BY w.line LIMIT 1)
+        UNION ALL
+        SELECT n.* FROM step s CROSS JOIN LATERAL (
+            SELECT w.line, w.channel, w.lane FROM belfry.work w
+            WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line > greatest(s.line, belfry.line(s.channel, s.lane, chr(127))) ORDER BY w.line LIMIT 1
+        ) n
+    )
+    SELECT DISTINCT o.line, s.channel, s.lane FROM step s CROSS JOIN LATERAL (
+        SELECT w.line FROM belfry.work w
+        WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line = belfry.line(s.channel, s.lane, of_tenant) ORDER BY w.ready_at LIMIT 1
+    ) o
+$$;
+-- +goose StatementEnd
+
 -- The lines that have work due, of the lanes given, from one tenant on. Of a held channel it lists the
 -- urgent line, and the others only when a probe is due. Idle executors call nothing else, so it carries
 -- its own planner settings and needs no transaction around it.

@@ -45,15 +45,44 @@ WHERE f.id < @before_id::bigint ORDER BY 1 DESC LIMIT @max_rows::integer;
 
 -- name: FindEventsOfPendingDeliveries :many
 SELECT DISTINCT p.id::bigint AS id FROM (
-    SELECT m.id FROM belfry.lines('message', '', '') l CROSS JOIN LATERAL (
+    SELECT m.id FROM belfry.lines_of_tenant('message', @tenant_id::text) l CROSS JOIN LATERAL (
         SELECT unnest(o.event_ids) AS id FROM belfry.message o WHERE belfry.line(o.channel, o.lane, o.tenant_id) = l.line AND o.status = 'PENDING' OFFSET 0) m
-    WHERE l.tenant_id = @tenant_id::text AND @channel::text IN ('', l.channel)
+    WHERE @channel::text IN ('', l.channel)
     UNION ALL
-    SELECT d.event_id FROM belfry.lines('delivery', '', '') k CROSS JOIN LATERAL (
+    SELECT d.event_id FROM belfry.lines_of_tenant('delivery', @tenant_id::text) k CROSS JOIN LATERAL (
         SELECT w.event_id FROM belfry.delivery w WHERE belfry.line(w.channel, w.lane, w.tenant_id) = k.line AND w.status = 'PENDING' OFFSET 0) d
-    WHERE k.tenant_id = @tenant_id::text AND @channel::text IN ('', k.channel)
+    WHERE @channel::text IN ('', k.channel)
 ) p
 WHERE p.id < @before_id::bigint ORDER BY 1 DESC LIMIT @max_rows::integer;
+
+-- name: FindRecentEventsOfSource :many
+-- FindEventsOfSource sorts all that it finds. If that is more than a few, this looks among the tenant's newest events instead.
+SELECT r.id::bigint FROM (
+    SELECT e.id, e.source_type, e.source_id FROM belfry.event e WHERE e.tenant_id = @tenant_id AND e.id < @before_id::bigint ORDER BY e.id DESC LIMIT @newest::integer
+) r
+WHERE r.source_type = @source_type::text AND r.source_id = @source_id::text AND EXISTS (
+    SELECT FROM belfry.event o WHERE o.tenant_id = @tenant_id AND o.source_type = @source_type::text AND o.source_id = @source_id::text OFFSET @few::integer)
+ORDER BY r.id DESC LIMIT @max_rows::integer;
+
+-- name: FindRecentEventsOfDeliveries :many
+-- The same, for FindEventsOfFailedMessages and FindEventsOfPendingDeliveries.
+SELECT r.id::bigint FROM (
+    SELECT e.id FROM belfry.event e WHERE e.tenant_id = @tenant_id AND e.id < @before_id::bigint ORDER BY e.id DESC LIMIT @newest::integer
+) r
+WHERE EXISTS (
+    SELECT FROM belfry.delivery d
+    WHERE d.tenant_id = @tenant_id AND d.event_id = r.id AND @channel::text IN ('', d.channel) AND @status::text = CASE d.status
+        WHEN 'IN_MESSAGE' THEN (SELECT m.status FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) ELSE d.status END
+    OFFSET 0
+) AND CASE @status::text WHEN 'FAILED' THEN EXISTS (
+    SELECT FROM belfry.message f WHERE f.tenant_id = @tenant_id AND f.status = 'FAILED' AND @channel::text IN ('', f.channel) OFFSET @few::integer
+) ELSE EXISTS (
+    SELECT FROM (SELECT unnest(ARRAY['delivery', 'message']) AS queue) i
+    CROSS JOIN LATERAL belfry.lines_of_tenant(i.queue, @tenant_id) l
+    CROSS JOIN LATERAL (SELECT FROM belfry.work w WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' ORDER BY w.ready_at OFFSET 0) p
+    WHERE @channel::text IN ('', l.channel) OFFSET @few::integer
+) END
+ORDER BY r.id DESC LIMIT @max_rows::integer;
 
 -- name: FindInboxEventsOfUser :many
 -- One range of notification_inbox for each state.

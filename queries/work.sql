@@ -13,7 +13,11 @@ SELECT i.queue::text AS queue, l.channel::text AS channel, sum(d.due)::bigint AS
        coalesce(extract(epoch FROM belfry.now() - min(p.retrying)), 0)::float AS retrying_seconds,
        coalesce(max(p.error_code), '')::text AS error_code
 FROM (SELECT unnest(ARRAY['event', 'delivery', 'message', 'decision']) AS queue) i
-CROSS JOIN LATERAL belfry.lines(i.queue, '', '') l
+CROSS JOIN LATERAL (
+    SELECT a.line::text AS line, a.channel::text AS channel, a.lane::text AS lane FROM belfry.lines(i.queue, '', '') a WHERE @all_tenants::boolean
+    UNION ALL
+    SELECT t.line::text, t.channel::text, t.lane::text FROM belfry.lines_of_tenant(i.queue, @tenant_id::text) t WHERE NOT @all_tenants::boolean
+) l
 CROSS JOIN LATERAL (
     SELECT count(*) AS due, min(r.ready_at) AS oldest
     FROM (SELECT w.ready_at FROM belfry.work w
@@ -26,5 +30,4 @@ CROSS JOIN LATERAL (
           WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT @all_tenants::boolean OR l.lane IN ('retry', 'urgent'))
           LIMIT @max_rows::integer) r
 ) p
-WHERE @all_tenants::boolean OR l.tenant_id = @tenant_id::text
 GROUP BY 1, 2;

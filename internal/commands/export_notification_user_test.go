@@ -4,9 +4,12 @@ import (
 	"context"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/testkit/testdb"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
 
@@ -46,6 +49,22 @@ func TestExportNotificationUser(t *testing.T) {
 		h.Notify("bob", "secret")
 		item := testhost.Call(h, h.System(), h.ExportNotificationUser, contract.ExportUserInput{UserID: "bob"}).Items[0]
 		testhost.Equal(t, []any{item.Title, item.SourceID, item.EventType, item.Recipient.Code}, []any{"", "", "", contract.CodeNoAccess})
+	})
+
+	t.Run("takes as many statements for a thousand items as for one", func(t *testing.T) {
+		h := shared.For(t)
+		h.Notify("bob", testhost.Numbered("news", 1000)...)
+		h.Notify("cy", "one")
+		var statements statementLog
+		traced := testdb.Pool(t, h.DB.URL, func(c *pgxpool.Config) { c.ConnConfig.Tracer = &statements })
+		cost := func(userID string, items int) int {
+			statements = nil
+			export, err := h.ExportNotificationUser(h.System(), traced, contract.ExportUserInput{UserID: userID})
+			h.Check(err)
+			testhost.Equal(t, len(export.Items), items)
+			return len(statements)
+		}
+		testhost.Equal(t, cost("bob", 1000), cost("cy", 1))
 	})
 
 	t.Run("refuses bad input", func(t *testing.T) {

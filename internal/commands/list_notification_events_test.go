@@ -3,6 +3,7 @@ package commands_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,6 +127,37 @@ func TestListNotificationEvents(t *testing.T) {
 		} {
 			testhost.Equal(t, sources(h, in), want)
 		}
+	})
+
+	t.Run("pages through a crowd of waiting or failed deliveries, or of one source's events", func(t *testing.T) {
+		h := mailing.For(t)
+		var crowd contract.LogEventsInput
+		for _, title := range testhost.Numbered("news", 600) {
+			crowd.Events = append(crowd.Events, testhost.Event("busy", title, "dan"), testhost.Event("other", title))
+		}
+		testhost.Call(h, h.System(), h.LogNotificationEvents, crowd)
+		h.Drain()
+		requireBusy := func(in filter) {
+			t.Helper()
+			var ids []string
+			for in.Limit = 250; ; {
+				page := list(h, in)
+				for _, event := range page.Items {
+					testhost.Equal(t, event.SourceID, "busy")
+					ids = append(ids, event.ID)
+				}
+				if in.Cursor = page.NextCursor; in.Cursor == "" {
+					break
+				}
+			}
+			testhost.Equal(t, []int{len(ids), len(slices.Compact(slices.Sorted(slices.Values(ids))))}, []int{600, 600})
+		}
+		requireBusy(filter{SourceType: "task", SourceID: "busy"})
+		requireBusy(filter{DeliveryStatus: contract.DeliveryPending, Channel: "email"})
+		h.Advance(2 * time.Hour)
+		h.Drain()
+		requireBusy(filter{DeliveryStatus: contract.DeliveryFailed})
+		testhost.Equal(t, sources(h, filter{DeliveryStatus: contract.DeliveryPending}), nil)
 	})
 
 	rare := testhost.WithTypes(catalog.EventType{Key: "task.rare", Title: "Rare"})

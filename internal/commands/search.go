@@ -105,24 +105,30 @@ func (s search) startsFromUser(ctx context.Context) (bool, error) {
 // index returns the newest ids before an id.
 type index func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error)
 
+// Some indexes are not in order of id, so all that they hold for a filter must be sorted.
+// Where that is more than fewToSort, the newestToTry events are likely to fill a page sooner.
+const fewToSort, newestToTry = 500, 10_000
+
+// or turns to another index if this one does not fill the page.
+func (first index) or(second index) index {
+	return func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+		if ids, err := first(ctx, beforeID, maxRows); err != nil || len(ids) == int(maxRows) {
+			return ids, err
+		}
+		return second(ctx, beforeID, maxRows)
+	}
+}
+
 // narrowIndex returns that of a filter which few events pass, or nil. Only their indexes
 // apply the filters on failed and pending deliveries, so those come first.
 func (s search) narrowIndex() index {
 	switch {
 	case s.in.DeliveryStatus == contract.DeliveryFailed:
-		return func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
-			return s.FindEventsOfFailedMessages(ctx, db.FindEventsOfFailedMessagesParams{TenantID: s.tenant, Channel: s.in.Channel, BeforeID: beforeID, MaxRows: maxRows})
-		}
+		return index(s.recentOfDeliveries).or(s.ofFailedMessages)
 	case s.in.DeliveryStatus == contract.DeliveryPending:
-		return func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
-			return s.FindEventsOfPendingDeliveries(ctx, db.FindEventsOfPendingDeliveriesParams{TenantID: s.tenant, Channel: s.in.Channel, BeforeID: beforeID, MaxRows: maxRows})
-		}
+		return index(s.recentOfDeliveries).or(s.ofPendingDeliveries)
 	case s.in.SourceType != "" && s.in.SourceID != "":
-		return func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
-			return s.FindEventsOfSource(ctx, db.FindEventsOfSourceParams{
-				TenantID: s.tenant, SourceType: s.in.SourceType, SourceID: s.in.SourceID, BeforeID: beforeID, MaxRows: maxRows,
-			})
-		}
+		return index(s.recentOfSource).or(s.ofSource)
 	case s.in.Status == contract.EventFailed:
 		return func(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
 			return s.FindFailedEvents(ctx, db.FindFailedEventsParams{TenantID: s.tenant, BeforeID: beforeID, MaxRows: maxRows})
@@ -133,6 +139,32 @@ func (s search) narrowIndex() index {
 		}
 	}
 	return nil
+}
+
+func (s search) recentOfDeliveries(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+	return s.FindRecentEventsOfDeliveries(ctx, db.FindRecentEventsOfDeliveriesParams{
+		TenantID: s.tenant, Status: string(s.in.DeliveryStatus), Channel: s.in.Channel, BeforeID: beforeID, MaxRows: maxRows, Few: fewToSort, Newest: newestToTry,
+	})
+}
+
+func (s search) ofFailedMessages(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+	return s.FindEventsOfFailedMessages(ctx, db.FindEventsOfFailedMessagesParams{TenantID: s.tenant, Channel: s.in.Channel, BeforeID: beforeID, MaxRows: maxRows})
+}
+
+func (s search) ofPendingDeliveries(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+	return s.FindEventsOfPendingDeliveries(ctx, db.FindEventsOfPendingDeliveriesParams{TenantID: s.tenant, Channel: s.in.Channel, BeforeID: beforeID, MaxRows: maxRows})
+}
+
+func (s search) recentOfSource(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+	return s.FindRecentEventsOfSource(ctx, db.FindRecentEventsOfSourceParams{
+		TenantID: s.tenant, SourceType: s.in.SourceType, SourceID: s.in.SourceID, BeforeID: beforeID, MaxRows: maxRows, Few: fewToSort, Newest: newestToTry,
+	})
+}
+
+func (s search) ofSource(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {
+	return s.FindEventsOfSource(ctx, db.FindEventsOfSourceParams{
+		TenantID: s.tenant, SourceType: s.in.SourceType, SourceID: s.in.SourceID, BeforeID: beforeID, MaxRows: maxRows,
+	})
 }
 
 func (s search) ofType(ctx context.Context, beforeID int64, maxRows int32) ([]int64, error) {

@@ -51,13 +51,13 @@ func (q *Queries) FindEventsOfFailedMessages(ctx context.Context, arg FindEvents
 
 const findEventsOfPendingDeliveries = `-- name: FindEventsOfPendingDeliveries :many
 SELECT DISTINCT p.id::bigint AS id FROM (
-    SELECT m.id FROM belfry.lines('message', '', '') l CROSS JOIN LATERAL (
+    SELECT m.id FROM belfry.lines_of_tenant('message', $1::text) l CROSS JOIN LATERAL (
         SELECT unnest(o.event_ids) AS id FROM belfry.message o WHERE belfry.line(o.channel, o.lane, o.tenant_id) = l.line AND o.status = 'PENDING' OFFSET 0) m
-    WHERE l.tenant_id = $1::text AND $2::text IN ('', l.channel)
+    WHERE $2::text IN ('', l.channel)
     UNION ALL
-    SELECT d.event_id FROM belfry.lines('delivery', '', '') k CROSS JOIN LATERAL (
+    SELECT d.event_id FROM belfry.lines_of_tenant('delivery', $1::text) k CROSS JOIN LATERAL (
         SELECT w.event_id FROM belfry.delivery w WHERE belfry.line(w.channel, w.lane, w.tenant_id) = k.line AND w.status = 'PENDING' OFFSET 0) d
-    WHERE k.tenant_id = $1::text AND $2::text IN ('', k.channel)
+    WHERE $2::text IN ('', k.channel)
 ) p
 WHERE p.id < $3::bigint ORDER BY 1 DESC LIMIT $4::integer
 `
@@ -334,6 +334,113 @@ func (q *Queries) FindQueuedEvents(ctx context.Context, arg FindQueuedEventsPara
 			return nil, err
 		}
 		items = append(items, event_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const findRecentEventsOfDeliveries = `-- name: FindRecentEventsOfDeliveries :many
+SELECT r.id::bigint FROM (
+    SELECT e.id FROM belfry.event e WHERE e.tenant_id = $1 AND e.id < $2::bigint ORDER BY e.id DESC LIMIT $3::integer
+) r
+WHERE EXISTS (
+    SELECT FROM belfry.delivery d
+    WHERE d.tenant_id = $1 AND d.event_id = r.id AND $4::text IN ('', d.channel) AND $5::text = CASE d.status
+        WHEN 'IN_MESSAGE' THEN (SELECT m.status FROM belfry.message m WHERE m.tenant_id = d.tenant_id AND m.id = d.message_id) ELSE d.status END
+    OFFSET 0
+) AND CASE $5::text WHEN 'FAILED' THEN EXISTS (
+    SELECT FROM belfry.message f WHERE f.tenant_id = $1 AND f.status = 'FAILED' AND $4::text IN ('', f.channel) OFFSET $6::integer
+) ELSE EXISTS (
+    SELECT FROM (SELECT unnest(ARRAY['delivery', 'message']) AS queue) i
+    CROSS JOIN LATERAL belfry.lines_of_tenant(i.queue, $1) l
+    CROSS JOIN LATERAL (SELECT FROM belfry.work w WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' ORDER BY w.ready_at OFFSET 0) p
+    WHERE $4::text IN ('', l.channel) OFFSET $6::integer
+) END
+ORDER BY r.id DESC LIMIT $7::integer
+`
+
+type FindRecentEventsOfDeliveriesParams struct {
+	TenantID string
+	BeforeID int64
+	Newest   int32
+	Channel  string
+	Status   string
+	Few      int32
+	MaxRows  int32
+}
+
+// The same, for FindEventsOfFailedMessages and FindEventsOfPendingDeliveries.
+func (q *Queries) FindRecentEventsOfDeliveries(ctx context.Context, arg FindRecentEventsOfDeliveriesParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, findRecentEventsOfDeliveries,
+		arg.TenantID,
+		arg.BeforeID,
+		arg.Newest,
+		arg.Channel,
+		arg.Status,
+		arg.Few,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var r_id int64
+		if err := rows.Scan(&r_id); err != nil {
+			return nil, err
+		}
+		items = append(items, r_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const findRecentEventsOfSource = `-- name: FindRecentEventsOfSource :many
+SELECT r.id::bigint FROM (
+    SELECT e.id, e.source_type, e.source_id FROM belfry.event e WHERE e.tenant_id = $1 AND e.id < $2::bigint ORDER BY e.id DESC LIMIT $3::integer
+) r
+WHERE r.source_type = $4::text AND r.source_id = $5::text AND EXISTS (
+    SELECT FROM belfry.event o WHERE o.tenant_id = $1 AND o.source_type = $4::text AND o.source_id = $5::text OFFSET $6::integer)
+ORDER BY r.id DESC LIMIT $7::integer
+`
+
+type FindRecentEventsOfSourceParams struct {
+	TenantID   string
+	BeforeID   int64
+	Newest     int32
+	SourceType string
+	SourceID   string
+	Few        int32
+	MaxRows    int32
+}
+
+// FindEventsOfSource sorts all that it finds. If that is more than a few, this looks among the tenant's newest events instead.
+func (q *Queries) FindRecentEventsOfSource(ctx context.Context, arg FindRecentEventsOfSourceParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, findRecentEventsOfSource,
+		arg.TenantID,
+		arg.BeforeID,
+		arg.Newest,
+		arg.SourceType,
+		arg.SourceID,
+		arg.Few,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var r_id int64
+		if err := rows.Scan(&r_id); err != nil {
+			return nil, err
+		}
+		items = append(items, r_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

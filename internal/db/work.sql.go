@@ -16,27 +16,30 @@ SELECT i.queue::text AS queue, l.channel::text AS channel, sum(d.due)::bigint AS
        coalesce(extract(epoch FROM belfry.now() - min(p.retrying)), 0)::float AS retrying_seconds,
        coalesce(max(p.error_code), '')::text AS error_code
 FROM (SELECT unnest(ARRAY['event', 'delivery', 'message', 'decision']) AS queue) i
-CROSS JOIN LATERAL belfry.lines(i.queue, '', '') l
+CROSS JOIN LATERAL (
+    SELECT a.line::text AS line, a.channel::text AS channel, a.lane::text AS lane FROM belfry.lines(i.queue, '', '') a WHERE $1::boolean
+    UNION ALL
+    SELECT t.line::text, t.channel::text, t.lane::text FROM belfry.lines_of_tenant(i.queue, $2::text) t WHERE NOT $1::boolean
+) l
 CROSS JOIN LATERAL (
     SELECT count(*) AS due, min(r.ready_at) AS oldest
     FROM (SELECT w.ready_at FROM belfry.work w
-          WHERE w.queue = i.queue AND w.line = l.line AND belfry.is_due(w.status, w.ready_at, w.lease_until) LIMIT $1::integer) r
+          WHERE w.queue = i.queue AND w.line = l.line AND belfry.is_due(w.status, w.ready_at, w.lease_until) LIMIT $3::integer) r
 ) d
 CROSS JOIN LATERAL (
     SELECT count(*) AS pending, min(r.due_since) FILTER (WHERE r.failing) AS retrying, max(r.error_code) FILTER (WHERE r.failing) AS error_code
     FROM (SELECT w.due_since, w.error_code, w.error_code IN ('INTERNAL', 'ACCESS_FAILED', 'DIRECTORY_FAILED', 'MEMBERS_FAILED') AND w.lane IN ('retry', 'urgent') AS failing
           FROM belfry.work w
-          WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT $2::boolean OR l.lane IN ('retry', 'urgent'))
-          LIMIT $1::integer) r
+          WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT $1::boolean OR l.lane IN ('retry', 'urgent'))
+          LIMIT $3::integer) r
 ) p
-WHERE $2::boolean OR l.tenant_id = $3::text
 GROUP BY 1, 2
 `
 
 type GetBacklogsParams struct {
-	MaxRows    int32
 	AllTenants bool
 	TenantID   string
+	MaxRows    int32
 }
 
 type GetBacklogsRow struct {
@@ -52,7 +55,7 @@ type GetBacklogsRow struct {
 // Sums up the pending work of one tenant, or of all. It reads up to max_rows of each line.
 // retrying_seconds is the age of the oldest work that Belfry or a callback keeps failing on.
 func (q *Queries) GetBacklogs(ctx context.Context, arg GetBacklogsParams) ([]GetBacklogsRow, error) {
-	rows, err := q.db.Query(ctx, getBacklogs, arg.MaxRows, arg.AllTenants, arg.TenantID)
+	rows, err := q.db.Query(ctx, getBacklogs, arg.AllTenants, arg.TenantID, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}

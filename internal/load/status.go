@@ -7,8 +7,9 @@ import (
 	"github.com/belfry/belfry/internal/queue"
 )
 
-// MaxCounted keeps a look at a large backlog from adding much to it.
-const MaxCounted = 100_000
+// MaxCounted keeps a look at a large backlog from adding much to it. A tenant's
+// pending work is counted less far, because the console may ask every second.
+const MaxCounted, maxCountedOfTenant = 100_000, 10_000
 
 // The names of backlogs. That of a channel is Deliver and the channel's name.
 const (
@@ -25,16 +26,16 @@ type Status struct {
 
 // StatusOf reads one tenant's.
 func StatusOf(ctx context.Context, q *db.Queries, tenant string) (Status, error) {
-	return readStatus(ctx, q, tenant, false)
+	return readStatus(ctx, q, db.GetBacklogsParams{TenantID: tenant, MaxRows: maxCountedOfTenant})
 }
 
 // StatusOfAll reads that of the whole database. It does not count the work that waits for a time.
 func StatusOfAll(ctx context.Context, q *db.Queries) (Status, error) {
-	return readStatus(ctx, q, "", true)
+	return readStatus(ctx, q, db.GetBacklogsParams{AllTenants: true, MaxRows: MaxCounted})
 }
 
-func readStatus(ctx context.Context, q *db.Queries, tenant string, all bool) (Status, error) {
-	rows, err := q.GetBacklogs(ctx, db.GetBacklogsParams{TenantID: tenant, AllTenants: all, MaxRows: MaxCounted})
+func readStatus(ctx context.Context, q *db.Queries, of db.GetBacklogsParams) (Status, error) {
+	rows, err := q.GetBacklogs(ctx, of)
 	if err != nil {
 		return Status{}, err
 	}
@@ -47,11 +48,11 @@ func readStatus(ctx context.Context, q *db.Queries, tenant string, all bool) (St
 		case queue.OfDecisions:
 			name = CleanUp
 		}
-		sum := status.Backlogs[name]
-		row.Due, row.Waiting, row.ErrorCode = min(row.Due+sum.Due, MaxCounted), min(row.Waiting+sum.Waiting, MaxCounted), max(row.ErrorCode, sum.ErrorCode)
+		sum, most := status.Backlogs[name], int64(of.MaxRows)
+		row.Due, row.Waiting, row.ErrorCode = min(row.Due+sum.Due, most), min(row.Waiting+sum.Waiting, most), max(row.ErrorCode, sum.ErrorCode)
 		row.OldestSeconds, row.RetryingSeconds = max(row.OldestSeconds, sum.OldestSeconds), max(row.RetryingSeconds, sum.RetryingSeconds)
 		status.Backlogs[name] = row
 	}
-	status.Failures, err = q.ListChannelFailures(ctx, db.ListChannelFailuresParams{TenantID: tenant, AllTenants: all, Several: queue.SeveralFailures})
+	status.Failures, err = q.ListChannelFailures(ctx, db.ListChannelFailuresParams{TenantID: of.TenantID, AllTenants: of.AllTenants, Several: queue.SeveralFailures})
 	return status, err
 }
