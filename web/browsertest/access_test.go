@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/belfry/belfry/contract"
 )
 
@@ -38,21 +40,33 @@ func TestTheInboxSaysWhenAccessCannotBeChecked(t *testing.T) {
 // A stand-in gives twelve empty pages, and then one item on each of two.
 func TestTheInboxFollowsTheCursorPastEmptyPages(t *testing.T) {
 	s := newSite(t)
-	s.mux.HandleFunc("/stand-in/v1/listNotifications", func(w http.ResponseWriter, r *http.Request) {
+	list := func(r *http.Request) contract.NotificationList {
 		var in contract.ListNotificationsInput
 		_ = json.NewDecoder(r.Body).Decode(&in)
 		page, _ := strconv.Atoi(in.Cursor)
 		out := contract.NotificationList{Items: []contract.Notification{}}
 		if page >= 12 {
-			out.Items = []contract.Notification{{ID: in.Cursor, Title: "Page " + in.Cursor, CreatedAt: s.Now()}}
+			out.Items = []contract.Notification{{ID: in.Cursor, SourceID: in.Cursor, Title: "Page " + in.Cursor, CreatedAt: s.Now()}}
 		}
 		if page < 13 {
 			out.NextCursor = fmt.Sprint(page + 1)
 		}
+		return out
+	}
+	s.mux.HandleFunc("/stand-in/v1/listNotifications", func(w http.ResponseWriter, r *http.Request) { _ = json.NewEncoder(w).Encode(list(r)) })
+	s.mux.HandleFunc("/stand-in/v1/listNotificationGroups", func(w http.ResponseWriter, r *http.Request) {
+		page := list(r)
+		out := contract.NotificationGroupList{Items: []contract.NotificationGroup{}, NextCursor: page.NextCursor}
+		for _, item := range page.Items {
+			out.Items = append(out.Items, contract.NotificationGroup{Latest: item, Count: 1})
+		}
 		_ = json.NewEncoder(w).Encode(out)
 	})
-	b := browse(t, s.page("bob", `<belfry-inbox inline ungrouped api="/stand-in"></belfry-inbox>`))
-	b.shows(".title", "Page 12")
-	b.click("Show more")
-	b.shows(".title, .more", "Page 12", "Page 13")
+	b := browse(t, "about:blank")
+	for _, attribute := range []string{"", "ungrouped"} {
+		b.do(chromedp.Navigate(s.page("bob", `<belfry-inbox inline `+attribute+` api="/stand-in"></belfry-inbox>`)))
+		b.shows(".title", "Page 12")
+		b.click("Show more")
+		b.shows(".title, .more", "Page 12", "Page 13")
+	}
 }

@@ -243,3 +243,16 @@ func TestOnlyWebLinksAreFollowed(t *testing.T) {
 	b := browse(t, s.page("bob", `<belfry-inbox inline ungrouped api="/stand-in"></belfry-inbox>`))
 	expect(b, "probe.all('.title').map((title) => title.getAttribute('href') ?? '')", []string{"", "", "", "", "/tasks/1", "https://example.com/"})
 }
+
+func TestALargeGroupSaysThatItsCountIsCapped(t *testing.T) {
+	s := newSite(t)
+	var in contract.LogEventsInput
+	for _, title := range testhost.Numbered("Change ", contract.MaxGroupCount+1) {
+		in.Events = append(in.Events, testhost.Event("1", title, "bob"))
+	}
+	testhost.Call(s.Host, s.System(), s.LogNotificationEvents, in)
+	s.Drain()
+	b := browse(t, s.page("bob", inline))
+	b.shows(".fold", "1,000+ updates")
+	expect(b, "probe.all('.tally').map(probe.nameOf)", []string{"1,000+ unread"})
+}

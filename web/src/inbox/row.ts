@@ -47,7 +47,7 @@ function placeholder(feed: Feed, line: Line) {
 function rowView(inbox: Inbox, line: Line) {
   const { feed } = inbox;
   const { host } = feed;
-  const { latest: item, unread, count, actors } = line.row;
+  const { latest: item, unread, count, capped, actors } = line.row;
   const unfolded = !!line.members;
   // An unfolded group lists its newest item below, so its own line names the source.
   const title = unfolded ? host.sourceName(item) : item.title;
@@ -73,7 +73,7 @@ function rowView(inbox: Inbox, line: Line) {
         ${
           count > 1 || unfolded
             ? html`<button class="fold" aria-expanded=${unfolded} title=${actors.map(({ id, name }) => isolate(name ?? id)).join(", ")}
-                @click=${() => feed.unfold(line)}>${host.t("updates", { count })}${icon("down")}</button>`
+                @click=${() => feed.unfold(line)}>${host.t("updates", { count, capped })}${icon("down")}</button>`
             : nothing
         }
         ${tools(feed, line)}
@@ -101,9 +101,9 @@ function tools(feed: Feed, line: Line) {
 }
 
 /** A dot for an item, and for a group the number of its unread items. */
-function unreadMark({ host }: Feed, { row: { unread, count } }: Line) {
+function unreadMark({ host }: Feed, { row: { unread, count, capped } }: Line) {
   if (!unread) return nothing;
-  const label = host.t("unreadCount", { count: unread });
+  const label = host.t("unreadCount", { count: unread, capped: capped && unread === count });
   return html`<span class=${count > 1 ? "tally" : "dot"} role="img" aria-label=${label} title=${label}>${count > 1 ? host.badgeText(unread) : nothing}</span>`;
 }
 

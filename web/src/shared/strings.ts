@@ -8,13 +8,15 @@ type Text = string | ({ other: string } & Partial<Record<Intl.LDMLPluralRule, st
 /** The keys of the English texts, and those for a host's own reasons, channels and source types. */
 export type Key = keyof typeof english | `${"reason" | "channel" | "source"}.${string}`;
 export type Strings = Partial<Record<Key, Text>>;
-export type Values = Record<string, string | number>;
+/** With `capped`, {count} is where the counting stopped, and gets a plus sign. */
+export type Values = Record<string, string | number | boolean | undefined>;
 
 export function fill(text: Text, values: Values, locale?: string): string {
   const form = typeof text === "string" ? text : (text[new Intl.PluralRules(locale).select(Number(values.count))] ?? text.other);
   return form.replace(/\{(\w+)\}/g, (whole, name) => {
     const value = values[name];
-    return typeof value === "string" ? isolate(value) : (value?.toLocaleString(locale) ?? whole);
+    if (typeof value === "string") return isolate(value);
+    return typeof value === "number" ? value.toLocaleString(locale) + (name === "count" && values.capped ? "+" : "") : whole;
   });
 }
 
