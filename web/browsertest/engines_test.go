@@ -23,6 +23,35 @@ func TestFirefox(t *testing.T) { mainPaths(newSite(t), remote{t, firefox(t)}) }
 func TestWebKit(t *testing.T) { mainPaths(newSite(t), remote{t, webkit(t)}) }
 
 func mainPaths(s *site, b remote) {
+	usersPaths(s, b)
+	operatorsPaths(s, b)
+}
+
+func operatorsPaths(s *site, b remote) {
+	s.bounces.Store(true)
+	s.comment("Ada", "9", "Fix login", "Done", contract.Recipient{UserID: "dan"})
+	b.open(s.page("operator", ""))
+	b.open(s.console(""))
+	b.shows(".problem h2", "1 message failed on email")
+	b.click("1 failed: email", 1)
+	b.click("Ada commented on Fix login", 1)
+	b.click("dan", 1)
+	b.shows(".timeline .pill", "Unread", "Failed")
+
+	s.bounces.Store(false)
+	b.click("Overview", 1)
+	b.click("Replay: the failures on email", 1)
+	b.click("Replay", 2)
+	b.shows(".toast p", "Queued 1 message again.")
+
+	b.click("Catalog", 1)
+	b.click("task.commented", 1)
+	b.shows(".sample b", "Someone commented on Fix login")
+	b.click("email", 1)
+	b.await(mail+".querySelector('h1').textContent.trim()", "Someone commented on Fix login")
+}
+
+func usersPaths(s *site, b remote) {
 	s.fill(2)
 	b.open(s.page("bob", `<header><belfry-follow source-type="task" source-id="1"></belfry-follow>`+bell+`</header>`))
 	b.click("Follow", 1)

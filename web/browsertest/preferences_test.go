@@ -109,7 +109,7 @@ func TestChangesOnASlowLinkOutliveThePage(t *testing.T) {
 	b.shows(".outcome", "Saving…")
 	b.choose("When to send Comments", "daily") // waits for the one before, until the page is left
 	b.do(chromedp.Navigate(s.page("bob", "")))
-	s.Eventually("every change has left", func() bool { return s.saves.Load() == 5 })
+	s.Eventually("every change has left", func() bool { return s.callsOf("setNotificationPreferences") == 5 })
 	release()
 	s.awaitPreferences("the three switches are stored", func(p contract.Preferences) bool {
 		return !slices.ContainsFunc(p.Categories[1].Channels, func(c contract.ChannelPreference) bool { return c.Enabled != (c.Channel == "chat") })
@@ -125,7 +125,7 @@ func TestTheLastOfSeveralChangesToOneSettingStays(t *testing.T) {
 	b.choose("Day of the digest of Comments", "friday")
 	release()
 	b.shows(".outcome", "Saved")
-	testhost.Equal(t, s.saves.Load(), 2)
+	testhost.Equal(t, s.callsOf("setNotificationPreferences"), 2)
 	s.awaitPreferences("the digest is the last one chosen", func(p contract.Preferences) bool {
 		return p.Categories[1].Digest.Frequency == "weekly" && p.Categories[1].Digest.Weekday == "friday"
 	})
@@ -158,7 +158,7 @@ func TestKeysSaveOnlyWhatIsChosen(t *testing.T) {
 		b.fill("Time zone", typed+kb.Enter)
 		s.awaitPreferences("the zone is "+zone, func(p contract.Preferences) bool { return p.TimeZone == zone })
 	}
-	testhost.Equal(t, s.saves.Load(), 7) // the switch, two ends and four zones
+	testhost.Equal(t, s.callsOf("setNotificationPreferences"), 7) // the switch, two ends and four zones
 }
 
 func TestAPauseEndsInTheChosenZone(t *testing.T) {

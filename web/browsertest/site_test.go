@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -43,8 +44,8 @@ type site struct {
 	broken atomic.Pointer[string]
 	// stalled holds back some of the API's requests.
 	stalled atomic.Pointer[stall]
-	// saves counts the calls of setNotificationPreferences.
-	saves atomic.Int32
+	// calls counts the API's requests, by path.
+	calls sync.Map
 	// records says who may read which task.
 	records testhost.Records
 	// streams counts those that are open, and opened all that there have been.
@@ -57,7 +58,7 @@ func newSite(t *testing.T, changes ...func(*belfry.Config)) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{mux: http.NewServeMux()}
-	s.Host = testhost.New(t, append([]func(*belfry.Config){func(c *belfry.Config) { s.configure(t, c) }}, changes...)...)
+	s.Host = testhost.New(t, slices.Insert(changes, 0, func(c *belfry.Config) { s.configure(t, c) })...)
 	s.mux.Handle(mount+"/", http.StripPrefix(mount, http.HandlerFunc(s.serveAPI)))
 	s.mux.Handle("/testdata/", http.FileServer(http.Dir(".")))
 	s.mux.HandleFunc("/tasks/", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<h1>A task</h1>") })
@@ -67,9 +68,7 @@ func newSite(t *testing.T, changes ...func(*belfry.Config)) *site {
 }
 
 func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/v1/setNotificationPreferences" {
-		s.saves.Add(1)
-	}
+	s.counter(r.URL.Path).Add(1)
 	if stall := s.stalled.Load(); stall != nil && strings.HasPrefix(r.URL.Path, stall.prefix) {
 		<-stall.over
 	}
@@ -99,6 +98,13 @@ func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	s.Handler().ServeHTTP(w, r)
 }
+
+func (s *site) counter(path string) *atomic.Int32 {
+	counter, _ := s.calls.LoadOrStore(path, new(atomic.Int32))
+	return counter.(*atomic.Int32)
+}
+
+func (s *site) callsOf(command string) int32 { return s.counter("/v1/" + command).Load() }
 
 func (s *site) breakAPI(prefix string) (mend func()) {
 	s.broken.Store(&prefix)

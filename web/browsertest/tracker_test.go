@@ -4,11 +4,17 @@ package browsertest
 
 import (
 	"bufio"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -41,10 +47,10 @@ func startTracker(t *testing.T) string {
 
 func TestTracker(t *testing.T) {
 	t.Parallel()
-	url := startTracker(t)
+	root := startTracker(t)
 	const items = ".row[part=row] .title"
-	ada := browse(t, url+"/as/ada/invoices")
-	bob, cleo := ada.open(url+"/as/bob/"), ada.open(url+"/as/cleo/")
+	ada := browse(t, root+"/as/ada/invoices")
+	bob, cleo := ada.open(root+"/as/bob/"), ada.open(root+"/as/cleo/")
 
 	// Bob approves from his bell, and the request leaves Cleo's too.
 	ada.fill("Supplier", "Acme")
@@ -64,18 +70,58 @@ func TestTracker(t *testing.T) {
 	ada.shows(".badge", "1")
 
 	// Once Bob is out of the project, opening his bell finds nothing.
-	ada.do(chromedp.Navigate(url + "/as/ada/"))
+	ada.do(chromedp.Navigate(root + "/as/ada/"))
 	ada.fill("Title of a new task", "Fix login")
 	ada.click("Assign")
 	ada.says(".tasks", "Fix login")
 	bob.shows(items, "Ada assigned you “Fix login”")
 	ada.run("document.querySelector('details').open = true")
-	bob.do(chromedp.Navigate(url + "/as/bob/settings"))
+	bob.do(chromedp.Navigate(root + "/as/bob/settings"))
 	bob.says("a, li", "Fix login")
 	ada.click("Remove Bob")
 	expect(ada, "document.querySelectorAll('.members .bob').length", 0)
-	bob.do(chromedp.Navigate(url + "/as/bob/"))
+	bob.do(chromedp.Navigate(root + "/as/bob/"))
 	bob.ring()
 	bob.shows(".blank p:first-of-type", "No notifications yet")
 	bob.shows(".badge")
+}
+
+// slowLink stands before a site, and delays the reply to each form so that a second tap comes first.
+func slowLink(t *testing.T, site string) string {
+	t.Helper()
+	target, err := url.Parse(site)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // the browser has left
+	proxy.ModifyResponse = func(reply *http.Response) error {
+		if reply.StatusCode == http.StatusSeeOther {
+			time.Sleep(time.Second)
+		}
+		return nil
+	}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestTrackerOnAPhone(t *testing.T) {
+	t.Parallel()
+	root := slowLink(t, startTracker(t)) + "/as/ada/"
+	b := browse(t, root)
+	b.usePhone()
+	b.fill("Title of a new task", "Fix login")
+	b.doubleClick("Assign", func() { time.Sleep(200 * time.Millisecond) })
+	b.shows(".tasks .title", "Fix login")
+
+	b.do(chromedp.Navigate(root + "tasks/1"))
+	b.doubleClick("Complete", func() { expect(b, "probe.control('Complete').disabled", true) })
+	comment := strings.Repeat("a\n", 999) + "a"
+	b.run(js("probe.control('Comment').value = %s", comment))
+	b.run("probe.all('.new-comment button')[0].click()")
+	expect(b, "probe.all('.comment p').map((p) => p.textContent)", []string{comment})
+	b.says("h1", "Fix login")
+
+	b.do(chromedp.Navigate(root + "notifications/console/#/catalog"))
+	b.click("chat")
+	b.says("pre", `"blocks": [`)
 }

@@ -38,6 +38,7 @@ func (b *tab) inspect(view string) {
 			b.prefer(scheme)
 			expect(b, "document.getAnimations().length", 0)
 			expect(b, "document.documentElement.scrollWidth <= innerWidth", true)
+			expect(b, "probe.all('.card.flush').some((card) => card.scrollWidth > card.clientWidth)", false)
 			for _, finding := range value[[]string](b, "probe.seriousFindings()") {
 				b.t.Errorf("%s: %s", name, finding)
 			}

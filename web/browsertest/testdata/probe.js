@@ -61,9 +61,20 @@ const places = () => all("li").map((line) => Math.round(line.getBoundingClientRe
 const inState = (state) => all(`[data-state=${state}]`).map(nameOf);
 
 const texts = (selector) => all(selector).map(textOf);
+
+/** The texts of the elements that lie wholly on the screen. */
+const textsInView = (selector) =>
+  all(selector)
+    .filter((element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      return top >= 0 && bottom <= innerHeight;
+    })
+    .map(textOf);
+
 window.probe = {
   all,
   texts,
+  textsInView,
   places,
   inState,
   nameOf,

@@ -3,7 +3,7 @@ import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { icon } from "../shared/icons";
 import { summary } from "./outcomes";
-import { field, goTo, link, loaded, more, type Params, type Shell, textField, timeAgo, type View } from "./parts";
+import { callout, field, goTo, link, loaded, more, type Params, type Shell, textField, timeAgo, type View } from "./parts";
 import { eventLink, findEvents, type Row, type Rows, timeline } from "./timeline";
 
 const statuses: Record<string, [string, ListEventsInput]> = {
@@ -59,7 +59,7 @@ export class Events implements View {
           html`<select class="field" id="status" name="status">${Object.entries(statuses).map(([key, [name]]) => option(params.status, key, name))}</select>`,
         )}
         ${field(
-          "That message’s channel",
+          "Channel",
           html`<select class="field" id="channel" name="channel">${channels.map((name) => option(params.channel, name, name || "Any"))}</select>`,
         )}
         <button id="search" class="button primary">Search</button>
@@ -68,6 +68,11 @@ export class Events implements View {
         userId
           ? html`<p class="muted">This is what became of each event for <bdi>${userId}</bdi>.
               <a href=${link("users", { userId, sourceType, sourceId })}>See their preferences and follows</a></p>`
+          : nothing
+      }
+      ${
+        params.channel && !statuses[params.status ?? ""]?.[1].deliveryStatus
+          ? callout("waiting", "The channel is ignored. It goes with a status such as “A message failed”.")
           : nothing
       }
       ${loaded(this.main, ({ items }) => this.#list(items))}`;

@@ -3,17 +3,19 @@ import type { Stats } from "belfry/contract";
 import { html } from "lit";
 import { duration, link } from "./parts";
 
-/** Where the server stops counting a backlog. */
-const maxBacklog = 100_000;
+/** Where the server stops counting. */
+const caps = { due: 10_000, waiting: 10_000, failed: 100_000 };
 
 export type Backlog = Stats["events"];
-type Count = "due" | "waiting" | "failed";
+type Count = keyof typeof caps;
 
 export const sum = (backlogs: Backlog[], ...keys: Count[]) =>
   backlogs.flatMap((backlog) => keys.map((key) => backlog[key])).reduce((total, n) => total + n, 0);
 
 export function total(backlogs: Backlog[], ...keys: Count[]): string {
-  const capped = backlogs.some((backlog) => keys.some((key) => backlog[key] >= maxBacklog));
+  // What waits is counted as what is left of the pending work, so it is cut short by what is due too.
+  const counted = (backlog: Backlog, key: Count) => backlog[key] + (key === "waiting" ? backlog.due : 0);
+  const capped = backlogs.some((backlog) => keys.some((key) => counted(backlog, key) >= caps[key]));
   return sum(backlogs, ...keys).toLocaleString() + (capped ? "+" : "");
 }
 

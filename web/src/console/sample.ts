@@ -36,7 +36,7 @@ function message({ contentType, body }: ChannelPreview) {
   try {
     const json = parseExactly(body);
     // Where FCM, APNs and Web Push keep what a device shows.
-    const shown = json.message?.notification ?? json.aps?.alert ?? json.notification;
+    const shown = json.message?.notification ?? json.aps?.alert ?? (json.belfry && json);
     return html`${typeof shown?.title === "string" ? notification({ title: shown.title, body: shown.body }) : nothing}${code(pretty(json))}`;
   } catch {
     return code(body);
