@@ -122,3 +122,22 @@ func TestTheUserPageSaysWhyTheyHeardNothing(t *testing.T) {
 	b.click("Look up")
 	b.says(".callout", "Belfry has nothing stored about this user id.")
 }
+
+func TestTheUserPageSaysWhoSetEachPreference(t *testing.T) {
+	s := newSite(t)
+	s.SetDefaults(contract.SetDefaultsInput{
+		TimeZone: "Asia/Tokyo",
+		Choices:  []contract.DefaultChoice{{Category: "comments", Channel: "email", Locked: true}, {Category: "comments", Channel: "chat", Enabled: true}},
+		Digests:  []contract.Digest{{Category: "comments", Frequency: contract.FrequencyDaily, At: "08:00"}},
+	})
+	testhost.Call(s.Host, s.As("cleo"), s.SetNotificationPreferences, contract.SetPreferencesInput{
+		Choices: []contract.Choice{{Category: "comments", Channel: "inbox"}},
+		Digests: []contract.Digest{{Category: "comments", Channel: "chat", Frequency: contract.FrequencyHourly}},
+	})
+	b := browse(t, "about:blank")
+	b.operate(s, "users?userId=cleo")
+	b.shows(".preferences dd", "Asia/Tokyo the tenant’s default", "On the catalog’s default",
+		"Off their choice", "Off locked by the tenant", "On · Hourly the tenant’s default", "Daily at 08:00 the tenant’s default",
+		"On the catalog’s default", "On required", "On required")
+	b.inspect("console-preferences")
+}

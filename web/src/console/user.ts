@@ -1,11 +1,11 @@
-import type { CategoryPreference, ChannelPreference, Preferences, Subscription, Suppression, UserInfo } from "belfry/contract";
+import type { Subscription, Suppression, UserInfo } from "belfry/contract";
 import { html, nothing } from "lit";
-import { humanize } from "../shared/format";
 import { icon } from "../shared/icons";
 import { Pager } from "../shared/loader";
 import { Actions } from "./actions";
 import { feedbackNames } from "./outcomes";
-import { callout, fact, goTo, link, loaded, more, type Params, pill, type Shell, textField, time, type View } from "./parts";
+import { callout, goTo, link, loaded, more, type Params, pill, type Shell, textField, time, type View } from "./parts";
+import { preferences } from "./preferences";
 import { findEvents, type Row, type Rows, timeline } from "./timeline";
 
 type UserPage = UserInfo & { items: Subscription[] };
@@ -106,38 +106,4 @@ function devices({ devices }: UserInfo) {
       html`<li><bdi>${name || `Device ${id.slice(0, 8)}`}</bdi><p class="muted">${channel} · since ${time(createdAt)}</p></li>`,
   );
   return card("Devices", entries, "They have registered no device.");
-}
-
-function preferences({ categories, timeZone, quietHours, pausedUntil }: Preferences) {
-  const paused = pausedUntil && Date.parse(pausedUntil) > Date.now();
-  return html`<section class="card stack preferences">
-    <h2>Preferences</h2>
-    <dl>
-      ${fact("Time zone", timeZone || "Not set")}
-      ${fact("Quiet hours", quietHours && `${quietHours.from} to ${quietHours.to}`)}
-      ${fact("Paused until", paused && time(pausedUntil))}
-    </dl>
-    ${categories.map(choices)}
-  </section>`;
-}
-
-function choices({ name, required, channels, digest }: CategoryPreference) {
-  const { frequency, weekday, at } = digest;
-  const schedules: Params = {
-    immediate: "At once",
-    hourly: "Hourly",
-    daily: `Daily at ${at}`,
-    weekly: `${humanize(weekday ?? "")}s at ${at}`,
-  };
-  const why = (cell: ChannelPreference) => {
-    if (required && cell.locked) return "required";
-    return cell.enabled && !cell.effective ? "they turned the channel off" : "";
-  };
-  return html`<div>
-    <h3>${name}</h3>
-    <dl>
-      ${channels.map((cell) => fact(cell.channel, html`${cell.effective ? "On" : "Off"} <span class="muted">${why(cell)}</span>`))}
-      ${fact("When", schedules[frequency])}
-    </dl>
-  </div>`;
 }
