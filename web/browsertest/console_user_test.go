@@ -137,7 +137,7 @@ func TestTheUserPageSaysWhoSetEachPreference(t *testing.T) {
 	b := browse(t, "about:blank")
 	b.operate(s, "users?userId=cleo")
 	b.shows(".preferences dd", "Asia/Tokyo the tenant’s default", "On the catalog’s default",
-		"Off their choice", "Off locked by the tenant", "On · Hourly the tenant’s default", "Daily at 08:00 the tenant’s default",
+		"Off their choice", "Off locked by the tenant", "On the tenant’s default", "Hourly", "Daily at 08:00 the tenant’s default",
 		"On the catalog’s default", "On required", "On required")
 	b.inspect("console-preferences")
 }

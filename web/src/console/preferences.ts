@@ -31,8 +31,10 @@ function choices({ name, channels, digest, digestSource }: CategoryPreference) {
     if (locked) return source === "catalog" ? "required" : "locked by the tenant";
     return enabled && !effective ? `${sources[source]}, for the whole channel` : sources[source];
   };
-  const line = (cell: ChannelPreference) =>
-    setting(cell.channel, cell.effective ? ["On", schedule(cell.digest)].filter(Boolean).join(" · ") : "Off", why(cell));
+  const line = (cell: ChannelPreference) => [
+    setting(cell.channel, cell.effective ? "On" : "Off", why(cell)),
+    fact(`${cell.channel}: when`, schedule(cell.digest)),
+  ];
   const when = schedule(digest);
   return html`<div><h3>${name}</h3><dl>${channels.map(line)}${when && setting("When", when, sources[digestSource])}</dl></div>`;
 }
