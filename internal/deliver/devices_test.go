@@ -256,3 +256,21 @@ func TestAnAdapterCanSuppressAnAddress(t *testing.T) {
 	h.Drain()
 	testhost.Equal(t, slices.Concat(pushes(h, first), pushes(h, second)), []string{"FAILED ADDRESS_GONE", "SUPPRESSED ADDRESS_SUPPRESSED"})
 }
+
+func TestAScheduleHoldsAPushOnlyIfItNamesTheChannel(t *testing.T) {
+	t.Parallel()
+	h, service := bobWithDevices(t, catalog.Timing{})
+	for i, tt := range []struct {
+		channel string
+		pushes  int
+	}{{"", 2}, {"push", 0}} {
+		digest := contract.Digest{Category: "tasks", Channel: tt.channel, Frequency: contract.FrequencyDaily, At: h.Now().UTC().Add(6 * time.Hour).Format("15:04")}
+		testhost.Call(h, h.As("bob"), h.SetNotificationPreferences, contract.SetPreferencesInput{Digests: []contract.Digest{digest}})
+		h.Log(testhost.Event("1", []string{"a", "b"}[i], "bob"))
+		h.Drain()
+		testhost.Equal(t, len(service.take()), tt.pushes)
+	}
+	h.Advance(7 * time.Hour)
+	h.Drain()
+	testhost.Equal(t, service.take(), []string{"laptop-token: b", "phone-token: b"})
+}
