@@ -57,6 +57,13 @@ type Config struct {
 	// BaseURL is where [Module.Handler] is mounted. Unsubscribe links start with
 	// it. It is required with Directory.
 	BaseURL string
+	// SettingsURL is the page that holds <belfry-preferences>, such as "/settings". The
+	// unsubscribe page links to it, or else to the application's root.
+	SettingsURL string
+	// Tenant returns a tenant's name, links and look. Empty fields fall back on Config's. It is asked
+	// before each batch of sends, as [Access] is, and when an inbox is listed, so it should be quick.
+	// After an error the tenant's messages wait, and are tried again. Without MultiTenant, tenantID is "".
+	Tenant func(ctx context.Context, tenantID string) (Tenant, error)
 	// Secret signs unsubscribe links. It is required with Directory, and should be
 	// 32 random bytes.
 	Secret []byte
@@ -94,6 +101,9 @@ func EveryoneMayRead(_ context.Context, _ contract.Source, userIDs []string) ([]
 // [Access] is. Leave out a user who is gone.
 type Directory func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error)
 
+// Tenant is one customer's name, links and look. Adapters find it on each message.
+type Tenant = channel.Tenant
+
 // minSecretBytes is the least that cannot be guessed.
 const minSecretBytes = 16
 
@@ -121,7 +131,7 @@ func (c Config) check() (settings, error) {
 		c.TracerProvider, c.MeterProvider = cmp.Or(c.TracerProvider, shared.TracerProvider), cmp.Or(c.MeterProvider, shared.MeterProvider)
 	}
 	s := settings{
-		Host:        &hostcall.Host{Access: c.Access, Directory: c.Directory},
+		Host:        &hostcall.Host{Access: c.Access, Directory: c.Directory, Tenant: c.Tenant},
 		MultiTenant: commands.MultiTenant(c.MultiTenant),
 		Retention:   upkeep.Retention(c.Retention),
 		CrossOrigin: http.NewCrossOriginProtection(),
@@ -133,7 +143,8 @@ func (c Config) check() (settings, error) {
 	s.Channels = c.checkChannels(&m)
 	s.Composer.BaseURL, s.Signer = c.checkLinks(&m)
 	s.Composer.AppURL = m.url("AppURL", c.AppURL, "https://app.example.com")
-	s.UnsubscribeLink = s.Signer.Link(s.Composer.BaseURL)
+	s.Composer.SettingsURL, s.UnsubscribeLink = c.SettingsURL, s.Signer.Link
+	m.when(c.SettingsURL != "" && content.SafeURL(c.SettingsURL) == "", `SettingsURL must look like "/settings"`)
 	for _, origin := range c.TrustedOrigins {
 		m.add("TrustedOrigins", s.CrossOrigin.AddTrustedOrigin(origin))
 	}
@@ -194,10 +205,7 @@ func (m *mistakes) add(field string, err error) {
 
 // url returns nil if raw is empty.
 func (m *mistakes) url(field, raw, example string) *url.URL {
-	if raw == "" {
-		return nil
-	}
-	u, err := url.Parse(raw)
-	m.when(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery+u.Fragment != "", "%s must look like %q", field, example)
+	u, err := content.ParseRoot(field, raw, example)
+	m.when(err != nil, "%w", err)
 	return u
 }

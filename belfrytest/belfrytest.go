@@ -110,6 +110,13 @@ func (h *Harness) RegisterDevice(userID, channelName, address string) {
 	h.must(err)
 }
 
+// SetDefaults has the tenant's administrator change its defaults and locks.
+func (h *Harness) SetDefaults(in contract.SetDefaultsInput) {
+	h.t.Helper()
+	_, err := h.Module.SetNotificationDefaults(h.As("", contract.ScopeTenantAdmin), h.pool, in)
+	h.must(err)
+}
+
 // MarkRead drains, and has a user read all that is in their inbox.
 func (h *Harness) MarkRead(userID string) {
 	h.t.Helper()

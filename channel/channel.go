@@ -71,6 +71,8 @@ type Message struct {
 	// ID is a UUID that stays the same across retries and replays.
 	ID       string
 	TenantID string
+	// Tenant is what the host's Config.Tenant says of it, with Config's URLs in place of empty ones.
+	Tenant Tenant
 	// Channel is the name that the adapter is configured under.
 	Channel string
 	Address string

@@ -30,6 +30,7 @@ const (
 	CodeReadersNotFound       Code = "READERS_NOT_FOUND"
 	CodeMembersFailed         Code = "MEMBERS_FAILED"
 	CodeDirectoryFailed       Code = "DIRECTORY_FAILED"
+	CodeTenantFailed          Code = "TENANT_FAILED"
 	CodeChannelNotFound       Code = "CHANNEL_NOT_FOUND"
 	CodeSendFailed            Code = "SEND_FAILED"
 	CodeSendRejected          Code = "SEND_REJECTED"

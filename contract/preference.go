@@ -88,7 +88,7 @@ type Preferences struct {
 	Categories []CategoryPreference `json:"categories"`
 	// The channels on which their address has bounced or complained. Only getNotificationPreferences looks.
 	SuppressedChannels []string `json:"suppressedChannels,omitzero"`
-	// What to call the tenant, if it has a name and one of these settings is its own. Only getNotificationPreferences looks.
+	// What to call the tenant, if it has a name and has set defaults. Only getNotificationPreferences looks.
 	TenantName string `json:"tenantName,omitzero"`
 	// Absent until the user sets one; tenantTimeZone applies meanwhile, or else UTC.
 	TimeZone       string      `json:"timeZone,omitzero"`

@@ -26,7 +26,7 @@ type Config struct {
 	// Addr is the relay's host and port, such as "smtp.example.com:587". It is required.
 	Addr string
 	// From is the sender, such as "Tracker <notify@example.com>". It is required.
-	// Its name heads the default layout, and its domain ends each Message-ID.
+	// Its name heads the default layout, unless the tenant has one, and its domain ends each Message-ID.
 	From string
 	// ReplyTo is where replies go, if not to From.
 	ReplyTo string
@@ -57,6 +57,7 @@ type Config struct {
 	Credentials func(ctx context.Context, tenantID, address string) (Credentials, error)
 
 	// InboxURL is where a digest sends its reader for the items that it leaves out.
+	// A path, such as "/inbox", lies below each tenant's AppURL.
 	InboxURL string
 	// Strings returns the layout's fixed texts for a message's locale.
 	// For whatever it leaves empty, Belfry has its own in eight languages.
@@ -117,8 +118,8 @@ func New(config Config) (*Adapter, error) {
 	if err := cmp.Or(trial.add(config.Headers), config.Provider.mark(trial, channel.Message{})); err != nil {
 		return nil, fmt.Errorf("email: Config.Headers %w", err)
 	}
-	if config.InboxURL != "" && outline.Link(config.InboxURL) == "" {
-		return nil, errors.New("email: Config.InboxURL must be an absolute http or https URL")
+	if config.InboxURL != "" && config.InboxURL[0] != '/' && outline.Link(config.InboxURL) == "" {
+		return nil, errors.New("email: Config.InboxURL must be an absolute http or https URL, or start with a slash")
 	}
 	config.HTML, config.Text = cmp.Or(config.HTML, defaultHTML), cmp.Or(config.Text, defaultText)
 

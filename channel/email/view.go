@@ -1,6 +1,7 @@
 package email
 
 import (
+	"cmp"
 	htmltemplate "html/template"
 	"strings"
 
@@ -19,9 +20,9 @@ type View struct {
 	TenantID, Locale string
 	// Dir is "ltr" or "rtl", by the locale. Start is the side on which a line starts: "left" or "right".
 	Dir, Start string
-	// Color is that of buttons.
-	Color string
-	// Sender is the name in [Config.From], and Name the recipient's. Both may be empty.
+	// Color is that of buttons, and TextColor that of their labels. Color and the logo are the tenant's, if it has them.
+	Color, TextColor, LogoURL string
+	// Sender is the tenant's name, or else the one in [Config.From], and Name the recipient's. Both may be empty.
 	Sender, Name string
 	Subject      string
 	// Preheader is the text for a mail client to show beside the subject.
@@ -61,11 +62,12 @@ func (i Item) Lines() []string { return strings.Split(i.Body, "\n") }
 
 func (a *Adapter) view(m channel.Message, words Strings, o outline.Outline) View {
 	dir := locale.Of(m.Locale, language.English).Direction()
+	color, textColor := m.Tenant.Colors()
 	v := View{
-		Dir: string(dir), Start: startOf(dir), Color: defaultColor,
-		TenantID: m.TenantID, Locale: m.Locale, Sender: a.from.Name, Name: outline.Line(m.Name),
+		Dir: string(dir), Start: startOf(dir), Color: cmp.Or(color, defaultColor), TextColor: cmp.Or(textColor, "#ffffff"), LogoURL: outline.Link(m.Tenant.LogoURL),
+		TenantID: m.TenantID, Locale: m.Locale, Sender: cmp.Or(outline.Line(m.Tenant.Name), a.from.Name), Name: outline.Line(m.Name),
 		Subject: o.Newest.Title, Preheader: o.Newest.Body, Total: o.Total, More: o.More,
-		InboxURL: outline.Link(a.config.InboxURL), UnsubscribeURL: outline.Link(m.UnsubscribeURL),
+		InboxURL: outline.Link(a.inboxURL(m.Tenant)), UnsubscribeURL: outline.Link(m.UnsubscribeURL),
 		Strings: words,
 	}
 	for _, group := range o.Groups {
@@ -84,4 +86,11 @@ func (a *Adapter) view(m channel.Message, words Strings, o outline.Outline) View
 	v.Subject = outline.Cut(outline.Line(v.Subject), 200)
 	v.Preheader = outline.Cut(outline.Line(v.Preheader), 140)
 	return v
+}
+
+func (a *Adapter) inboxURL(t channel.Tenant) string {
+	if strings.HasPrefix(a.config.InboxURL, "/") {
+		return strings.TrimRight(t.AppURL, "/") + a.config.InboxURL
+	}
+	return a.config.InboxURL
 }

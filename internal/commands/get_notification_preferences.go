@@ -23,6 +23,10 @@ func (h *Handlers) getNotificationPreferences(ctx context.Context, c caller, in 
 		return contract.Preferences{}, err
 	}
 	out := h.preferencesOf(settings, locale)
+	if settings.Tenant != nil {
+		site, _ := h.SiteOf(ctx, c.tenant)
+		out.TenantName = site.Tenant.Name
+	}
 	out.SuppressedChannels, err = h.suppressedChannels(ctx, c)
 	return out, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -77,10 +78,13 @@ type inboxPage struct {
 	*visibility
 	tag    string
 	locale locale.Locale
+	// composer asks the host when it is first called, which an empty page never does.
+	composer func() content.Composer
 }
 
 func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in contract.ListNotificationsInput) (p inboxPage, err error) {
 	p.visibility, p.tag = h.visibilityFor(c), c.inboxTag()
+	p.composer = sync.OnceValue(func() content.Composer { return h.pageComposer(ctx, c.tenant) })
 	var viewErr, pageErr, localeErr error
 	p.view, viewErr = openView(in.State, in.Category, in.SourceType, in.SourceID)
 	p.pager, pageErr = openPage(c, list, in.Page, inboxPosition{})

@@ -31,13 +31,16 @@ func (h *Handlers) readerLocale(ctx context.Context, tag string) (locale.Locale,
 	return locale.Of(tag, h.Catalog.Language), nil
 }
 
-// defaultReader gets the catalog's own language.
+// defaultReader gets the catalog's own language, UTC, and the links that all tenants share.
 func (h *Handlers) defaultReader() content.Reader {
 	return h.Composer.InboxReader(locale.Of("", h.Catalog.Language), "")
 }
 
 // readerOf reads the caller's time zone only if one of events tells a time.
 func (p inboxPage) readerOf(ctx context.Context, c caller, events map[int64]*content.Event) (content.Reader, error) {
+	if len(events) == 0 {
+		return content.Reader{}, nil
+	}
 	var settings load.Settings
 	for _, event := range events {
 		if event.Texts.HasTime() {
@@ -46,5 +49,5 @@ func (p inboxPage) readerOf(ctx context.Context, c caller, events map[int64]*con
 		}
 	}
 	err := settings.Load(ctx, c.Queries)
-	return p.Composer.InboxReader(p.locale, settings.Of(c.tenant, c.user).Zone()), err
+	return p.composer().InboxReader(p.locale, settings.Of(c.tenant, c.user).Zone()), err
 }

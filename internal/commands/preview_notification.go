@@ -11,6 +11,7 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/input"
+	"github.com/belfry/belfry/internal/load"
 	"github.com/belfry/belfry/internal/locale"
 )
 
@@ -47,9 +48,15 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		return out, nil //nolint:nilerr // that the templates fail is the answer
 	}
 
+	inherited, err := load.SettingsOf(ctx, c.Queries, c.tenant, "")
+	if err != nil {
+		return out, err
+	}
+	site, _ := h.SiteOf(ctx, c.tenant)
+	composer, zone := h.Composer.On(site), cmp.Or(in.TimeZone, inherited.Zone())
 	texts.Data = kind.Templates.Exposed(string(event.Payload))
 	reason := cmp.Or(in.Reason, contract.ReasonDirect)
-	text := texts.For(h.Composer.InboxReader(readerLocale, in.TimeZone), reason)
+	text := texts.For(composer.InboxReader(readerLocale, zone), reason)
 	out.Title, out.Body, out.URL, out.Actions, out.Data = text.Title, text.Body, text.URL, text.Actions, []byte(texts.Data)
 	item := content.Item{
 		Event:    &content.Event{ID: 1, Type: kind.Key, Sources: []contract.Source{source}, HappenedAt: time.Now(), Texts: texts},
@@ -59,10 +66,10 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		item.Actor = *payload.Actor
 	}
 	for _, name := range h.Channels.Names() {
-		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, h.Composer.Compose(channel.Message{
+		out.Channels = append(out.Channels, previewOn(h.Channels[name].Adapter, composer.Compose(channel.Message{
 			ID: "00000000-0000-0000-0000-000000000000", TenantID: c.tenant, Channel: name, Address: "preview@example.com",
 			UserID: "preview", Locale: tag, UnsubscribeURL: "https://example.com/unsubscribe",
-		}, in.TimeZone, []content.Item{item})))
+		}, zone, []content.Item{item})))
 	}
 	return out, nil
 }

@@ -13,7 +13,7 @@ import (
 
 var failureCodes = []contract.Code{
 	contract.CodeCategoryNotFound, contract.CodeTemplateFailed, contract.CodeAccessFailed, contract.CodeReadersNotFound, contract.CodeMembersFailed,
-	contract.CodeDirectoryFailed,
+	contract.CodeDirectoryFailed, contract.CodeTenantFailed,
 	contract.CodeChannelNotFound, contract.CodeSendFailed, contract.CodeSendRejected, contract.CodeAddressGone, contract.CodeMessageTooLarge,
 	contract.CodePreferencesUnreadable, contract.CodeTimedOut, contract.CodeInternal,
 }

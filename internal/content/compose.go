@@ -44,11 +44,14 @@ type Item struct {
 	Category, Reason string
 }
 
-// Composer makes the messages that adapters send and preview. It is a value: a copy can have a Site of its own.
+// Composer makes the messages that adapters send and preview.
 type Composer struct {
 	Catalog *Catalog
 	Site
 }
+
+// On returns the same composer on another site.
+func (c Composer) On(site Site) Composer { return Composer{c.Catalog, site} }
 
 // InboxReader returns a reader of the application's own pages. An empty zone is UTC.
 func (c Composer) InboxReader(l locale.Locale, zone string) Reader {
@@ -60,7 +63,7 @@ func (c Composer) InboxReader(l locale.Locale, zone string) Reader {
 func (c Composer) Compose(m channel.Message, zone string, items []Item) channel.Message {
 	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(a.HappenedAt.Compare(b.HappenedAt), cmp.Compare(a.ID, b.ID)) })
 	reader := Reader{Locale: locale.Of(m.Locale, c.Catalog.Language), Zone: locale.Zone(zone), Link: c.Absolute}
-	m.Locale = cmp.Or(m.Locale, c.Catalog.Language.String())
+	m.Locale, m.Tenant = cmp.Or(m.Locale, c.Catalog.Language.String()), c.Tenant
 	m.Items = make([]channel.Item, len(items))
 	for i, item := range items {
 		text := item.Texts.For(reader, item.Reason)

@@ -28,7 +28,7 @@ CROSS JOIN LATERAL (
 ) d
 CROSS JOIN LATERAL (
     SELECT count(*) AS pending, min(r.due_since) FILTER (WHERE r.failing) AS retrying, max(r.error_code) FILTER (WHERE r.failing) AS error_code
-    FROM (SELECT w.due_since, w.error_code, w.error_code IN ('INTERNAL', 'ACCESS_FAILED', 'DIRECTORY_FAILED', 'MEMBERS_FAILED') AND w.lane IN ('retry', 'urgent') AS failing
+    FROM (SELECT w.due_since, w.error_code, w.error_code IN ('INTERNAL', 'ACCESS_FAILED', 'DIRECTORY_FAILED', 'TENANT_FAILED', 'MEMBERS_FAILED') AND w.lane IN ('retry', 'urgent') AS failing
           FROM belfry.work w
           WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT $1::boolean OR l.lane IN ('retry', 'urgent'))
           LIMIT $3::integer) r

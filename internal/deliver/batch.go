@@ -21,7 +21,7 @@ func (w *worker) deliverBatch(ctx, drainCtx context.Context, b *batch) {
 		return
 	}
 	// Access is asked last, so that its answers are the freshest.
-	w.ask(ctx, b, b.messages, b.askDirectory, func(messages []*message) {
+	w.ask(ctx, b, b.messages, w.askTenantAndDirectory, func(messages []*message) {
 		w.ask(ctx, b, messages, b.askAccess, func(messages []*message) {
 			answered := &batch{lease: b.lease, messages: messages, events: b.events}
 			var err error
@@ -66,14 +66,15 @@ func (w *worker) ask(ctx context.Context, b *batch, messages []*message, questio
 	})
 }
 
-func (*batch) askDirectory(m *message, round *hostcall.Round) {
+func (w *worker) askTenantAndDirectory(m *message, round *hostcall.Round) {
+	m.tenant = round.Site(m.TenantID, w.Composer.Site)
 	if m.toUser() {
 		m.directory = round.Contact(m.TenantID, m.UserID)
 	}
 }
 
 func (b *batch) askAccess(m *message, round *hostcall.Round) {
-	if !m.toUser() || m.directory.Err() != nil {
+	if !m.toUser() || m.directory.Err() != nil || m.tenant.Err() != nil {
 		return
 	}
 	m.access = make(map[int64]*hostcall.Question, len(m.EventIDs))

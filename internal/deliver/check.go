@@ -72,7 +72,7 @@ func (w *worker) readItems(ctx context.Context, q *db.Queries, b *batch, setting
 		var turnedOff contract.Code
 		if m.toUser() && !i.locked {
 			category, chosen := w.Catalog.Category(row.Category), settings.Of(m.TenantID, m.UserID)
-			i.locked, i.tenantLocked, turnedOff = policy.Required(category, w.name), chosen.Cell(category, w.name).Locked, chosen.Stops(category, w.name)
+			i.locked, i.tenantLocked, turnedOff = policy.Required(category, w.name), chosen.Cell(category, w.name).LockedOn(), chosen.Stops(category, w.name)
 		}
 		switch i.expiresAt = w.expiry(m, i, settings); {
 		case !i.expiresAt.IsZero() && !m.now().Before(i.expiresAt):
@@ -165,6 +165,9 @@ func (w *worker) decide(m *message, settings *load.Settings) *outcome {
 	}
 	if err := m.directory.Err(); err != nil {
 		return m.retries(contract.CodeDirectoryFailed, fmt.Errorf("Directory: %w", err)) //nolint:staticcheck // the name of the callback
+	}
+	if err := m.tenant.Err(); err != nil {
+		return m.retries(contract.CodeTenantFailed, fmt.Errorf("Tenant: %w", err)) //nolint:staticcheck // the name of the callback
 	}
 	m.zone = settings.Of(m.TenantID, m.UserID).Zone()
 	urgent := m.Urgent

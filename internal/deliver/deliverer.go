@@ -23,7 +23,7 @@ import (
 const pollEvery = 900 * time.Millisecond
 
 // UnsubscribeLink returns the link that turns some categories off on a channel, or "" if the host can make none.
-type UnsubscribeLink func(tenant, userID, address, channel string, categories []string) string
+type UnsubscribeLink func(baseURL, tenant, userID, address, channel string, categories []string) string
 
 // Deliverer holds what delivering needs. Any number may run on one database.
 type Deliverer struct {

@@ -22,6 +22,7 @@ type message struct {
 	claimedAt time.Time // by this process's clock, when the database's said Now
 	probe     bool      // it is the one attempt that a held channel allows
 
+	tenant    *hostcall.Question
 	directory *hostcall.Question           // nil for a destination
 	access    map[int64]*hostcall.Question // by event
 
@@ -104,7 +105,7 @@ func (m *message) Answered() bool {
 			return false
 		}
 	}
-	return m.directory.Answered()
+	return m.directory.Answered() && m.tenant.Answered()
 }
 
 // Size is for the slow path's limit.

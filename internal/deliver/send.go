@@ -143,13 +143,14 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 		ID: m.ID.String(), TenantID: m.TenantID, Channel: w.name, Address: m.to, UserID: m.UserID, Name: m.contact.Name, Locale: m.contact.Locale,
 		Guest: m.toGuest(), Urgent: m.Urgent, TimeToLive: m.timeToLive(), Unread: m.unread, RegisteredAt: m.registeredAt,
 	}
+	composer := w.Composer.On(m.tenant.Site())
 	if guest := m.Address; len(optional) > 0 {
 		if !out.Guest {
 			guest = ""
 		}
-		out.UnsubscribeURL = w.UnsubscribeLink(m.TenantID, m.UserID, guest, w.name, optional)
+		out.UnsubscribeURL = w.UnsubscribeLink(composer.Tenant.BaseURL, m.TenantID, m.UserID, guest, w.name, optional)
 	}
-	out = w.Composer.Compose(out, m.zone, items)
+	out = composer.Compose(out, m.zone, items)
 	if m.toDevice() {
 		tag := policy.InboxTag(m.TenantID, m.UserID)
 		for i := range out.Items {

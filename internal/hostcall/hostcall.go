@@ -25,6 +25,8 @@ type Host struct {
 	// Access answers for the source types that have no Readers. It may be nil.
 	Access    func(ctx context.Context, source contract.Source, userIDs []string) ([]string, error)
 	Directory func(ctx context.Context, userIDs []string) (map[string]channel.Contact, error)
+	// Tenant may be nil.
+	Tenant func(ctx context.Context, tenantID string) (channel.Tenant, error)
 
 	limit limit
 }

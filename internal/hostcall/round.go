@@ -8,6 +8,7 @@ import (
 
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
+	"github.com/belfry/belfry/internal/content"
 )
 
 // Round gathers the questions of one batch, so that the host is called as few times as can be.
@@ -23,6 +24,7 @@ type Round struct {
 	readers     map[tenantSource]*Question
 	readerCalls map[tenantSource]*call // under the source's type alone, if one call can answer for many
 	contacts    map[string]*Question   // by tenant
+	sites       map[string]*Question   // by tenant
 	members     atomic.Int64           // read so far
 }
 
@@ -41,7 +43,7 @@ type call struct {
 	err      error
 }
 
-// Question is about one source, or one tenant's contacts. A nil Question has been answered, and allows everybody.
+// Question is about one source, or one tenant's contacts or site. A nil Question has been answered, and allows everybody.
 type Question struct {
 	call     *call
 	sourceID string
@@ -50,6 +52,7 @@ type Question struct {
 	// The call writes these. They are read only after it has reported success.
 	allowed  []string
 	contacts map[string]channel.Contact
+	site     content.Site
 	members  Members
 }
 
@@ -58,6 +61,7 @@ func (h *Host) NewRound() *Round {
 	return &Round{
 		host: h, limit: &h.limit, deadline: Deadline,
 		readers: make(map[tenantSource]*Question), readerCalls: make(map[tenantSource]*call), contacts: make(map[string]*Question),
+		sites: make(map[string]*Question),
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	_ "embed"
 	"html/template"
 	"net/http"
-	"slices"
+	"net/url"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -16,8 +16,10 @@ import (
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
 	"github.com/belfry/belfry/internal/commands"
+	"github.com/belfry/belfry/internal/content"
 	"github.com/belfry/belfry/internal/httpapi/token"
 	"github.com/belfry/belfry/internal/locale"
+	"github.com/belfry/belfry/internal/policy"
 )
 
 //go:embed unsubscribe.html
@@ -30,18 +32,32 @@ const maxFormBytes = 16 << 10
 
 // unsubscribePage is what the template shows.
 type unsubscribePage struct {
-	// State is "ask", "off", "on", "nothing", "invalid" or "failed".
+	// State is "ask", "off", "on", "locked", "nothing", "invalid" or "failed".
 	State      string
 	Channel    string
 	Categories []string
 	// SwitchedOff is the user's switch for the whole channel, which no link can undo.
 	SwitchedOff bool
-	Nonce       string
+	CanUndo     bool
+	// Locked is the categories that the tenant has locked on.
+	Locked []string
+	Nonce  string
 
-	Language          string
-	Dir               locale.Direction
-	Words             unsubscribeWords
-	Heading, Sentence string
+	// Name is the tenant's, or else its application's host name.
+	Name, LogoURL, SettingsURL string
+	Color, TextColor           string
+
+	Language                          string
+	Dir                               locale.Direction
+	Words                             unsubscribeWords
+	Heading, Sentence, LockedSentence string
+}
+
+// brand says whose page it is.
+func (p *unsubscribePage) brand(site content.Site, requestHost string) {
+	p.Name, p.LogoURL, p.SettingsURL = site.Tenant.Name, site.Tenant.LogoURL, site.Absolute(cmp.Or(site.SettingsURL, "/"))
+	p.Name = cmp.Or(p.Name, cmp.Or(site.AppURL, site.BaseURL, &url.URL{Host: requestHost}).Hostname())
+	p.Color, p.TextColor = site.Tenant.Colors()
 }
 
 // word puts the page into the browser's language, or else the catalog's, or else English.
@@ -55,6 +71,7 @@ func (p *unsubscribePage) word(acceptLanguage string, catalogLanguage language.T
 		p.Sentence = p.Words.SwitchedOff
 	}
 	p.Sentence = strings.Replace(p.Sentence, "%s", p.Dir.Isolate(p.Channel), 1)
+	p.LockedSentence = strings.Replace(p.Words.LockedBy, "%s", p.Dir.Isolate(p.Name), 1)
 }
 
 // serveUnsubscribe needs no principal and no origin: the token is the proof. A
@@ -70,13 +87,17 @@ func (a *API) serveUnsubscribe(w http.ResponseWriter, r *http.Request) {
 		} else {
 			status = http.StatusOK
 		}
+		site, _ := a.Handlers.SiteOf(r.Context(), link.TenantID) // last, so that a slow host cannot stop an unsubscription
+		if page.brand(site, r.Host); link.UserID == "" {
+			page.SettingsURL = "" // a guest has no account
+		}
 	}
 
 	page.Nonce = rand.Text()
 	page.word(r.Header.Get("Accept-Language"), a.Handlers.Catalog.Language)
 	var body bytes.Buffer
 	_ = unsubscribeTemplate.Execute(&body, page) // cannot fail: it prints strings into memory
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+page.Nonce+"'; form-action 'self'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self' https:; style-src 'nonce-"+page.Nonce+"'; form-action 'self'; frame-ancestors 'none'")
 	w.Header().Add("Vary", "Accept-Language")
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	respond(w, status, "text/html; charset=utf-8", body.Bytes())
@@ -87,37 +108,25 @@ func (a *API) applyLink(r *http.Request, link token.Unsubscribe) (unsubscribePag
 	if link.UserID == "" {
 		return a.applyGuestLink(ctx, r, link)
 	}
-	page := unsubscribePage{State: "off", Channel: link.Channel}
-	preferences, err := commands.Call[contract.GetPreferencesInput, contract.Preferences](
-		ctx, a.Handlers, "getNotificationPreferences", a.Pool, contract.GetPreferencesInput{})
-	if err != nil {
-		return page, err
-	}
-
-	page.SwitchedOff = slices.Contains(preferences.Channels, contract.ChannelSwitch{Channel: link.Channel})
-
-	// The catalog may have changed since the link was made.
-	undo := r.Method == http.MethodPost && r.PostFormValue("undo") != ""
-	var change contract.SetPreferencesInput
-	for _, category := range preferences.Categories {
-		for _, cell := range category.Channels {
-			if cell.Channel == link.Channel && !cell.Locked && slices.Contains(link.Categories, category.Key) {
-				change.Choices = append(change.Choices, contract.Choice{Category: category.Key, Channel: cell.Channel, Enabled: undo})
-				page.Categories = append(page.Categories, category.Name)
-				if cell.Enabled && r.Method != http.MethodPost {
-					page.State = "ask"
-				}
-			}
+	var action commands.LinkAction
+	if r.Method == http.MethodPost {
+		if action = (*policy.Settings).Unsubscribe; r.PostFormValue("undo") != "" {
+			action = (*policy.Settings).Undo
 		}
 	}
+	state, err := a.Handlers.VisitLink(ctx, a.Pool, policy.Link{Channel: link.Channel, Categories: link.Categories}, action)
+	page := unsubscribePage{Channel: link.Channel, Categories: state.On, Locked: state.LockedByTenant, CanUndo: state.CanUndo, SwitchedOff: state.SwitchedOff}
 	switch {
-	case len(change.Choices) == 0:
+	case len(state.On) > 0 && action == nil:
+		page.State = "ask"
+	case len(state.On) > 0:
+		page.State = "on"
+	case len(state.Off) > 0:
+		page.State, page.Categories = "off", state.Off
+	case len(state.LockedByTenant) > 0:
+		page.State = "locked"
+	default:
 		page.State = "nothing"
-	case r.Method == http.MethodPost:
-		if undo {
-			page.State = "on"
-		}
-		_, err = commands.Call[contract.SetPreferencesInput, contract.Preferences](ctx, a.Handlers, "setNotificationPreferences", a.Pool, change)
 	}
 	return page, err
 }
@@ -126,7 +135,7 @@ func (a *API) applyLink(r *http.Request, link token.Unsubscribe) (unsubscribePag
 func (a *API) applyGuestLink(ctx context.Context, r *http.Request, link token.Unsubscribe) (unsubscribePage, error) {
 	stop := commands.GuestStop{TenantID: link.TenantID, Channel: link.Channel, Address: link.Address, Category: link.Categories[0]}
 	name, stopped, err := a.Handlers.ReadGuestStop(ctx, a.Pool, stop)
-	page := unsubscribePage{State: "off", Channel: link.Channel, Categories: []string{name}}
+	page := unsubscribePage{State: "off", Channel: link.Channel, Categories: []string{name}, CanUndo: true}
 	switch {
 	case err != nil:
 	case r.Method == http.MethodPost:

@@ -17,6 +17,9 @@ type Cell struct {
 	Source             contract.SettingSource
 }
 
+// LockedOn reports whether the user cannot stop it.
+func (c Cell) LockedOn() bool { return c.Locked && c.Enabled }
+
 var noDefaults Defaults
 
 func (s *Settings) tenant() *Defaults { return cmp.Or(s.Tenant, &noDefaults) }

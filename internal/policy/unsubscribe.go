@@ -21,10 +21,10 @@ type Unsubscription struct {
 	Chosen bool `json:"chosen,omitzero"`
 }
 
-// Unsubscribe turns one of a link's categories off, unless it is locked, or the user has done so already.
+// Unsubscribe turns one of a link's categories off, unless it is locked on, or the user has done so already.
 func (s *Settings) Unsubscribe(link Link, category *content.Category) {
 	enabled, chosen := s.Choices[category.Key][link.Channel]
-	if (enabled || !chosen) && !s.Cell(category, link.Channel).Locked {
+	if (enabled || !chosen) && !s.Cell(category, link.Channel).LockedOn() {
 		s.Choices.set(category.Key, link.Channel, false)
 		s.Unsubscribed.set(category.Key, link.Channel, Unsubscription{Link: link.key(), Chosen: chosen})
 	}

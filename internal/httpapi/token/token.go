@@ -6,7 +6,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"net/url"
 	"strings"
 )
 
@@ -67,12 +66,10 @@ func mac(secret, body []byte) []byte {
 }
 
 // Link returns the unsubscribe link for a message, or "" if the host has no base URL or secret.
-func (s Signer) Link(base *url.URL) func(tenant, userID, address, channel string, categories []string) string {
-	if base == nil || len(s.Secrets) == 0 {
-		return func(_, _, _, _ string, _ []string) string { return "" }
+func (s Signer) Link(baseURL, tenant, userID, address, channel string, categories []string) string {
+	if baseURL == "" || len(s.Secrets) == 0 {
+		return ""
 	}
-	prefix := strings.TrimSuffix(base.String(), "/") + UnsubscribePath
-	return func(tenant, userID, address, channel string, categories []string) string {
-		return prefix + s.Sign(Unsubscribe{TenantID: tenant, UserID: userID, Address: address, Channel: channel, Categories: categories})
-	}
+	token := s.Sign(Unsubscribe{TenantID: tenant, UserID: userID, Address: address, Channel: channel, Categories: categories})
+	return strings.TrimSuffix(baseURL, "/") + UnsubscribePath + token
 }

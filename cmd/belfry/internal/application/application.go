@@ -1,6 +1,7 @@
 // Package application asks a team's own application what a Go host would answer
-// in code: who may read a record, what it is called, who is in a group, and how
-// to reach a user. Each question is a POST, signed as Standard Webhooks says.
+// in code: who may read a record, what it is called, who is in a group, how
+// to reach a user, and what a tenant has of its own.
+// Each question is a POST, signed as Standard Webhooks says.
 package application
 
 import (
@@ -63,6 +64,8 @@ type question struct {
 	UserIDs    []string `json:"userIds,omitzero"`
 	SourceIDs  []string `json:"sourceIds,omitzero"`
 	Pairs      []pair   `json:"pairs,omitzero"`
+	Channel    string   `json:"channel,omitzero"`
+	Address    string   `json:"address,omitzero"`
 	// Cursor is sent for a group's first page too, where it is empty.
 	Cursor *string `json:"cursor,omitzero"`
 }

@@ -63,7 +63,7 @@ func (b *builder) build(pool *pgxpool.Pool, log *slog.Logger) (*Host, error) {
 	b.host.Authority = b.authority()
 	config := belfry.Config{
 		Catalog: f.Catalog(), Language: f.Language, MultiTenant: f.MultiTenant, Retention: time.Duration(f.Retention),
-		AppURL: f.AppURL, BaseURL: f.BaseURL, TrustedOrigins: f.TrustedOrigins, Logger: log,
+		AppURL: f.AppURL, BaseURL: f.BaseURL, SettingsURL: f.SettingsURL, TrustedOrigins: f.TrustedOrigins, Logger: log,
 	}
 	b.addCallbacks(&config)
 	b.addChannels(&config)
@@ -94,6 +94,9 @@ type builder struct {
 	// only, if set, is the one variable that is read.
 	only variable
 	host Host
+	// client is nil if the file has no callback.
+	client  *application.Client
+	secrets secretsSource
 	// within leads each mistake while a channel is built.
 	within   string
 	mistakes []string
@@ -108,7 +111,7 @@ func (b *builder) when(wrong bool, format string, args ...any) {
 // fileTerms turns the names of Go settings into those of the file and the environment.
 var fileTerms = strings.NewReplacer(
 	"Config.Channels", "channels", "Config.Addr", "addr", "Config.From", "from", "Config.InboxURL", "inboxUrl",
-	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl",
+	"Config.Credentials", "a login", "NoTLS", "noTls", "Config.BaseURL", "baseUrl", "BaseURL", "baseUrl", "AppURL", "appUrl", "SettingsURL", "settingsUrl",
 	"Parts:", "sources:", "Directory", "directory", "TrustedOrigins", "trustedOrigins", "Retention", "retention", "Language:", "language:",
 	"Config.PostsPerFiveMinutes", "postsPerFiveMinutes",
 	"Config.ReplyTo", "replyTo", "Config.Headers", "headers", "Config.HelloName", "helloName", "Config.Domain", "domain", "Config.Selector", "selector",
@@ -161,6 +164,11 @@ func (b *builder) addCallbacks(config *belfry.Config) {
 		client = application.New(b.signingSecrets("", envCallbackSecret))
 		b.host.closers = append(b.host.closers, client)
 	}
+	b.client = client
+	b.when(f.Tenant != "" && !isURL(f.Tenant), "tenant must be an http or https URL")
+	if f.Tenant != "" {
+		config.Tenant = client.Tenant(f.Tenant)
+	}
 	b.addAccess(config, client)
 	b.addSources(config, client)
 	b.when(f.Directory != "" && !isURL(f.Directory), "directory must be an http or https URL")
@@ -182,7 +190,10 @@ func (b *builder) addChannels(config *belfry.Config) {
 			b.when(true, `a channel needs a "type"`)
 			continue
 		}
+		b.secrets = secretsSource{channel: name, url: entry.secretsURL()}
 		adapter, err := entry.adapter(b)
+		b.when(b.secrets.url != "" && !isURL(b.secrets.url), "secrets must be an http or https URL")
+		b.when(b.secrets.url != "" && !b.secrets.used && err == nil, "this type of channel cannot ask for secrets")
 		if b.add(err); err != nil {
 			continue
 		}

@@ -24,6 +24,7 @@ type channelEntry struct{ channelSettings }
 type channelSettings interface {
 	adapter(b *builder) (channel.Adapter, error)
 	limits() channel.Limits
+	secretsURL() string
 }
 
 func (e *channelEntry) UnmarshalYAML(node *yaml.Node) (err error) {
@@ -46,8 +47,9 @@ func (e *channelEntry) UnmarshalYAML(node *yaml.Node) (err error) {
 
 // anyChannel holds the keys that every type has.
 type anyChannel struct {
-	Type   string `yaml:"type"`
-	Limits struct {
+	Type    string `yaml:"type"`
+	Secrets string `yaml:"secrets"`
+	Limits  struct {
 		Concurrency int      `yaml:"concurrency"`
 		PerSecond   float64  `yaml:"perSecond"`
 		Timeout     duration `yaml:"timeout"`
@@ -57,6 +59,8 @@ type anyChannel struct {
 		} `yaml:"throttle"`
 	} `yaml:"limits"`
 }
+
+func (c anyChannel) secretsURL() string { return c.Secrets }
 
 func (c anyChannel) limits() channel.Limits {
 	l := c.Limits
@@ -78,16 +82,15 @@ func (s *slackSettings) adapter(b *builder) (channel.Adapter, error) {
 		return nil, errors.New("tenantTokenEnv needs multiTenant: true")
 	}
 	var shared string
-	if s.TokenEnv != "" || len(s.TenantTokenEnv) == 0 {
+	if s.TokenEnv != "" || len(s.TenantTokenEnv) == 0 && s.Secrets == "" {
 		shared = b.secret("tokenEnv", s.TokenEnv)
 	}
 	tokens := make(map[string]string)
 	for _, tenant := range slices.Sorted(maps.Keys(s.TenantTokenEnv)) {
 		tokens[tenant] = b.secret("tenantTokenEnv."+tenant, s.TenantTokenEnv[tenant])
 	}
-	return slack.New(slack.Config{BaseURL: s.BaseURL, Token: func(_ context.Context, tenant, _ string) (string, error) {
-		return cmp.Or(tokens[tenant], shared), nil
-	}})
+	token := askByTenant(b, slackSecrets.value, func(_ context.Context, tenant string) (string, error) { return cmp.Or(tokens[tenant], shared), nil })
+	return slack.New(slack.Config{BaseURL: s.BaseURL, Token: func(ctx context.Context, tenant, _ string) (string, error) { return token(ctx, tenant) }})
 }
 
 // endpoint gives a name to a URL. Each belongs to one tenant, so that no other can post to it.
@@ -130,11 +133,12 @@ func (s *chatSettings) adapter(b *builder) (channel.Adapter, error) {
 	for _, e := range s.Endpoints {
 		book.add(b, e, b.secretURL(e.URLEnv, s.AllowPrivate))
 	}
+	find := askByAddress(b, chatSecrets.value, book.find)
 	if s.Type == "teams" {
-		return teams.New(teams.Config{WebhookURL: book.find, AllowPrivate: s.AllowPrivate, PostsPerFiveMinutes: s.PostsPerFiveMinutes})
+		return teams.New(teams.Config{WebhookURL: find, AllowPrivate: s.AllowPrivate, PostsPerFiveMinutes: s.PostsPerFiveMinutes})
 	}
 	b.when(s.PostsPerFiveMinutes != 0, "postsPerFiveMinutes is only for teams")
-	return discord.New(discord.Config{WebhookURL: book.find, AllowPrivate: s.AllowPrivate})
+	return discord.New(discord.Config{WebhookURL: find, AllowPrivate: s.AllowPrivate})
 }
 
 type webhookSettings struct {
@@ -151,5 +155,5 @@ func (s *webhookSettings) adapter(b *builder) (channel.Adapter, error) {
 	for _, e := range s.Endpoints {
 		book.add(b, e.endpoint, webhook.Endpoint{URL: b.secretURL(e.URLEnv, s.AllowPrivate), Secrets: b.signingSecrets("secretEnv", e.SecretEnv)})
 	}
-	return webhook.New(webhook.Config{Endpoint: book.find, AllowPrivate: s.AllowPrivate})
+	return webhook.New(webhook.Config{Endpoint: askByAddress(b, webhookSecrets.value, book.find), AllowPrivate: s.AllowPrivate})
 }

@@ -69,6 +69,15 @@ func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 		login := email.Credentials{Username: s.Username, Password: b.secret("passwordEnv", s.PasswordEnv)}
 		config.Credentials = func(context.Context, string, string) (email.Credentials, error) { return login, nil }
 	}
+	if inFile := config.Credentials; s.Secrets != "" {
+		login := askByTenant(b, emailSecrets.value, func(ctx context.Context, tenant string) (email.Credentials, error) {
+			if inFile == nil {
+				return email.Credentials{}, nil
+			}
+			return inFile(ctx, tenant, "")
+		})
+		config.Credentials = func(ctx context.Context, tenant, _ string) (email.Credentials, error) { return login(ctx, tenant) }
+	}
 
 	byLanguage := make(map[string]email.Strings)
 	for _, mistake := range locale.Each(s.Strings, func(tag language.Tag, t emailStrings) {

@@ -22,6 +22,7 @@ type File struct {
 	Listen         string   `yaml:"listen"`
 	AppURL         string   `yaml:"appUrl"`
 	BaseURL        string   `yaml:"baseUrl"`
+	SettingsURL    string   `yaml:"settingsUrl"`
 	TrustedOrigins []string `yaml:"trustedOrigins"`
 	Auth           struct {
 		Algorithm   string `yaml:"algorithm"`
@@ -35,6 +36,7 @@ type File struct {
 	Access      string                  `yaml:"access"`
 	Sources     map[string]sourceType   `yaml:"sources"`
 	Directory   string                  `yaml:"directory"`
+	Tenant      string                  `yaml:"tenant"`
 	Retention   duration                `yaml:"retention"`
 	Language    string                  `yaml:"language"`
 	Channels    map[string]channelEntry `yaml:"channels"`

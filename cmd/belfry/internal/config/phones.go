@@ -49,7 +49,7 @@ func byTenant[A comparable, C any](b *builder, shared A, tenants map[string]A, r
 	}
 	var none A
 	var fallback C
-	if shared != none || len(tenants) == 0 {
+	if shared != none || len(tenants) == 0 && b.secrets.url == "" {
 		fallback = checked(shared)
 	}
 	own := make(map[string]C)
@@ -86,7 +86,7 @@ func (s *fcmSettings) adapter(b *builder) (channel.Adapter, error) {
 		}
 		return c, c.Check()
 	})
-	adapter, err := fcm.New(fcm.Config{Credentials: lookup, BaseURL: s.BaseURL, TokenURL: s.TokenURL})
+	adapter, err := fcm.New(fcm.Config{Credentials: askByTenant(b, fcmSecrets.value, lookup), BaseURL: s.BaseURL, TokenURL: s.TokenURL})
 	return adapter, inPhoneTerms(err)
 }
 
@@ -113,7 +113,7 @@ func (s *apnsSettings) adapter(b *builder) (channel.Adapter, error) {
 		}
 		return c, c.Check()
 	})
-	adapter, err := apns.New(apns.Config{Credentials: lookup, BaseURL: s.BaseURL})
+	adapter, err := apns.New(apns.Config{Credentials: askByTenant(b, apnsSecrets.value, lookup), BaseURL: s.BaseURL})
 	return adapter, inPhoneTerms(err)
 }
 
@@ -152,7 +152,7 @@ func (s *twilioSettings) adapter(b *builder) (channel.Adapter, error) {
 		}
 		return c, c.Check()
 	})
-	adapter, err := twilio.New(twilio.Config{Credentials: lookup, Segments: s.Segments, CallbackURL: s.CallbackURL, BaseURL: s.BaseURL})
+	adapter, err := twilio.New(twilio.Config{Credentials: askByTenant(b, twilioSecrets.value, lookup), Segments: s.Segments, CallbackURL: s.CallbackURL, BaseURL: s.BaseURL})
 	return adapter, inPhoneTerms(err)
 }
 

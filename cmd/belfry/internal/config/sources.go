@@ -24,7 +24,7 @@ func (f *File) AsksAboutRecords() bool {
 }
 
 func (f *File) asksApplication() bool {
-	return f.AsksAboutRecords() || f.Directory != "" || f.anySource(func(s sourceType) bool { return isURL(s.Members) })
+	return f.AsksAboutRecords() || f.Directory != "" || f.asksAboutTenants() || f.anySource(func(s sourceType) bool { return isURL(s.Members) })
 }
 
 func (f *File) anySource(test func(sourceType) bool) bool {
