@@ -265,3 +265,20 @@ func TestChannelsForPhonesKeepTheirRules(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestATenantsDefaultsAndBrandReachTheOutbox(t *testing.T) {
+	t.Parallel()
+	pool, config := newPool(t), newConfig()
+	config.MultiTenant = true
+	config.Tenant = func(_ context.Context, id string) (belfry.Tenant, error) {
+		return belfry.Tenant{Name: strings.ToUpper(id)}, nil
+	}
+	h := belfrytest.New(t, pool, config)
+	h.Tenant("zeta").SetDefaults(contract.SetDefaultsInput{Choices: []contract.DefaultChoice{{Category: "urgent", Channel: "email"}}})
+	emit(t, h.Tenant("acme"), pool, "urgent", "a")
+	emit(t, h.Tenant("zeta"), pool, "urgent", "b")
+	h.Drain()
+	if sent := h.Outbox.Messages(); len(sent) != 1 || sent[0].Tenant.Name != "ACME" {
+		t.Errorf("sent %v, want one message of ACME", sent)
+	}
+}

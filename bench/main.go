@@ -33,6 +33,7 @@ var cases = []benchCase{
 	{"emit", "the time that one emit adds to a transaction", true, emitCase},
 	{"bulk", "emitting 1,000 events a call", true, bulkCase},
 	{"drain", "a backlog of events with 10 followers each: plain, richly worded, and with checks of access", true, drainCase},
+	{"tenants", "the same backlog, in a tenant that has set defaults", false, tenantsCase},
 	{"fanout", "one event with 100,000 and with 1,000,000 followers", true, fanOutCase},
 	{"group", "one event to a group of 1,000,000", true, groupCase},
 	{"latency", "from the commit to the inbox", true, latencyCase},

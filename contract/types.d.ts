@@ -831,7 +831,7 @@ export interface Preferences {
   categories: CategoryPreference[];
   /** The channels on which their address has bounced or complained. Only getNotificationPreferences looks. */
   suppressedChannels?: string[];
-  /** What to call the tenant, if it has a name and one of these settings is its own. Only getNotificationPreferences looks. */
+  /** What to call the tenant, if it has a name and has set defaults. Only getNotificationPreferences looks. */
   tenantName?: string;
   /** Absent until the user sets one; tenantTimeZone applies meanwhile, or else UTC. */
   timeZone?: string;

@@ -40,7 +40,7 @@ await build({
   plugins: [cssAsText],
   define: { LANGUAGES: JSON.stringify(languages) },
 });
-await build({ ...common, entryPoints: { devices: "src/preferences/devices.ts" } });
+await build({ ...common, entryPoints: { devices: "src/preferences/devices.ts", defaults: "src/preferences/defaults.ts" } });
 // A classic script, so that a host's own file can load it with importScripts.
 await build({ ...common, entryPoints: { "push-worker": "src/push/worker/worker.ts" }, format: "iife" });
 await build({

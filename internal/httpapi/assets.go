@@ -30,6 +30,7 @@ var assets = withLanguages(map[string]http.Handler{
 	"/belfry.js":           asset("belfry.js", scriptType, "Access-Control-Allow-Origin", "*"),
 	"/devices.js":          asset("devices.js", scriptType, "Access-Control-Allow-Origin", "*"),
 	"/push-worker.js":      asset("push-worker.js", scriptType),
+	"/defaults.js":         asset("defaults.js", scriptType, "Access-Control-Allow-Origin", "*"),
 	"/console/{$}":         asset("console/index.html", htmlType, "Content-Security-Policy", consolePolicy),
 	"/console/mail.html":   asset("console/mail.html", htmlType, "Content-Security-Policy", mailPolicy),
 	"/console/console.js":  asset("console/console.js", scriptType),

@@ -89,6 +89,9 @@ func (s *site) serveAPI(w http.ResponseWriter, r *http.Request) {
 		if user == "operator" {
 			principal.Scopes = []string{contract.ScopeOperate}
 		}
+		if user == "admin" {
+			principal.Scopes = []string{contract.ScopeTenantAdmin}
+		}
 		r = r.WithContext(host.WithPrincipal(r.Context(), principal))
 	}
 	if r.URL.Path == "/v1/stream" {
@@ -193,6 +196,9 @@ func (s *site) configure(t *testing.T, c *belfry.Config) {
 	}
 	s.records.AsPart("task")(c)
 	c.Access = belfry.EveryoneMayRead
+	c.Tenant = func(context.Context, string) (belfry.Tenant, error) {
+		return belfry.Tenant{Name: "Acme", Color: "#0a7d5a"}, nil
+	}
 	c.Channels = map[string]channel.Adapter{"email": previewed{mail, send}, "chat": previewed{chat, send}}
 	c.Catalog[0].Description = "Changes to the tasks that you follow"
 	c.Catalog = append(c.Catalog, catalog.Category{

@@ -1,7 +1,8 @@
-import type { Preferences, SetPreferencesInput } from "belfry/contract";
+import type { Defaults, Preferences, SetPreferencesInput } from "belfry/contract";
 import { html, nothing } from "lit";
-import { state } from "lit/decorators.js";
+import { property, state } from "lit/decorators.js";
 import { BelfryElement, sheets } from "../shared/element";
+import { icon } from "../shared/icons";
 import { Loader } from "../shared/loader";
 import { Saves } from "../shared/saves";
 import type { Key } from "../shared/strings";
@@ -22,6 +23,9 @@ const refreshEvery = 30_000;
 export class BelfryPreferences extends BelfryElement implements Form {
   static override styles = sheets(styles);
 
+  /** Shows the tenant's defaults and locks instead, to somebody with the scope tenantAdmin. */
+  @property({ type: Boolean }) defaults = false;
+
   readonly host = this;
   saves!: Saves;
   @state() draft?: Form["draft"];
@@ -32,6 +36,12 @@ export class BelfryPreferences extends BelfryElement implements Form {
   #devices!: Loader<Devices | undefined>;
   #zoneField!: ZoneField;
   #fade?: number;
+  #defaultsScript?: typeof import("./defaults");
+  #failedImports = 0;
+
+  protected override subject() {
+    return this.defaults;
+  }
 
   protected start(signal: AbortSignal) {
     this.saves = new Saves(this, (saved) => this.#ended(saved), signal);
@@ -49,19 +59,34 @@ export class BelfryPreferences extends BelfryElement implements Form {
 
   refresh() {
     this.#preferences.refresh();
+    if (this.defaults) return;
     this.#subscriptions.refresh();
     this.#devices.refresh();
   }
 
-  #read() {
-    return this.client.call("getNotificationPreferences", { locale: this.locale });
+  async #read(): Promise<Preferences> {
+    if (!this.defaults) return this.client.call("getNotificationPreferences", { locale: this.locale });
+    const [defaults] = await Promise.all([this.client.call("getNotificationDefaults", { locale: this.locale }), this.#import()]);
+    return defaults;
+  }
+
+  /** A browser remembers that a URL could not be imported, so each retry has a new one. */
+  async #import() {
+    const url = new URL(`defaults.js?${this.#failedImports}`, this.client.base);
+    this.#defaultsScript ??= await import(url.href).catch((error) => {
+      this.#failedImports++;
+      throw error;
+    });
   }
 
   async store(change: SetPreferencesInput) {
     const preferences = this.#preferences;
-    const answer = await this.client.call("setNotificationPreferences", { ...change, locale: this.locale });
+    const command = this.defaults ? "setNotificationDefaults" : "setNotificationPreferences";
+    const answer = await this.client.call(command, { ...change, locale: this.locale });
     // Answers to several changes may come in any order, so only a new read is sure to have them all.
-    await preferences.load((old) => this.#read().catch(() => ({ ...answer, suppressedChannels: old?.suppressedChannels })));
+    await preferences.load((old) =>
+      this.#read().catch(() => ({ ...answer, suppressedChannels: old?.suppressedChannels, tenantName: old?.tenantName })),
+    );
   }
 
   #ended(saved: boolean) {
@@ -82,6 +107,9 @@ export class BelfryPreferences extends BelfryElement implements Form {
   }
 
   #sections(preferences: Preferences) {
+    if (this.defaults) {
+      return this.#defaultsScript?.sections(this, { html, icon, grid }, preferences as Defaults, this.#zoneField);
+    }
     this.#devices.retrySoon();
     return [
       grid(this, preferences),

@@ -14,7 +14,7 @@ export function schedule(form: Form, preferences: Preferences, zoneField: ZoneFi
   const zone: Setting<{ timeZone?: string }> = {
     key: "timeZone",
     name: form.host.t("timeZone"),
-    stored: preferences,
+    stored: { timeZone: preferences.timeZone ?? preferences.tenantTimeZone },
     send: (change) => form.store(change),
   };
   const { timeZone } = form.saves.shown(zone);
