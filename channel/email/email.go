@@ -57,8 +57,9 @@ type Config struct {
 	Credentials func(ctx context.Context, tenantID, address string) (Credentials, error)
 
 	// InboxURL is where a digest sends its reader for the items that it leaves out.
-	// A path, such as "/inbox", lies below each tenant's AppURL.
 	InboxURL string
+	// InboxPath, such as "/inbox", takes its place for a message whose tenant has an AppURL, and lies below that.
+	InboxPath string
 	// Strings returns the layout's fixed texts for a message's locale.
 	// For whatever it leaves empty, Belfry has its own in eight languages.
 	Strings func(locale string) Strings
@@ -118,8 +119,8 @@ func New(config Config) (*Adapter, error) {
 	if err := cmp.Or(trial.add(config.Headers), config.Provider.mark(trial, channel.Message{})); err != nil {
 		return nil, fmt.Errorf("email: Config.Headers %w", err)
 	}
-	if config.InboxURL != "" && config.InboxURL[0] != '/' && outline.Link(config.InboxURL) == "" {
-		return nil, errors.New("email: Config.InboxURL must be an absolute http or https URL, or start with a slash")
+	if config.InboxURL != "" && outline.Link(config.InboxURL) == "" {
+		return nil, errors.New("email: Config.InboxURL must be an absolute http or https URL")
 	}
 	config.HTML, config.Text = cmp.Or(config.HTML, defaultHTML), cmp.Or(config.Text, defaultText)
 

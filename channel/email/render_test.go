@@ -3,6 +3,7 @@ package email_test
 import (
 	"fmt"
 	htmltemplate "html/template"
+	"slices"
 	"strings"
 	"testing"
 	texttemplate "text/template"
@@ -132,4 +133,14 @@ func TestDirectionComesFromTheLanguage(t *testing.T) {
 		m.Locale, m.Items[0].Title = c.locale, c.title
 		adaptertest.Contains(t, render(t, adapter, m).HTML, `<table class="page" dir="`+c.page, `<td class="pad" dir="`+c.item, c.title)
 	}
+}
+
+func TestAShortenedDigestLinksToItsTenantsInbox(t *testing.T) {
+	t.Parallel()
+	m := channel.Message{Tenant: channel.Tenant{AppURL: "https://acme.example.com/app/"}, Items: slices.Repeat([]channel.Item{{Title: "a"}}, 500)}
+	_, body, err := newAdapter(t, email.Config{InboxURL: "https://app.example.com/inbox", InboxPath: "/inbox"}).Preview(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	adaptertest.Contains(t, string(body), `href="https://acme.example.com/app/inbox"`)
 }

@@ -89,8 +89,8 @@ func (a *Adapter) view(m channel.Message, words Strings, o outline.Outline) View
 }
 
 func (a *Adapter) inboxURL(t channel.Tenant) string {
-	if strings.HasPrefix(a.config.InboxURL, "/") {
-		return strings.TrimRight(t.AppURL, "/") + a.config.InboxURL
+	if a.config.InboxPath != "" && t.AppURL != "" {
+		return strings.TrimRight(t.AppURL, "/") + "/" + strings.TrimLeft(a.config.InboxPath, "/")
 	}
 	return a.config.InboxURL
 }

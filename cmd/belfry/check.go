@@ -47,6 +47,10 @@ func (c checkCommand) Run(ctx context.Context, s *session) error {
 	}
 	defer pool.Close()
 	built, err := file.Build(pool, getenv, s.logger())
+	if err == nil && file.Tenant != "" { // a preview would ask it
+		file.Tenant = ""
+		built, err = file.Build(pool, getenv, s.logger())
+	}
 	if err != nil {
 		return err
 	}
@@ -96,7 +100,7 @@ func renderExample(ctx context.Context, o *operator, event catalog.EventType) (t
 	if err != nil {
 		return "", err
 	}
-	preview, err := o.PreviewNotification(o.operating(ctx), o.pool, contract.PreviewInput{EventType: event.Key, Payload: payload})
+	preview, err := o.PreviewNotification(o.operating(ctx), o.pool, contract.PreviewInput{EventType: event.Key, Payload: payload, TimeZone: "UTC"})
 	if preview.Error != "" {
 		return "", errors.New(preview.Error)
 	}

@@ -48,12 +48,15 @@ func (h *Handlers) previewNotification(ctx context.Context, c caller, in contrac
 		return out, nil //nolint:nilerr // that the templates fail is the answer
 	}
 
-	inherited, err := load.SettingsOf(ctx, c.Queries, c.tenant, "")
-	if err != nil {
+	var settings load.Settings
+	if in.TimeZone == "" && texts.HasTime() {
+		settings.Add(c.tenant, "")
+	}
+	if err := settings.Load(ctx, c.Queries); err != nil {
 		return out, err
 	}
 	site, _ := h.SiteOf(ctx, c.tenant)
-	composer, zone := h.Composer.On(site), cmp.Or(in.TimeZone, inherited.Zone())
+	composer, zone := h.Composer.On(site), cmp.Or(in.TimeZone, settings.Of(c.tenant, "").Zone())
 	texts.Data = kind.Templates.Exposed(string(event.Payload))
 	reason := cmp.Or(in.Reason, contract.ReasonDirect)
 	text := texts.For(composer.InboxReader(readerLocale, zone), reason)

@@ -173,7 +173,7 @@ func (r *rig) visit(t *testing.T, method, link, form string, status int, says ..
 func (r *rig) link(title string) string {
 	r.T.Helper()
 	r.tell(title, "bob")
-	return r.requireSent(r.email, "bob: "+title)[0].UnsubscribeURL
+	return r.requireSent(r.email, strings.TrimPrefix(r.TenantID+"/bob: ", "/")+title)[0].UnsubscribeURL
 }
 
 const oneClick, undo = "List-Unsubscribe=One-Click", "undo=yes"

@@ -59,7 +59,7 @@ func TestALogoOrAColorThatCannotBeUsedIsLeftOut(t *testing.T) {
 		return belfry.Tenant{Name: "Acme\r\nLabs", LogoURL: "javascript:alert(1)", Color: "red;x:y"}, nil
 	})).tenant("acme")
 	r.tell("a", "bob")
-	testhost.Equal(t, r.requireSent(r.email, "bob: a")[0].Tenant,
+	testhost.Equal(t, r.requireSent(r.email, "acme/bob: a")[0].Tenant,
 		belfry.Tenant{Name: "Acme Labs", AppURL: "https://app.example.com", BaseURL: "https://app.example.com/notifications"})
 }
 
@@ -83,7 +83,7 @@ func TestAFailingTenantCallbackLosesNothing(t *testing.T) {
 			failing.Store(true)
 			id := r.tell("b", "cy")
 			r.tenant("zeta").tell("c", "dan")
-			r.requireSent(r.email, "dan: c")
+			r.requireSent(r.email, "zeta/dan: c")
 			r.requireTrace(id, "cy", "PENDING after 1: TENANT_FAILED")
 			testhost.Equal(t, r.Inbox("cy")[0].URL, "/tasks/1")
 			r.visit(t, http.MethodPost, link, oneClick, http.StatusOK, "You are unsubscribed")
@@ -91,7 +91,7 @@ func TestAFailingTenantCallbackLosesNothing(t *testing.T) {
 			failing.Store(false)
 			r.Advance(time.Hour)
 			r.Drain()
-			testhost.Equal(t, r.requireSent(r.email, "cy: b")[0].Tenant.Name, acme.Name)
+			testhost.Equal(t, r.requireSent(r.email, "acme/cy: b")[0].Tenant.Name, acme.Name)
 		})
 	}
 }

@@ -78,7 +78,7 @@ func TestAUserSeesWhatIsInheritedOrLockedAndByWhom(t *testing.T) {
 		t.Error("the page has moved")
 	}
 	mend := s.breakAPI("/v1/set")
-	b.doubleClick("Reset Comments: Chat", func() {})
+	b.click("Reset Comments: Chat")
 	b.says(".outcome", "Not saved: Comments: Chat")
 	expect(b, "probe.control('Comments: Chat').checked", false)
 	expect(b, "probe.focused()", "Comments: Chat")

@@ -21,6 +21,7 @@ type emailSettings struct {
 	Username    string                  `yaml:"username"`
 	PasswordEnv variable                `yaml:"passwordEnv"`
 	InboxURL    string                  `yaml:"inboxUrl"`
+	InboxPath   string                  `yaml:"inboxPath"`
 	Strings     map[string]emailStrings `yaml:"strings"`
 
 	ReplyTo         string            `yaml:"replyTo"`
@@ -52,7 +53,7 @@ type emailStrings struct {
 
 func (s *emailSettings) adapter(b *builder) (channel.Adapter, error) {
 	config := email.Config{
-		Addr: s.Addr, From: s.From, Security: email.Security(s.Security), InboxURL: s.InboxURL,
+		Addr: s.Addr, From: s.From, Security: email.Security(s.Security), InboxURL: s.InboxURL, InboxPath: s.InboxPath,
 		ReplyTo: s.ReplyTo, Headers: s.Headers, SubjectBySource: s.SubjectBySource, HelloName: s.HelloName,
 	}
 	if s.DKIM != nil {
