@@ -48,6 +48,7 @@ func (r *run) checkItem(s *send, item channel.Item) {
 	if e.category.sensitive && item.Body != e.secret() {
 		r.failf(delivery, "%v was sent with %q for its secret", t, item.Body)
 	}
+	t.forgetOtherMessages(s.ID)
 	for _, earlier := range t.sends {
 		if earlier.ID != s.ID {
 			r.failf(delivery, "%v was sent as %s and as %s", t, earlier.ID, s.ID)

@@ -86,6 +86,9 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 	if got.Status != t.status && got.Status != "" {
 		r.logf("    %v is %s %s", t, got.Status, got.Code)
 	}
+	if got.Status == contract.DeliveryPending && r.isAtRest() {
+		t.forgetOtherMessages(got.MessageID)
+	}
 	// A drain that still runs may have done what the model has yet to hear of.
 	if t.status = got.Status; !r.isAtRest() && t.traced {
 		return

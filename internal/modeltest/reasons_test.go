@@ -78,7 +78,7 @@ func (t *telling) chosen() (possible []reason) {
 		if usable != no {
 			possible = append(possible, r)
 		}
-		if usable == yes {
+		if usable == yes && !t.mayBeReachedAnew() {
 			break
 		}
 	}

@@ -38,6 +38,19 @@ func (r *run) mendRoles() {
 	r.logf("every role can be listed again")
 }
 
+// mayBeReachedAnew reports whether an erasure may have come between two steps of the dispatch.
+// Belfry then no longer knows that it has told the user, and a later step may find them again.
+func (t *telling) mayBeReachedAnew() bool {
+	return t.user != "" && len(t.groups) > 0 && t.stopped(t.dispatch.span, erased, t.user) != no
+}
+
+// forgetOtherMessages drops the sends from before such an erasure.
+func (t *telling) forgetOtherMessages(id string) {
+	if t.mayBeReachedAnew() {
+		t.sends = slices.DeleteFunc(t.sends, func(s *send) bool { return s.ID != id })
+	}
+}
+
 // mayWaitForRole reports whether a role has failed since the event's dispatch began.
 func (e *event) mayWaitForRole() bool {
 	for _, group := range e.groups {

@@ -93,10 +93,17 @@ func (r *run) erasePerson(p person, in contract.EraseUserInput) {
 		r.logf("%s erases %v", tx.name, p)
 		callIn(r, tx, tx.process.EraseNotificationUser, in)
 		r.stopEvents(tx, stop{code: erased, user: p.user}, everything)
-		called := r.world.latest()
+		called, logged := r.world.latest(), r.loggedSoFar(tx)
 		tx.endFacts(func(x row) bool { return x.person == p }, func(f fact) bool {
-			return f.person == p && (slices.Contains([]factKind{follows, mutes, optedOut, optedIn, isListedAs}, f.kind) ||
-				f.kind == owns && r.world.devices[phoneOf(p.tenant, f.subject)].registered <= called)
+			switch {
+			case f.person != p:
+				return false
+			case f.kind == owns:
+				return r.world.devices[phoneOf(p.tenant, f.subject)].registered <= called
+			case f.kind == hasRead:
+				return logged[r.world.event(p.tenant, f.subject)] == yes
+			}
+			return slices.Contains([]factKind{follows, mutes, optedOut, optedIn, isListedAs}, f.kind)
 		})
 		tx.effects = append(tx.effects, set(fact{p, isBeingErased, ""}, true))
 	})
