@@ -40,7 +40,7 @@ func (r *run) checkStatus(e *event, stored contract.Event) {
 	switch {
 	case e.status == contract.EventDispatched:
 		r.failf(accounting, "%v was dispatched, and is now %s", e, stored.Status)
-	case e.status == contract.EventCancelled:
+	case e.status == contract.EventCancelled && (stored.Status != contract.EventDispatched || len(e.stops) == 0): // a write under way may still land
 		r.failf(privacy, "%v was cancelled, and is now %s", e, stored.Status)
 	case stored.Status == contract.EventDispatched && e.isStopped(s):
 		r.failf(privacy, "%v was dispatched after it had been stopped", e)

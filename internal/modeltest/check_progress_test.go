@@ -19,7 +19,7 @@ func (r *run) checkProgress() {
 	if len(r.drains) != 1 || !r.drains[0].alone || r.drains[0].process.older {
 		return
 	}
-	now := r.clock.now()
+	now := r.drains[0].beganAt
 	for _, e := range r.world.events {
 		if r.mayBeStopping(e) {
 			continue

@@ -79,8 +79,8 @@ func (r *run) checkCounts(p person, items, unread int) {
 	if counts := ask(r, r.asUser(p), r.current.CountNotifications, contract.Empty{}); counts.Unread != unread {
 		r.failf(delivery, "%v has %d unread items, and a count of %d", p, unread, counts.Unread)
 	}
-	grouped := 0
-	for _, group := range ask(r, r.asUser(p), r.current.ListNotificationGroups, contract.ListNotificationsInput{}).Items {
+	grouped, groups := 0, askInFull(r, p, r.current.ListNotificationGroups, func(list contract.NotificationGroupList) bool { return list.Incomplete })
+	for _, group := range groups.Items {
 		grouped += group.Count
 	}
 	if grouped != items {

@@ -74,21 +74,19 @@ func (r *run) checkGonePhones() {
 	if !r.isAtRest() {
 		return
 	}
-	last := make(map[fact]*send)
+	forgotten := make(map[fact]answer)
 	for _, s := range r.service.takeGonePhones() {
-		last[fact{person{s.TenantID, s.UserID}, owns, s.Address}] = s
-	}
-	for own, s := range last {
-		if !r.world.now().facts[own] {
-			continue
+		if own := (fact{person{s.TenantID, s.UserID}, owns, s.Address}); r.world.now().facts[own] {
+			registered := r.world.devices[s.address()].registered // which is the state after the call
+			forgotten[own] = max(forgotten[own], agreed(when(registered <= s.drain.began), when(registered <= s.began+1)))
 		}
-		registered := r.world.devices[s.address()].registered
-		forgotten := agreed(when(registered <= s.drain.began), when(registered <= s.began+1)) // the state follows the call
-		if has := r.hasPhone(own.person, s.Address); forgotten == when(has) {
-			r.failf(delivery, "%v was called gone in state %d and registered in %d, and Belfry says that %v is %t", s.address(), s.began, registered, own, has)
+	}
+	for own, lost := range forgotten {
+		if has := r.hasPhone(own.person, own.subject); lost == when(has) {
+			r.failf(delivery, "the phone was called gone, and Belfry says that %v is %t", own, has)
 		} else if !has {
 			r.world.change(set(own, false))
-			r.logf("    %v has lost %s", own.person, s.Address)
+			r.logf("    %v has lost %s", own.person, own.subject)
 		}
 	}
 }

@@ -10,10 +10,11 @@ import (
 // drain is one call of Drain. A process has one at a time.
 type drain struct {
 	process *process
-	// began is the state at its start.
-	began int
-	done  chan struct{}
-	err   error
+	// began is the state at its start, and beganAt the time.
+	began   int
+	beganAt time.Time
+	done    chan struct{}
+	err     error
 	// ended is set once the test has seen it end.
 	ended bool
 	// alone is set if it began and ended in one step, with no other drain running.
@@ -48,7 +49,7 @@ func (r *run) startDrain(p *process, h hold) *drain {
 		return nil
 	}
 	d := &drain{
-		process: p, began: r.world.latest(), done: make(chan struct{}),
+		process: p, began: r.world.latest(), beganAt: r.clock.now(), done: make(chan struct{}),
 		holding: make(chan *send, 1), hold: h, senderFree: map[string]int{},
 	}
 	r.service.mu.Lock()

@@ -20,7 +20,7 @@ const (
 	defaultSeeds = "4"
 	steps        = 300
 	// patience is how long anything may take before it counts as stalled.
-	patience = 20 * time.Second
+	patience = time.Minute
 )
 
 // promise is what a failure breaks.

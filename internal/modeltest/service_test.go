@@ -163,7 +163,7 @@ func (r *run) breakAdapter() {
 	switch {
 	case r.chance(20):
 		key.channel, key.to = chat, pick(r, rooms...)
-	case r.chance(30):
+	case r.chance(25):
 		key, o.reply = phoneOf(at.tenant, pick(r, phones...)), pick(r, o.reply, gone)
 	case r.chance(30):
 		key.to, o.sends = "", 1+r.rand.IntN(12)

@@ -96,7 +96,18 @@ func (r *run) listInbox(p person) contract.NotificationList {
 			r.hidden[hiding{p, e.task}] = r.clock.now()
 		}
 	}
-	return ask(r, r.asUser(p), r.current.ListNotifications, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}})
+	return askInFull(r, p, r.current.ListNotifications, func(list contract.NotificationList) bool { return list.Incomplete })
+}
+
+// askInFull asks for a list again if a starved machine has left it no time for its check of access.
+func askInFull[List any](r *run, p person, list func(context.Context, host.DB, contract.ListNotificationsInput) (List, error), isIncomplete func(List) bool) (got List) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		if got = ask(r, r.asUser(p), list, contract.ListNotificationsInput{Page: contract.Page{Limit: contract.MaxPageSize}}); !isIncomplete(got) {
+			return got
+		}
+	}
+	r.failf(delivery, "the lists of %v stay incomplete", p)
+	return got
 }
 
 // stored returns the facts that Belfry has in a subscription.
