@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -33,7 +34,7 @@ func (r *run) newEvent() *event {
 		e.due = r.clock.now().Add(pick(r, 2*time.Minute, 30*time.Minute))
 	}
 	if r.chance(12) {
-		e.ownExpiry = r.clock.now().Add(pick(r, 5*time.Minute, time.Hour))
+		e.ownExpiry = cmp.Or(e.due, r.clock.now()).Add(pick(r, 5*time.Minute, time.Hour))
 	}
 	return e
 }

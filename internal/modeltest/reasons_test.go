@@ -30,10 +30,13 @@ func (t *telling) reasons(s span) (all []reason) {
 	if t.category.sensitive {
 		return all
 	}
+	// With groups, the other reasons come in later steps, by when the event may be closed to the user.
+	closed := max(t.stopped(s, contract.CodeCancelled, t.user), t.stopped(s, contract.CodeRetracted, t.user), s.isLockedOut(p, t.task))
+	reached := max(maybe, not(closed), when(len(t.groups) == 0))
 	for _, group := range t.groups {
-		add(group.Reason, true, s.holds(p, isIn, group.SourceID))
+		add(group.Reason, true, min(reached, s.holds(p, isIn, group.SourceID)))
 	}
-	unmuted := not(t.mutes(s))
+	unmuted := min(reached, not(t.mutes(s)))
 	add(contract.ReasonFollowing, false, min(unmuted, s.holds(p, follows, t.task)))
 	add(contract.ReasonFollowingParent, false, min(unmuted, not(s.holds(p, follows, t.task)), t.ofParent(s, follows)))
 	return all

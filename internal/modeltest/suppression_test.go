@@ -22,7 +22,9 @@ func (r *run) reportFeedback() {
 	p, kind := r.targetMailbox(), pick(r, feedback...)
 	r.logf("the mail service reports that %v has %s", p, kind)
 	ask(r, r.asSystem(p.tenant), r.current.ReportNotificationFeedback, contract.FeedbackInput{Channel: email, Address: p.user, Kind: kind})
-	r.world.change(set(fact{p, isListedAs, string(kind)}, true))
+	if !r.world.now().holds(p, isForgotten, "") { // late feedback must not bring an erased address back
+		r.world.change(set(fact{p, isListedAs, string(kind)}, true))
+	}
 }
 
 func (r *run) liftSuppression() {
@@ -47,7 +49,7 @@ func (r *run) checkErasedMailboxes() {
 		for _, mailbox := range slices.Concat(users, guests) {
 			if p := (person{tenant, mailbox}); !waiting && r.world.now().holds(p, isBeingErased, "") {
 				r.checkMailbox(p)
-				r.world.change(set(fact{p, isBeingErased, ""}, false))
+				r.world.change(set(fact{p, isBeingErased, ""}, false), set(fact{p, isForgotten, ""}, true))
 			}
 		}
 	}

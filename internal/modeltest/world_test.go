@@ -65,6 +65,7 @@ const (
 	owns          factKind = "owns"             // a phone
 	isListedAs    factKind = "is listed as"     // a kind of feedback
 	isBeingErased factKind = "is being erased"
+	isForgotten   factKind = "is forgotten" // once an erasure is cleaned up
 
 	// These are facts of everybody.
 	hasMoved   factKind = "has moved"   // a task, or an event by id
