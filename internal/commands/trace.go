@@ -35,6 +35,7 @@ var explanations = map[contract.Code]string{
 	contract.CodeTemplateFailed:    "The event failed: a template could not be rendered.",
 	contract.CodeAccessFailed:      "The application has not said who may read the record.",
 	contract.CodeDirectoryFailed:   "The application has not given the recipients' addresses.",
+	contract.CodeTenantFailed:      "The application has not given the tenant's name and links.",
 	contract.CodeInvalidTime:       "The event failed: a template prints a time, and the payload has something else there.",
 	contract.CodeInternal:          "The event failed inside Belfry.",
 }
