@@ -113,8 +113,8 @@ type comparison struct {
 	upgradedAt time.Time
 }
 
-// free lists the fields whose values are opaque, or are prose. Release 1 gave adapters no Actor or Attempt.
-var free = []string{"asOf", "nextCursor", "explanation", "Actor", "Attempt"}
+// free lists the fields whose values are opaque, or are prose. Release 1 gave adapters no Actor, Attempt or Tenant.
+var free = []string{"asOf", "nextCursor", "explanation", "Actor", "Attempt", "Tenant"}
 
 func (c comparison) require(t *testing.T, what string, got, want any) {
 	t.Helper()

@@ -141,6 +141,17 @@ func TestSetNotificationDefaults(t *testing.T) {
 		testhost.Equal(t, sentAfter(h, 0), []string{"cy@example.com"})
 	})
 
+	t.Run("outlives the erasure of a user, who then inherits again", func(t *testing.T) {
+		h := shared.For(t)
+		h.SetDefaults(change{Choices: defaultFor("email", false, false).Choices, TimeZone: "Asia/Tokyo"})
+		inherited := bobsPreferences(h)
+		setBobsPreferences(h, bobChooses("email", true))
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseInput{UserID: "bob"})
+		testhost.Equal(t, bobsPreferences(h), inherited)
+		h.Drain()
+		testhost.Equal(t, bobsPreferences(h), inherited)
+	})
+
 	t.Run("tells times in the tenant's zone", func(t *testing.T) {
 		h := shared.For(t)
 		h.SetDefaults(change{TimeZone: "Asia/Tokyo"})

@@ -197,6 +197,7 @@ func TestAnEventIsPostedToADestinationOnce(t *testing.T) {
 	trace := r.Trace(id, "")
 	want := channel.Message{
 		ID: trace.Destinations[0].MessageID, Channel: "chat", Address: "#team", Attempt: 1, Locale: "en",
+		Tenant: channel.Tenant{BaseURL: "https://app.example.com/notifications"},
 		Items: []channel.Item{{
 			EventID: id, EventType: "task.changed", SourceType: "task", SourceID: "1", SourceName: "Task 1",
 			Title: "a", URL: "https://app.example.com/tasks/1", CreatedAt: trace.Event.CreatedAt,

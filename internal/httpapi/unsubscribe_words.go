@@ -15,7 +15,8 @@ type unsubscribeWords struct {
 // unsubscribeLanguages is by language tag. A model wrote the translations.
 var unsubscribeLanguages = map[string]unsubscribeWords{
 	"en": {
-		"Unsubscribe", "Undo", map[string][2]string{
+		"Unsubscribe", "Undo",
+		map[string][2]string{
 			"ask":     {"Unsubscribe?", "You will no longer hear by %s about:"},
 			"off":     {"You are unsubscribed", "You no longer hear by %s about:"},
 			"on":      {"You are subscribed again", "You will go on hearing by %s about:"},
@@ -28,7 +29,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"An administrator of %s has turned this on for everybody:", "Manage your notification settings",
 	},
 	"ar": {
-		"إلغاء الاشتراك", "تراجع", map[string][2]string{
+		"إلغاء الاشتراك", "تراجع",
+		map[string][2]string{
 			"ask":     {"هل تريد إلغاء الاشتراك؟", "لن تصلك بعد الآن إشعارات عبر %s بشأن:"},
 			"off":     {"تم إلغاء اشتراكك", "لم تعد تصلك إشعارات عبر %s بشأن:"},
 			"on":      {"تمت إعادة اشتراكك", "ستظل تصلك إشعارات عبر %s بشأن:"},
@@ -41,7 +43,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"فعّل أحد مسؤولي %s هذا للجميع:", "إدارة إعدادات الإشعارات",
 	},
 	"de": {
-		"Abbestellen", "Rückgängig", map[string][2]string{
+		"Abbestellen", "Rückgängig",
+		map[string][2]string{
 			"ask":     {"Abbestellen?", "Sie werden dann nicht mehr per %s benachrichtigt über:"},
 			"off":     {"Abbestellt", "Sie werden nicht mehr per %s benachrichtigt über:"},
 			"on":      {"Wieder abonniert", "Sie werden weiterhin per %s benachrichtigt über:"},
@@ -54,7 +57,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"Die Administration von %s hat dies für alle eingeschaltet:", "Benachrichtigungseinstellungen verwalten",
 	},
 	"es": {
-		"Darse de baja", "Deshacer", map[string][2]string{
+		"Darse de baja", "Deshacer",
+		map[string][2]string{
 			"ask":     {"¿Quieres darte de baja?", "Dejarás de recibir avisos por %s sobre:"},
 			"off":     {"Te has dado de baja", "Ya no recibes avisos por %s sobre:"},
 			"on":      {"Te has vuelto a suscribir", "Seguirás recibiendo avisos por %s sobre:"},
@@ -67,7 +71,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"Un administrador de %s lo ha activado para todos:", "Gestionar tus ajustes de notificaciones",
 	},
 	"fr": {
-		"Se désabonner", "Annuler", map[string][2]string{
+		"Se désabonner", "Annuler",
+		map[string][2]string{
 			"ask":     {"Se désabonner\u00a0?", "Vous ne recevrez plus de notifications par %s pour\u00a0:"},
 			"off":     {"Désabonnement confirmé", "Vous ne recevez plus de notifications par %s pour\u00a0:"},
 			"on":      {"Abonnement rétabli", "Vous continuerez à recevoir des notifications par %s pour\u00a0:"},
@@ -80,7 +85,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"Un administrateur de %s a activé ceci pour tout le monde\u00a0:", "Gérer vos paramètres de notification",
 	},
 	"ja": {
-		"配信を停止する", "元に戻す", map[string][2]string{
+		"配信を停止する", "元に戻す",
+		map[string][2]string{
 			"ask":     {"配信を停止しますか？", "次の通知が %s で届かなくなります。"},
 			"off":     {"配信を停止しました", "次の通知は %s で届かなくなりました。"},
 			"on":      {"配信を再開しました", "次の通知は引き続き %s で届きます。"},
@@ -93,7 +99,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"%s の管理者が、次の通知を全員に対してオンにしています。", "通知設定を管理する",
 	},
 	"pt": {
-		"Deixar de receber", "Desfazer", map[string][2]string{
+		"Deixar de receber", "Desfazer",
+		map[string][2]string{
 			"ask":     {"Deixar de receber?", "Você deixará de receber avisos por %s sobre:"},
 			"off":     {"Inscrição cancelada", "Você não recebe mais avisos por %s sobre:"},
 			"on":      {"Inscrição reativada", "Você continuará recebendo avisos por %s sobre:"},
@@ -106,7 +113,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"Um administrador de %s ativou isto para todos:", "Gerenciar suas configurações de notificação",
 	},
 	"zh": {
-		"退订", "撤销", map[string][2]string{
+		"退订", "撤销",
+		map[string][2]string{
 			"ask":     {"要退订吗？", "您将不再通过 %s 收到以下通知："},
 			"off":     {"您已退订", "您不会再通过 %s 收到以下通知："},
 			"on":      {"您已重新订阅", "您将继续通过 %s 收到以下通知："},
@@ -119,7 +127,8 @@ var unsubscribeLanguages = map[string]unsubscribeWords{
 		"%s 的管理员已为所有人开启以下通知：", "管理通知设置",
 	},
 	"zh-Hant": {
-		"取消訂閱", "復原", map[string][2]string{
+		"取消訂閱", "復原",
+		map[string][2]string{
 			"ask":     {"要取消訂閱嗎？", "您將不再透過 %s 收到以下通知："},
 			"off":     {"您已取消訂閱", "您不會再透過 %s 收到以下通知："},
 			"on":      {"您已重新訂閱", "您將繼續透過 %s 收到以下通知："},
