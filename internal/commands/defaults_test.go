@@ -146,7 +146,7 @@ func TestSetNotificationDefaults(t *testing.T) {
 		h.SetDefaults(change{Choices: defaultFor("email", false, false).Choices, TimeZone: "Asia/Tokyo"})
 		inherited := bobsPreferences(h)
 		setBobsPreferences(h, bobChooses("email", true))
-		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseInput{UserID: "bob"})
+		testhost.Call(h, h.System(), h.EraseNotificationUser, contract.EraseUserInput{UserID: "bob"})
 		testhost.Equal(t, bobsPreferences(h), inherited)
 		h.Drain()
 		testhost.Equal(t, bobsPreferences(h), inherited)
