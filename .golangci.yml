@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser, postfix]
+  build-tags: [browser, postfix, prometheus]
 
 linters:
   default: standard

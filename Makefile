@@ -7,7 +7,7 @@ TEST := PG_SETTINGS=fsync=off scripts/with-postgres go
 # Except on macOS the race detector needs cgo, which Go turns off where it finds no C compiler.
 RACE = $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race,$(warning cgo is off, so the tests run without the race detector))
 
-.PHONY: demo test test-browser test-faults test-interop test-mail chaos bench generate verify lint
+.PHONY: demo test test-browser test-faults test-interop test-mail test-metrics chaos bench generate verify lint
 
 # These need Go and make alone.
 
@@ -40,6 +40,12 @@ chaos:
 ## test-mail: send through a private Postfix, and verify DKIM with dkimpy
 test-mail:
 	go test -count=1 -tags postfix -run Postfix ./channel/email
+
+# This also needs Prometheus.
+
+## test-metrics: have a private Prometheus scrape `belfry serve`, and load the manual's alerts
+test-metrics:
+	$(TEST) test -count=1 -tags prometheus -run Prometheus ./cmd/belfry
 
 # These also need Node.js, and the first Chromium, Firefox and WebKit (see docs/web.md).
 
