@@ -3,13 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/shirou/gopsutil/v4/process"
 )
 
 // countsCase measures what open streams cost the database while nothing happens to their users. It runs once.
@@ -28,9 +29,8 @@ func countsCase(ctx context.Context, b *bench) error {
 	}
 	defer dispatcher.close()
 
-	var clock queryClock
 	config := db.pool.Config()
-	config.ConnConfig.Tracer = &clock
+	config.ConnConfig.RuntimeParams["application_name"] = frontName
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return err
@@ -52,12 +52,12 @@ func countsCase(ctx context.Context, b *bench) error {
 		return err
 	}
 
-	atRest, restErr := clock.share(func() error { return sleep(ctx, span) })
+	atRest, restErr := coreShare(ctx, db, func() error { return sleep(ctx, span) })
 	const gap = 500 * time.Millisecond
 	events := int(span / gap)
-	busy, busyErr := clock.share(func() error {
+	busy, busyErr := coreShare(ctx, db, func() error {
 		return dispatcher.running(as(ctx, tenant, ""), func(ctx context.Context) error {
-			return traffic{Events: events, Gap: gap, Steady: true}.emit(ctx, dispatcher)
+			return arrivals(ctx, events, gap, func(ctx context.Context, _ int) error { return dispatcher.commit(ctx, newEvent(inboxEvent, 0), 0) })
 		})
 	})
 	if err := cmp.Or(restErr, busyErr, dispatcher.module().Drain(ctx),
@@ -70,36 +70,27 @@ func countsCase(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// queryClock adds up how long a pool's queries take, which is at least the time that the server spends on them.
-type queryClock struct{ total atomic.Int64 }
+// frontName is the application_name of the connections that serve the streams.
+const frontName = "streams"
 
-// share returns the time in queries as a part of the time that call takes.
-func (c *queryClock) share(call func() error) (float64, error) {
-	c.total.Store(0)
-	took, err := timed(call)
-	return time.Duration(c.total.Load()).Seconds() / took, err
-}
-
-func (c *queryClock) start(ctx context.Context) context.Context {
-	return context.WithValue(ctx, c, time.Now())
+// coreShare returns how much of a core the server spends on those connections during call.
+func coreShare(ctx context.Context, db *database, call func() error) (float64, error) {
+	before, beforeErr := backendSeconds(ctx, db)
+	took, callErr := timed(call)
+	after, afterErr := backendSeconds(ctx, db)
+	return (after - before) / took, cmp.Or(beforeErr, callErr, afterErr)
 }
 
-func (c *queryClock) end(ctx context.Context) {
-	c.total.Add(int64(time.Since(ctx.Value(c).(time.Time))))
+func backendSeconds(ctx context.Context, db *database) (total float64, _ error) {
+	pids, err := value[[]int32](ctx, db, "SELECT ARRAY(SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1)", frontName)
+	for _, pid := range pids {
+		backend := process.Process{Pid: pid}
+		name, nameErr := backend.NameWithContext(ctx)
+		times, timesErr := backend.TimesWithContext(ctx)
+		if cmp.Or(nameErr, timesErr) != nil || !strings.HasPrefix(name, "postgres") {
+			return 0, errors.New("this case reads the server's processor time, so the server must be on this machine")
+		}
+		total += times.User + times.System
+	}
+	return total, err
 }
-
-func (c *queryClock) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
-	return c.start(ctx)
-}
-
-func (c *queryClock) TraceBatchStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceBatchStartData) context.Context {
-	return c.start(ctx)
-}
-
-func (c *queryClock) TraceQueryEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryEndData) {
-	c.end(ctx)
-}
-func (c *queryClock) TraceBatchEnd(ctx context.Context, _ *pgx.Conn, _ pgx.TraceBatchEndData) {
-	c.end(ctx)
-}
-func (*queryClock) TraceBatchQuery(context.Context, *pgx.Conn, pgx.TraceBatchQueryData) {}
