@@ -53,7 +53,7 @@ func webPushCase(ctx context.Context, b *bench) error {
 			return figures{"pushes/s": float64(n*everyday.each*devicesEach) / last.Sub(started).Seconds()}, cmp.Or(err, s.checkInboxes(ctx))
 		})
 	})
-	b.report("pushes accepted, of "+count(n)+" events to 10 users with 2 browsers each", perSecond, measured.medians("pushes/s"),
+	b.reportRuns("pushes accepted, of "+count(n)+" events to 10 users with 2 browsers each", perSecond, measured, "pushes/s",
 		atLeast(2).times(riverVariant))
 	return err
 }

@@ -61,6 +61,6 @@ func TestServeExportsToACollector(t *testing.T) {
 func TestServeRefusesAnUnknownExporter(t *testing.T) {
 	sh := migrated(t)
 	sh.configure(string(starter))
-	sh.export("OTEL_METRICS_EXPORTER", "promethues")
+	sh.export("OTEL_METRICS_EXPORTER", "statsd")
 	sh.fails(exitConfig, "OTEL_METRICS_EXPORTER", "serve", "--listen", "127.0.0.1:0")
 }

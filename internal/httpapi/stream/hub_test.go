@@ -139,38 +139,29 @@ func TestOnlyConnectedUsersAreQueried(t *testing.T) {
 	}
 }
 
-func TestFanOutsToOthersAndTimeAtRestCauseFewCounts(t *testing.T) {
+func TestNeitherAFanOutToOthersNorTimeCausesACount(t *testing.T) {
 	r := newRig(t)
-	const connected = 200
-	var watchers []*stream.Watcher
-	for _, id := range testhost.Numbered("connected", connected) {
-		watchers = append(watchers, r.watch("", id))
+	for _, id := range testhost.Numbered("connected", 200) {
+		r.watch("", id)
 	}
 	r.Follow("task", "1", append(userIDs(3000), "bob")...)
 	bob := r.watch("", "bob")
-	r.awaitListening()
-	r.notify("After the recount that follows connecting", "bob")
-	r.await(bob, 1)
-	for _, w := range watchers {
-		r.await(w, 0)
-	}
-	counts := func() int {
+	countsOfTheRest := func() int {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		return r.named[""] - r.named["bob"] // each count names the tenant
 	}
 
-	before, started := counts(), time.Now()
-	for i := range 5 {
-		r.notify(fmt.Sprint("To many ", i))
-		r.await(bob, i+2)
-	}
-	time.Sleep(3 * time.Second) // the rest itself: a longer one only allows more
-	// The sweep takes two minutes over all inboxes. Its shares are uneven.
-	allowed := 10 + int(2*connected*time.Since(started)/(2*time.Minute))
-	if got := counts() - before; got > allowed {
-		t.Errorf("%d counts of inboxes that did not change, want at most %d", got, allowed)
-	}
+	// The first rounds may meet the counts that follow connecting.
+	round := 0
+	r.Eventually("a round counts only bob", func() bool {
+		before := countsOfTheRest()
+		round++
+		r.notify(fmt.Sprint("To many ", round), "bob")
+		r.await(bob, round)
+		time.Sleep(time.Second) // two steps of the sweep
+		return before > 0 && countsOfTheRest() == before
+	})
 }
 
 func TestEachOfManyInboxesGetsItsOwnCounts(t *testing.T) {

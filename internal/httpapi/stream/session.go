@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// Every inbox is also counted now and then, a share at each step. While announcements are heard, that
-	// has only a purge or a late clean-up to find. Otherwise, as behind a pooler, it finds every change.
-	sweepStep                    = 500 * time.Millisecond
-	sweepListening, sweepPolling = 2 * time.Minute, 5 * time.Second
+	// While no announcement can be heard, as behind a pooler, every inbox is counted
+	// once in sweepSteps × sweepStep, a share at a time.
+	sweepStep  = 500 * time.Millisecond
+	sweepSteps = 10
 	// perQuery keeps each query short, so that a named change never waits long.
 	perQuery = 250
 )
@@ -54,7 +54,7 @@ func startSession(pool *pgxpool.Pool, log *slog.Logger) *session {
 	group.Go(func() { queue.Listen(ctx, pool, log, queue.Inboxes, s.heard, func() { s.listening.Store(false) }) })
 	group.Go(func() { s.work.Serve(ctx, func() bool { return s.refresh(ctx) }) })
 	group.Go(func() {
-		for step := queue.InboxKey(0); queue.Sleep(ctx, sweepStep); step++ {
+		for step := queue.InboxKey(0); queue.Sleep(ctx, sweepStep); step = (step + 1) % sweepSteps {
 			s.sweep(ctx, step)
 		}
 	})
@@ -116,16 +116,12 @@ func (s *session) heard(payload string) {
 	}
 }
 
-// sweep recounts one share of the inboxes, and those in which a snooze has ended, which nobody announces.
+// sweep finds what is not announced: a snooze that has ended, or any change while nothing is heard.
 func (s *session) sweep(ctx context.Context, step queue.InboxKey) {
-	steps := queue.InboxKey(sweepPolling / sweepStep)
-	if s.listening.Load() {
-		steps = queue.InboxKey(sweepListening / sweepStep)
-	}
-	anySnoozed := false
+	polling, anySnoozed := !s.listening.Load(), false
 	s.recount(func(in *inbox) bool {
 		anySnoozed = anySnoozed || in.last.NextArrival != 0
-		return in.key%steps == step%steps
+		return polling && in.key%sweepSteps == step
 	})
 	if !anySnoozed {
 		return
