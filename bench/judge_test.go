@@ -39,7 +39,7 @@ func TestOnlyACommandWhoseWorkIsTheDataMayGrowWithIt(t *testing.T) {
 		before, after float64
 		want          string
 	}{
-		{"listNotifications", 100e-6, 350e-6, met},
+		{"listNotifications", 100e-6, 250e-6, met},
 		{"listNotifications", 1e-3, 3.5e-3, missed},
 		{"markAllNotifications", 1e-3, 14e-3, met},
 		{"markAllNotifications", 1e-3, 16e-3, missed},
