@@ -515,9 +515,10 @@ $$;
 
 -- One tenant's lines of a queue. It steps over all the tenants of a lane at once, as far as their ids start in ASCII.
 -- +goose StatementBegin
-CREATE FUNCTION belfry.lines_of_tenant(of_queue text, of_tenant text)
-RETURNS TABLE (line text, channel text, lane text) LANGUAGE sql STABLE AS $$
-    WITH RECURSIVE step AS (
+CREATE FUNCTION belfry.lines_of_tenant(of_queue text, of_tenant text) RETURNS TABLE (line text, channel text, lane text)
+LANGUAGE plpgsql STABLE ROWS 1 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY WITH RECURSIVE step AS (
         (SELECT w.line, w.channel, w.lane FROM belfry.work w WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line >= '' ORDER BY w.line LIMIT 1)
         UNION ALL
         SELECT n.* FROM step s CROSS JOIN LATERAL (
@@ -528,8 +529,40 @@ RETURNS TABLE (line text, channel text, lane text) LANGUAGE sql STABLE AS $$
     SELECT DISTINCT o.line, s.channel, s.lane FROM step s CROSS JOIN LATERAL (
         SELECT w.line FROM belfry.work w
         WHERE w.queue = of_queue AND w.status = 'PENDING' AND w.line = belfry.line(s.channel, s.lane, of_tenant) ORDER BY w.ready_at LIMIT 1
-    ) o
-$$;
+    ) o;
+END $$;
+-- +goose StatementEnd
+
+-- Sums up the pending work of one tenant, or of all. It reads up to max_rows of each line. retrying_seconds is the age of the oldest
+-- work that keeps failing with one of the codes. It carries its own planner settings, since compiling it takes far longer than running it.
+-- +goose StatementBegin
+CREATE FUNCTION belfry.backlogs(all_tenants boolean, of_tenant text, max_rows integer, codes text[])
+RETURNS TABLE (queue text, channel text, due bigint, waiting bigint, oldest_seconds float, retrying_seconds float, error_code text)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY SELECT i.queue, l.channel, sum(d.due)::bigint, sum(greatest(p.pending - d.due, 0))::bigint,
+        coalesce(extract(epoch FROM belfry.now() - min(d.oldest)), 0)::float,
+        coalesce(extract(epoch FROM belfry.now() - min(p.retrying)), 0)::float, coalesce(max(p.error_code), '')
+    FROM unnest(ARRAY['event', 'delivery', 'message', 'decision']) i (queue)
+    CROSS JOIN LATERAL (
+        SELECT a.line, a.channel, a.lane FROM belfry.lines(i.queue, '', '') a WHERE all_tenants
+        UNION ALL
+        SELECT t.line, t.channel, t.lane FROM belfry.lines_of_tenant(i.queue, of_tenant) t WHERE NOT all_tenants
+    ) l
+    CROSS JOIN LATERAL (
+        SELECT count(*) AS due, min(r.ready_at) AS oldest
+        FROM (SELECT w.ready_at FROM belfry.work w
+              WHERE w.queue = i.queue AND w.line = l.line AND belfry.is_due(w.status, w.ready_at, w.lease_until) LIMIT max_rows) r
+    ) d
+    CROSS JOIN LATERAL (
+        SELECT count(*) AS pending, min(r.due_since) FILTER (WHERE r.failing) AS retrying, max(r.error_code) FILTER (WHERE r.failing) AS error_code
+        FROM (SELECT w.due_since, w.error_code, w.error_code = ANY (codes) AND w.lane IN ('retry', 'urgent') AS failing
+              FROM belfry.work w
+              WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT all_tenants OR l.lane IN ('retry', 'urgent'))
+              LIMIT max_rows) r
+    ) p
+    GROUP BY 1, 2;
+END $$;
 -- +goose StatementEnd
 
 -- The lines that have work due, of the lanes given, from one tenant on. Of a held channel it lists the

@@ -95,6 +95,19 @@ func TestGetNotificationStats(t *testing.T) {
 			[]contract.StatsBucket{{Start: noon, Events: 5}, {Start: noon.Add(10 * time.Minute), EventsFailed: 1}})
 	})
 
+	t.Run("counts a tenant's own backlog, whatever its id", func(t *testing.T) {
+		h := testhost.New(t, testhost.MultiTenant)
+		tenants := []string{"a", "ab", "é", "東京"}
+		for i, id := range tenants {
+			for _, task := range testhost.Numbered("t", i) {
+				h.Tenant(id).Log(testhost.Event(task, "news"))
+			}
+		}
+		for i, id := range tenants {
+			testhost.Equal(t, testhost.Call(h, h.Tenant(id).System(), h.GetNotificationStats, contract.StatsInput{}).Events.Due, i)
+		}
+	})
+
 	t.Run("says since when a callback has been failing", func(t *testing.T) {
 		var records testhost.Records
 		records.Break("42")

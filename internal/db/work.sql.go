@@ -11,29 +11,10 @@ import (
 )
 
 const getBacklogs = `-- name: GetBacklogs :many
-SELECT i.queue::text AS queue, l.channel::text AS channel, sum(d.due)::bigint AS due, sum(greatest(p.pending - d.due, 0))::bigint AS waiting,
-       coalesce(extract(epoch FROM belfry.now() - min(d.oldest)), 0)::float AS oldest_seconds,
-       coalesce(extract(epoch FROM belfry.now() - min(p.retrying)), 0)::float AS retrying_seconds,
-       coalesce(max(p.error_code), '')::text AS error_code
-FROM (SELECT unnest(ARRAY['event', 'delivery', 'message', 'decision']) AS queue) i
-CROSS JOIN LATERAL (
-    SELECT a.line::text AS line, a.channel::text AS channel, a.lane::text AS lane FROM belfry.lines(i.queue, '', '') a WHERE $1::boolean
-    UNION ALL
-    SELECT t.line::text, t.channel::text, t.lane::text FROM belfry.lines_of_tenant(i.queue, $2::text) t WHERE NOT $1::boolean
-) l
-CROSS JOIN LATERAL (
-    SELECT count(*) AS due, min(r.ready_at) AS oldest
-    FROM (SELECT w.ready_at FROM belfry.work w
-          WHERE w.queue = i.queue AND w.line = l.line AND belfry.is_due(w.status, w.ready_at, w.lease_until) LIMIT $3::integer) r
-) d
-CROSS JOIN LATERAL (
-    SELECT count(*) AS pending, min(r.due_since) FILTER (WHERE r.failing) AS retrying, max(r.error_code) FILTER (WHERE r.failing) AS error_code
-    FROM (SELECT w.due_since, w.error_code, w.error_code IN ('INTERNAL', 'ACCESS_FAILED', 'DIRECTORY_FAILED', 'TENANT_FAILED', 'MEMBERS_FAILED') AND w.lane IN ('retry', 'urgent') AS failing
-          FROM belfry.work w
-          WHERE w.queue = i.queue AND w.line = l.line AND w.status = 'PENDING' AND (NOT $1::boolean OR l.lane IN ('retry', 'urgent'))
-          LIMIT $3::integer) r
-) p
-GROUP BY 1, 2
+SELECT b.queue::text AS queue, b.channel::text AS channel, b.due::bigint AS due, b.waiting::bigint AS waiting,
+       b.oldest_seconds::float AS oldest_seconds, b.retrying_seconds::float AS retrying_seconds, b.error_code::text AS error_code
+FROM belfry.backlogs($1::boolean, $2::text, $3::integer,
+                     ARRAY['INTERNAL', 'ACCESS_FAILED', 'DIRECTORY_FAILED', 'TENANT_FAILED', 'MEMBERS_FAILED']) b
 `
 
 type GetBacklogsParams struct {
@@ -52,8 +33,7 @@ type GetBacklogsRow struct {
 	ErrorCode       string
 }
 
-// Sums up the pending work of one tenant, or of all. It reads up to max_rows of each line.
-// retrying_seconds is the age of the oldest work that Belfry or a callback keeps failing on.
+// The codes are those of Belfry's own failures and of callbacks'.
 func (q *Queries) GetBacklogs(ctx context.Context, arg GetBacklogsParams) ([]GetBacklogsRow, error) {
 	rows, err := q.db.Query(ctx, getBacklogs, arg.AllTenants, arg.TenantID, arg.MaxRows)
 	if err != nil {
