@@ -58,7 +58,8 @@ func webPushCase(ctx context.Context, b *bench) error {
 	return err
 }
 
-var riverForWebPush = riverTuning{Workers: 500, Pool: 20, Cooldown: 20 * time.Millisecond, Poll: 100 * time.Millisecond}
+// riverForWebPush was the fastest of five tunings, with 100 to 10,000 workers, pools of 8 and 20, and cooldowns of 5 to 100 ms.
+var riverForWebPush = riverTuning{Workers: 2000, Pool: 20, Cooldown: 20 * time.Millisecond, Poll: 100 * time.Millisecond}
 
 // webPushGo returns webpush-go at its fastest: on open connections, and with no padding.
 func webPushGo(private, public string) channel.AdapterFunc {

@@ -3,10 +3,11 @@ package webpush
 import (
 	"crypto/ecdh"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 const authSize = 16
@@ -26,9 +27,12 @@ var defaultPorts = map[string]string{"https": ":443", "http": ":80"}
 // parseSubscription reads the JSON of a PushSubscription. Its errors quote none of it.
 func parseSubscription(address string, allowHTTP bool) (s subscription, err error) {
 	var given struct {
-		Endpoint             string
-		Keys                 struct{ P256dh, Auth string }
-		ApplicationServerKey string
+		Endpoint string `json:"endpoint"`
+		Keys     struct {
+			P256dh string `json:"p256dh"`
+			Auth   string `json:"auth"`
+		} `json:"keys"`
+		ApplicationServerKey string `json:"applicationServerKey"`
 	}
 	if json.Unmarshal([]byte(address), &given) != nil {
 		return s, errors.New("must be a browser's push subscription, as JSON")

@@ -144,7 +144,7 @@ func (w *worker) compose(m *message) (_ channel.Message, oldest content.Item) {
 		Guest: m.toGuest(), Urgent: m.Urgent, TimeToLive: m.timeToLive(), Unread: m.unread, RegisteredAt: m.registeredAt,
 	}
 	composer := w.Composer.On(m.tenant.Site())
-	if guest := m.Address; len(optional) > 0 {
+	if guest := m.Address; len(optional) > 0 && !m.toDevice() {
 		if !out.Guest {
 			guest = ""
 		}
