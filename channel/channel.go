@@ -84,7 +84,7 @@ type Message struct {
 	Guest bool
 	// Locale is the contact's language, or else the catalog's.
 	Locale string
-	// UnsubscribeURL is empty for destinations, and for categories that are required or that the tenant has locked on.
+	// UnsubscribeURL is empty for destinations and devices, and for categories that are required or that the tenant has locked on.
 	UnsubscribeURL string
 	// Urgent is true if a category that is required, or a sensitive event, is among the items.
 	Urgent bool
