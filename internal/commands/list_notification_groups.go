@@ -128,7 +128,7 @@ func (p inboxPage) readGroups(ctx context.Context, firstPage bool) (groups []gro
 	}
 	for i, g := range groups { // the two were read a moment apart
 		if !slices.Contains(g.EventIDs, g.head.EventID) {
-			groups[i].EventIDs = append(g.EventIDs, g.head.EventID)
+			groups[i].EventIDs = append(groups[i].EventIDs, g.head.EventID)
 		}
 	}
 	return slices.DeleteFunc(groups, func(g group) bool { return g.Total == 0 }), walk.nextCursor(), nil
