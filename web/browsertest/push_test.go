@@ -71,7 +71,7 @@ func newPushSite(t *testing.T) *pushSite {
 		c.AppURL, c.Channels["push"] = "https://app.example.com", s.adapter
 		for i, category := range c.Catalog {
 			if category.Key == "comments" || category.Key == "approvals" {
-				c.Catalog[i].Channels = append(category.Channels, "push")
+				c.Catalog[i].Channels = append(c.Catalog[i].Channels, "push")
 			}
 		}
 	})
