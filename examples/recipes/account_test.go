@@ -86,6 +86,21 @@ func TestInvite(t *testing.T) {
 	testhost.Equal(t, s.redeem("acme", "invite", s.tokenIn(s.SentToGuest("kim@example.com"))), "5:kim@example.com")
 }
 
+func TestWithdrawAnInvitation(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	invite := func(ctx context.Context, tx pgx.Tx) error { return s.invite(ctx, tx, ada, "5", "kim@example.com") }
+	withdraw := func(ctx context.Context, tx pgx.Tx) error { return s.withdrawInvitation(ctx, tx, "5") }
+	s.commit(invite)
+	s.commit(withdraw)
+	s.RequireSentToGuest("kim@example.com")
+
+	s.commit(invite)
+	token := s.tokenIn(s.SentToGuest("kim@example.com"))
+	s.commit(withdraw)
+	testhost.Equal(t, s.redeem("acme", "invite", token), "refused")
+}
+
 func TestChangeOfAddress(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)

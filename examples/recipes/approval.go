@@ -8,7 +8,6 @@ import (
 
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/contract"
-	"github.com/belfry/belfry/emitter"
 )
 
 var approvals = catalog.Catalog{{
@@ -21,19 +20,21 @@ var approvals = catalog.Catalog{{
 }}
 
 func (a *App) askApproval(ctx context.Context, tx pgx.Tx, me contract.Actor, task Task) error {
-	ask := func(role string) emitter.Event {
+	ask := func(role string, notBefore time.Time) error {
 		event := taskEvent("approval.asked", &me, task)
-		event.Payload.Tag, event.Payload.Groups = "approval", []contract.RecipientGroup{{SourceType: "role", SourceID: role, Reason: role}}
-		return event
+		event.NotBefore, event.Payload.Tag = notBefore, "approval/"+role
+		event.Payload.Groups = []contract.RecipientGroup{{SourceType: "role", SourceID: role, Reason: role}}
+		_, err := a.notify.Replace(ctx, tx, event) // takes back an earlier request to this role
+		return err
 	}
-	request, escalation := ask("approver"), ask("manager")
-	escalation.NotBefore = time.Now().Add(48 * time.Hour)
-	_, err := a.notify.EmitNotificationEvents(ctx, tx, []emitter.Event{request, escalation})
-	return err
+	if err := ask("approver", time.Time{}); err != nil {
+		return err
+	}
+	return ask("manager", time.Now().Add(48*time.Hour))
 }
 
 func (a *App) endApproval(ctx context.Context, tx pgx.Tx, taskID string) error {
-	_, err := a.notify.Retract(ctx, tx, contract.RetractInput{SourceType: "task", SourceID: taskID, Tag: "approval"})
+	_, err := a.notify.Retract(ctx, tx, contract.RetractInput{SourceType: "task", SourceID: taskID, EventType: "approval.asked"})
 	return err
 }
 

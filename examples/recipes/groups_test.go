@@ -39,6 +39,21 @@ func TestApprovalByARole(t *testing.T) {
 	s.RequireInbox("bob")
 }
 
+func TestAskingAgainReplacesTheRequestAndItsEscalation(t *testing.T) {
+	t.Parallel()
+	const asked, escalated = "Ada asks for approval of Fix login", "Nobody has decided on Fix login"
+	s := newStage(t)
+	s.exec(`INSERT INTO account_role VALUES ('approver', 'bob'), ('manager', 'cleo')`)
+	for _, version := range []int{1, 1, 2} { // a request, its retry, and a second request
+		s.task.Version = version
+		s.commit(func(ctx context.Context, tx pgx.Tx) error { return s.askApproval(ctx, tx, ada, s.task) })
+		s.RequireInbox("bob", asked)
+	}
+	s.RequireSent("bob", []string{asked}, []string{asked})
+	s.Advance(49 * time.Hour)
+	s.RequireSent("cleo", []string{escalated})
+}
+
 func TestAnnounceToEverybody(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)

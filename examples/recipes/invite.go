@@ -29,3 +29,13 @@ func (a *App) invite(ctx context.Context, tx pgx.Tx, me contract.Actor, invitati
 	})
 	return err
 }
+
+// withdrawInvitation ends the link, and stops the mail if it has not gone.
+func (a *App) withdrawInvitation(ctx context.Context, tx pgx.Tx, invitationID string) error {
+	_, err := tx.Exec(ctx, `DELETE FROM token WHERE tenant_id = $1 AND purpose = 'invite' AND subject = $2`, tenantOf(ctx), invitationID)
+	if err != nil {
+		return err
+	}
+	_, err = a.notify.Retract(ctx, tx, contract.RetractInput{SourceType: "invitation", SourceID: invitationID})
+	return err
+}
