@@ -187,7 +187,7 @@ func TestServeStartsWhileTheIdentityProviderIsDown(t *testing.T) {
 	delete(sh.env, "BELFRY_JWT_KEY")
 	sh.configure(strings.Replace(string(starter), "algorithm: HS256", "algorithm: RS256\n  issuer: idp\n  jwksUrl: "+provider.URL, 1))
 	sh.ok("check", "--offline")
-	sh.fails(exitFailed, "auth.jwksUrl gave no keys", "check")
+	sh.fails(exitFailed, "auth.jwksUrl gave no keys; check that the provider is up, and that this is the jwks_uri", "check")
 	if got := sh.serve("--listen", "127.0.0.1:0").send(http.MethodGet, "/healthz", "").status; got != http.StatusOK {
 		t.Errorf("/healthz answers %d", got)
 	}

@@ -13,6 +13,7 @@ auth:
 access: everyone
 
 # Or answer by type of record, about many records in one call. members lists a group, such as a role.
+# Then delete "access: everyone", or every type that has no readers here stays open to all.
 #sources:
 #  task:
 #    readers: https://app.example.com/belfry/tasks/readers

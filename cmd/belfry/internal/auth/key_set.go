@@ -42,7 +42,7 @@ func (a *Authority) FetchKeys(ctx context.Context, log *slog.Logger) (err error)
 		return err
 	}
 	if set, err := a.keySet.VerificationKeySet(ctx); err != nil || len(set.Keys) == 0 {
-		return errors.New("auth.jwksUrl gave no keys")
+		return errors.New("auth.jwksUrl gave no keys; check that the provider is up, and that this is the jwks_uri of its openid-configuration")
 	}
 	return nil
 }

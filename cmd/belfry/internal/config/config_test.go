@@ -90,13 +90,14 @@ func TestMistakes(t *testing.T) {
 	pool := testdb.Pool(t, "") // never used
 
 	for text, wants := range map[string][]string{
-		"":                      {"f.yaml: the file is empty"},
-		"acess: x\n\nlistn: y":  {`f.yaml:1: unknown key "acess"`, `f.yaml:3: unknown key "listn"`},
-		"access: a\naccess: b":  {`f.yaml:2: mapping key "access" already defined`},
-		"auth:\n\talgorithm: x": {"f.yaml:2:", "not tabs"},
-		"language: caf\xe9 au":  {"save the file as UTF-8"},
-		"retention: 90":         {`f.yaml:1: "90" is not a duration`},
-		"trustedOrigins: a":     {"f.yaml:1: must be a list"},
+		"":                       {"f.yaml: the file is empty"},
+		"acess: x\n\nlistn: y":   {`f.yaml:1: unknown key "acess"`, `f.yaml:3: unknown key "listn"`},
+		"access: a\naccess: b":   {`f.yaml:2: mapping key "access" already defined`},
+		"auth:\n\talgorithm: x":  {"f.yaml:2:", "not tabs"},
+		"```yaml\nauth: {}\n```": {"f.yaml:1:", "delete any line of ```"},
+		"language: caf\xe9 au":   {"save the file as UTF-8"},
+		"retention: 90":          {`f.yaml:1: "90" is not a duration`},
+		"trustedOrigins: a":      {"f.yaml:1: must be a list"},
 		"catalog:\n- events:\n  - titel: x\n    body: {{.X}}\n    audience: all": {`:3: unknown key "titel"`, ":4: must be text; put quotes", `:5: "all" is not one of hintedOnly,`},
 
 		"channels:\n a:\n  type: slack\n  addr: x\n  limits: {perSecnd: 1}": {`:4: unknown key "addr"`, `:5: unknown key "perSecnd"`},

@@ -82,7 +82,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`^cannot construct .* into \[\].*`), `must be a list`},
 	{regexp.MustCompile(`^cannot construct .* into .*`), `must be keys and values`},
 	{regexp.MustCompile(`^did not find expected key`), `$0; check the indentation, and put quotes round a template that starts with {{`},
-	{regexp.MustCompile(`^found character that cannot start any token`), "$0; indent with spaces, not tabs, and put quotes round text that starts with @, % or `"},
+	{regexp.MustCompile(`^found character that cannot start any token`), "$0; indent with spaces, not tabs, and put quotes round text that starts with @, % or `; delete any line of ``` that was pasted with the text"},
 	{regexp.MustCompile(`^(mapping values are not allowed|did not find expected <document start>).*`), `$0; check the indentation, and that an ordinary space follows the colon of this key and the one before`},
 	{regexp.MustCompile(`^no documents in stream`), `the file is empty`},
 	{regexp.MustCompile(`.*(UTF-8|Unicode|control characters).*`), `$0; save the file as UTF-8`},
