@@ -54,6 +54,19 @@ func TestEveryCommandHasASpecWhoseCasesAreTested(t *testing.T) {
 	}
 }
 
+func TestTheManualListsEveryCommand(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "commands.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range commands.Table {
+		if !strings.Contains(string(page), "\n| [`"+command.Name+"`]") {
+			t.Errorf("docs/commands.md has no row for %s", command.Name)
+		}
+	}
+}
+
 // subtestNames finds the string literals that this package's tests give to t.Run,
 // and those that can name a row of a table: its key, or its first field.
 func subtestNames(t *testing.T) map[string]bool {
