@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/belfry/belfry/contract"
 )
 
 // primaryTimeout bounds the first provider when the caller sets no deadline.
@@ -12,7 +14,8 @@ const primaryTimeout = time.Minute
 
 // Fallback returns an adapter that hands a message to secondary, under the same
 // id, whenever primary fails. That includes a [Permanent] failure, which may be
-// one provider's alone, such as a closed account.
+// one provider's alone, such as a closed account. The exception is a recipient's complaint,
+// such as a STOP (see [Suppress]): from either provider, it is the result.
 //
 // Primary gets half of the time that is left, so one that hangs does not starve
 // secondary. If primary had sent the message by then, it arrives twice.
@@ -56,15 +59,15 @@ func (f fallback) PublicKey() string { return PublicKey(f.primary) }
 
 func (f fallback) Send(ctx context.Context, m Message) error {
 	first := f.tryPrimary(ctx, m)
-	if first == nil {
-		return nil
+	if settles(first) {
+		return first
 	}
 	second := ctx.Err()
 	if second == nil {
 		second = f.secondary.Send(ctx, m)
 	}
-	if second == nil {
-		return nil
+	if settles(second) {
+		return second
 	}
 	switch {
 	case IsPermanent(first) != IsPermanent(second):
@@ -75,6 +78,9 @@ func (f fallback) Send(ctx context.Context, m Message) error {
 	err := fmt.Errorf("primary: %w; secondary: %w", first, second)
 	return RetryAfter(err, max(RetryWait(first), RetryWait(second)))
 }
+
+// settles reports whether one provider's result leaves the other nothing to do.
+func settles(err error) bool { return err == nil || SuppressKind(err) == contract.FeedbackComplained }
 
 // tryPrimary returns on time even if primary ignores its context. Such a call
 // is left to end by itself: nothing can stop it.

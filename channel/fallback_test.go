@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/contract"
 )
 
 func returning(err error) channel.AdapterFunc {
@@ -43,6 +44,16 @@ func TestFallbackSendsOnceWhenThePrimaryWorks(t *testing.T) {
 	t.Parallel()
 	if err := channel.Fallback(returning(nil), unused(t)).Send(t.Context(), channel.Message{}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestFallbackDoesNotGoRoundAComplaint(t *testing.T) {
+	t.Parallel()
+	stop := returning(channel.Suppress(errors.New("the user sent STOP"), contract.FeedbackComplained))
+	for _, both := range []channel.Adapter{channel.Fallback(stop, unused(t)), channel.Fallback(returning(errors.New("down")), stop)} {
+		if err := both.Send(t.Context(), channel.Message{}); channel.SuppressKind(err) != contract.FeedbackComplained {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 
