@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/internal/account"
 	"github.com/belfry/belfry/channel/internal/outline"
 	"github.com/belfry/belfry/channel/internal/post"
 	"github.com/belfry/belfry/channel/internal/push"
@@ -97,12 +98,9 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if err := a.CheckDevice(m.Address); err != nil {
 		return channel.Permanent(fmt.Errorf("the address %w", err))
 	}
-	credentials, err := a.config.Credentials(ctx, m.TenantID)
+	credentials, err := account.Credentials(ctx, m.TenantID, a.config.Credentials)
 	if err != nil {
-		return fmt.Errorf("look up the credentials: %w", err)
-	}
-	if credentials == (Credentials{}) {
-		return channel.Permanent(errors.New("there are no credentials for this tenant"))
+		return err
 	}
 	if err := credentials.checkNames(); err != nil {
 		return err

@@ -5,10 +5,9 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"regexp"
 
-	"github.com/belfry/belfry/channel"
+	"github.com/belfry/belfry/channel/internal/account"
 )
 
 // Credentials let a tenant's texts leave from one sender.
@@ -55,12 +54,10 @@ func (c Credentials) senderField() string {
 }
 
 func (a *Adapter) credentials(ctx context.Context, tenantID string) (Credentials, error) {
-	c, err := a.config.Credentials(ctx, tenantID)
+	c, err := account.Credentials(ctx, tenantID, a.config.Credentials)
 	switch {
 	case err != nil:
-		return c, fmt.Errorf("look up the credentials: %w", err)
-	case c == Credentials{}:
-		return c, channel.Permanent(errors.New("there are no credentials for this tenant"))
+		return c, err
 	case c.AuthToken == "" && a.config.CallbackURL != "":
 		return c, errors.New("twilio: Config.CallbackURL needs Credentials.AuthToken")
 	}
