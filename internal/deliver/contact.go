@@ -16,7 +16,9 @@ func (w *worker) address(m *message) {
 	if m.toUser() && m.directory.Err() == nil {
 		m.contact = m.directory.Contact(m.UserID)
 	}
-	m.to = cmp.Or(m.Address, m.contact.Addresses[w.name])
+	if m.to = m.Address; m.to == "" && !w.hasDevices {
+		m.to = m.contact.Addresses[w.name]
+	}
 	m.addressKey = addressKey(m.to)
 }
 

@@ -3,7 +3,6 @@ package deliver
 import (
 	"context"
 
-	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/load"
@@ -16,7 +15,7 @@ const maxBadge = 1000
 // splitByDevice turns each claimed message to a user into one for each of their devices. Until
 // now it was one message, so that timing, digests and throttles know nothing of devices.
 func (w *worker) splitByDevice(ctx context.Context, b *batch) error {
-	if _, hasDevices := w.Adapter.(channel.DeviceAdapter); !hasDevices {
+	if !w.hasDevices {
 		return nil
 	}
 	var whole []*message

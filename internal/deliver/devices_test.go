@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/belfry/belfry"
+	"github.com/belfry/belfry/belfrytest"
 	"github.com/belfry/belfry/catalog"
 	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
@@ -184,6 +186,46 @@ func TestOneUsersDevicesCannotHoldTheChannel(t *testing.T) {
 	h.Log(testhost.Event("1", "b", "bob"))
 	h.Drain()
 	testhost.Equal(t, service.take(), []string{"laptop-token: b", "phone-token: b"})
+}
+
+func TestASlowDevicesBacklogKeepsNobodyBehindIt(t *testing.T) {
+	t.Parallel()
+	var paused, reachedBob atomic.Bool
+	over := make(chan struct{})
+	h := testhost.New(t, testhost.WithPush(channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
+		switch {
+		case m.UserID == "bob":
+			reachedBob.Store(true)
+		case !paused.Swap(true):
+			return channel.RetryAfter(errors.New("busy"), time.Minute)
+		case m.Items[0].Title == "hangs":
+			<-over
+		}
+		return nil
+	}), catalog.Timing{}))
+	h.Register("bob", "phone-token", "")
+	h.Register("eve", "slow-token", "")
+	h.Log(testhost.Event("1", "refused", "eve"))
+	h.Drain()
+	h.Advance(2 * time.Minute)
+	h.Log(testhost.Event("2", "hangs", "eve"))
+	for _, title := range testhost.Numbered("t", 100) {
+		h.Log(testhost.Event(title, title, "eve"))
+	}
+	h.Log(testhost.Event("3", "a", "bob"))
+	h.Start()
+	defer close(over)
+	h.Eventually("bob gets his", reachedBob.Load)
+}
+
+func TestTheDirectoryGivesNoDeviceItsAddress(t *testing.T) {
+	t.Parallel()
+	service := new(pushService)
+	h := testhost.New(t, testhost.WithEmail(catalog.Timing{}), func(c *belfry.Config) { c.Channels["email"] = belfrytest.Devices(service) })
+	id := h.Log(testhost.Event("1", "a", "bob"))
+	h.Drain()
+	testhost.Equal(t, service.take(), nil)
+	testhost.Equal(t, pushes(h, id), []string{"SUPPRESSED NO_ADDRESS"})
 }
 
 func TestADigestGoesToTheDevicesOfItsOwnTime(t *testing.T) {

@@ -113,7 +113,8 @@ func (m *message) heldBy(hold db.GetHoldsRow) *outcome {
 		}
 		return o
 	}
-	m.oneAtATime = !m.Urgent && hold.Now.Sub(hold.HeldUntil) < oneAtATimeFor
+	// Users choose their devices. A slow one's backlog, waiting its turn, would keep everybody's messages behind it.
+	m.oneAtATime = !m.Urgent && !m.toDevice() && hold.Now.Sub(hold.HeldUntil) < oneAtATimeFor
 	return nil
 }
 

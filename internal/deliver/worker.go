@@ -18,6 +18,8 @@ type worker struct {
 	name string
 	// immediate says that the channel is for news, as push and SMS are.
 	immediate bool
+	// hasDevices says that a user's addresses are those that they have registered, and never the directory's.
+	hasDevices bool
 	// categories are those that this process knows to use the channel. It leaves the work of any other alone.
 	categories []string
 	// failed is told of an error that a batch met after its claim.
@@ -45,6 +47,7 @@ func (d *Deliverer) newWorker(name string, failed func(context.Context, error)) 
 		deliveriesDue: queue.NewSignal(), messagesDue: queue.NewSignal(), yieldsTurn: make(map[string]bool),
 	}
 	w.immediate, w.senders, w.recorder = channel.IsImmediate(w.Adapter), newSenders(w.Limits), newRecorder(w)
+	_, w.hasDevices = w.Adapter.(channel.DeviceAdapter)
 	lanes := func(of string, names ...string) queue.Lanes {
 		return queue.Lanes{Queue: of, Channel: name, Names: names}
 	}
