@@ -250,11 +250,12 @@ func TestPushOnASharedBrowser(t *testing.T) {
 	s.visit("cleo", settings)
 	expect(b, hereIsOn, false)
 	testhost.Equal(t, s.deviceIDs("cleo"), nil)
+	testhost.Equal(t, s.service.key(), "")
 	s.switchOn()
+	s.comment("Ada", "1", "Fix login", "Look", contract.Recipient{UserID: "bob"})
+	testhost.Equal(t, len(s.service.received), 0)
 	testhost.Equal(t, s.deviceIDs("bob"), nil)
 
-	s.visit("bob", settings)
-	expect(b, hereIsOn, false)
 	s.visit("cleo", settings)
 	expect(b, hereIsOn, true)
 

@@ -49,6 +49,17 @@ export async function subscribe({ client, pushManager, memory }: Browser, to: De
   return id;
 }
 
+/** Ends a subscription that another user of the caller's tenant has left on. Its service then tells the server that it is gone. */
+async function endPreviousUsers({ pushManager, memory }: Browser, owner: string) {
+  const tenantOf = (key: string) => JSON.parse(key)[0];
+  const previous = Object.entries(memory.devices).filter(([key]) => key !== owner && tenantOf(key) === tenantOf(owner));
+  for (const [key, { address }] of previous) {
+    const subscription = await pushManager.getSubscription();
+    if (subscription && addressOf(subscription) === address) await subscription.unsubscribe();
+    delete memory.devices[key];
+  }
+}
+
 /**
  * Renews the caller's subscription if it has changed or ended, or the server has a new key, and drops it if its
  * device has been deleted. It returns the device's id. Somebody who has not switched this browser on is never subscribed.
@@ -57,6 +68,7 @@ export async function renew(browser: Browser): Promise<string | undefined> {
   const { client, pushManager, memory } = browser;
   if (!Object.keys(memory.devices).length) return;
   const [owner, list] = await Promise.all([ownerOf(client), client.call("listNotificationDevices", {})]);
+  await endPreviousUsers(browser, owner);
   const [device, channel] = [memory.devices[owner], webPushChannel(list)];
   if (!device || !channel) return;
   const subscription = await pushManager.getSubscription();
