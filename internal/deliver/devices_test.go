@@ -190,16 +190,18 @@ func TestOneUsersDevicesCannotHoldTheChannel(t *testing.T) {
 
 func TestASlowDevicesBacklogKeepsNobodyBehindIt(t *testing.T) {
 	t.Parallel()
-	var paused, reachedBob atomic.Bool
+	var paused, hanging atomic.Bool
+	var sent atomic.Int32
 	over := make(chan struct{})
 	h := testhost.New(t, testhost.WithPush(channel.AdapterFunc(func(_ context.Context, m channel.Message) error {
 		switch {
-		case m.UserID == "bob":
-			reachedBob.Store(true)
 		case !paused.Swap(true):
 			return channel.RetryAfter(errors.New("busy"), time.Minute)
 		case m.Items[0].Title == "hangs":
+			hanging.Store(true)
 			<-over
+		default:
+			sent.Add(1)
 		}
 		return nil
 	}), catalog.Timing{}))
@@ -209,13 +211,14 @@ func TestASlowDevicesBacklogKeepsNobodyBehindIt(t *testing.T) {
 	h.Drain()
 	h.Advance(2 * time.Minute)
 	h.Log(testhost.Event("2", "hangs", "eve"))
-	for _, title := range testhost.Numbered("t", 100) {
+	h.Start()
+	defer close(over)
+	h.Eventually("one hangs", hanging.Load)
+	for _, title := range testhost.Numbered("t", 30) {
 		h.Log(testhost.Event(title, title, "eve"))
 	}
 	h.Log(testhost.Event("3", "a", "bob"))
-	h.Start()
-	defer close(over)
-	h.Eventually("bob gets his", reachedBob.Load)
+	h.Eventually("her backlog has left the line, and bob has his", func() bool { return sent.Load() == 31 })
 }
 
 func TestTheDirectoryGivesNoDeviceItsAddress(t *testing.T) {
