@@ -198,6 +198,26 @@ func TestATypeThatBecomesSensitiveKeepsNoEarlierSecret(t *testing.T) {
 	requireNone(t, "the tables", strings.Join(h.Rows(), "\n"), resetToken)
 }
 
+func TestATypeThatWasSensitiveByMistakeKeepsItsHistory(t *testing.T) {
+	t.Parallel()
+	marked := testhost.New(t, withReset)
+	plain := marked.Process(2, withReset, func(c *belfry.Config) { c.Catalog[len(c.Catalog)-1].Events[0].Sensitive = false })
+	plain.Log(testhost.Envelope("reset", "42", contract.NotificationEventPayload{
+		Recipients: []contract.Recipient{{UserID: "eve"}}, Data: map[string]any{"token": resetToken},
+	}))
+	plain.Drain()
+	// The mistake, its rollback, and the mark once more, whose day starts afresh.
+	for _, process := range []*testhost.Host{marked, marked, plain, marked, marked} {
+		marked.Advance(20 * time.Hour)
+		process.Drain()
+		testhost.Equal(t, plain.Titles("eve"), []string{"Your code is " + resetToken})
+	}
+	marked.Advance(5 * time.Hour)
+	marked.Drain()
+	testhost.Equal(t, plain.Counts("eve").Unread, 0)
+	requireNone(t, "the tables", strings.Join(marked.Rows(), "\n"), resetToken)
+}
+
 func TestALockedSecretHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	h := testhost.New(t, withReset)

@@ -86,7 +86,8 @@ type EventType struct {
 	// Sensitive says that the event carries a secret, such as a reset link or a code.
 	// It goes at once to its hints and guests alone, the actor included, on its category's outside
 	// Channels, whatever they chose. Expires is an hour unless set. No command shows its data or
-	// text, and both are deleted once it is sent or has expired.
+	// text, and both are deleted once it is sent or has expired. That covers the type's earlier
+	// events too: within a day they leave every inbox, for good.
 	Sensitive bool
 	// NotifyActor tells the actor too, if they are hinted or follow the source.
 	NotifyActor bool

@@ -391,8 +391,10 @@ CREATE TABLE belfry.pace (
 
 -- How far upkeep has looked for events that were dispatched before their type became Sensitive.
 CREATE TABLE belfry.secret_search (
-    after_id   bigint NOT NULL,
-    event_type text COLLATE "C" PRIMARY KEY
+    after_id     bigint NOT NULL DEFAULT 0,
+    started_at   timestamptz NOT NULL DEFAULT belfry.now(),
+    with_expired boolean NOT NULL DEFAULT false, -- the first search leaves those to a second
+    event_type   text COLLATE "C" PRIMARY KEY
 );
 
 -- What a service has said of a message after it accepted it.

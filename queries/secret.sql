@@ -24,14 +24,24 @@ CROSS JOIN LATERAL (SELECT o.* FROM belfry.event o WHERE o.tenant_id = q.tenant_
 WHERE e.event_type = ANY (@event_types::text[])
   AND NOT EXISTS (SELECT FROM belfry.event_content c WHERE c.tenant_id = q.tenant_id AND c.event_id = q.event_id OFFSET 0);
 
--- name: GetSecretSearch :one
--- Where the search must go on for the type that is furthest behind.
-SELECT min(coalesce(s.after_id, 0))::bigint
-FROM (SELECT unnest(@event_types::text[]) AS event_type) i LEFT JOIN belfry.secret_search s ON s.event_type = i.event_type;
+-- name: OpenSecretSearches :many
+-- Returns the search for each Sensitive type, which starts over when its grace ends. It forgets those for the other types.
+WITH grace AS (
+    SELECT belfry.now() - make_interval(secs => sqlc.arg(grace_seconds)::float) AS started_by
+), forgotten AS (
+    DELETE FROM belfry.secret_search WHERE event_type = ANY (@other_types::text[])
+)
+INSERT INTO belfry.secret_search AS s (event_type) SELECT unnest(@event_types::text[])
+ON CONFLICT (event_type) DO UPDATE
+SET with_expired = s.with_expired OR s.started_at <= (SELECT r.started_by FROM grace r),
+    after_id = CASE WHEN NOT s.with_expired AND s.started_at <= (SELECT r.started_by FROM grace r) THEN 0 ELSE s.after_id END
+RETURNING s.event_type, s.after_id, s.with_expired, belfry.now()::timestamptz AS now;
 
--- name: SaveSecretSearch :exec
-INSERT INTO belfry.secret_search AS s (event_type, after_id) SELECT unnest(@event_types::text[]), @after_id::bigint
-ON CONFLICT (event_type) DO UPDATE SET after_id = excluded.after_id WHERE s.after_id < excluded.after_id;
+-- name: SaveSecretSearches :exec
+-- It leaves alone a search that another process has started over meanwhile.
+UPDATE belfry.secret_search s SET after_id = @after_id::bigint
+WHERE s.event_type = ANY (@event_types::text[]) AND s.after_id >= @from_id::bigint AND s.after_id < @after_id::bigint
+  AND (NOT s.with_expired OR s.event_type = ANY (@types_with_expired::text[]));
 
 -- name: ListDispatchedEvents :many
 -- The next events of all tenants, in order.

@@ -10,19 +10,6 @@ import (
 	"time"
 )
 
-const getSecretSearch = `-- name: GetSecretSearch :one
-SELECT min(coalesce(s.after_id, 0))::bigint
-FROM (SELECT unnest($1::text[]) AS event_type) i LEFT JOIN belfry.secret_search s ON s.event_type = i.event_type
-`
-
-// Where the search must go on for the type that is furthest behind.
-func (q *Queries) GetSecretSearch(ctx context.Context, eventTypes []string) (int64, error) {
-	row := q.db.QueryRow(ctx, getSecretSearch, eventTypes)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
 const listDispatchedEvents = `-- name: ListDispatchedEvents :many
 SELECT c.tenant_id, c.event_id, c.sensitive, c.expires_at, e.event_type, e.created_at, greatest(e.created_at, e.not_before)::timestamptz AS happened_at
 FROM (SELECT o.tenant_id, o.event_id, o.sensitive, o.expires_at FROM belfry.event_content o
@@ -230,18 +217,79 @@ func (q *Queries) MarkSensitive(ctx context.Context, arg MarkSensitiveParams) er
 	return err
 }
 
-const saveSecretSearch = `-- name: SaveSecretSearch :exec
-INSERT INTO belfry.secret_search AS s (event_type, after_id) SELECT unnest($1::text[]), $2::bigint
-ON CONFLICT (event_type) DO UPDATE SET after_id = excluded.after_id WHERE s.after_id < excluded.after_id
+const openSecretSearches = `-- name: OpenSecretSearches :many
+WITH grace AS (
+    SELECT belfry.now() - make_interval(secs => $2::float) AS started_by
+), forgotten AS (
+    DELETE FROM belfry.secret_search WHERE event_type = ANY ($3::text[])
+)
+INSERT INTO belfry.secret_search AS s (event_type) SELECT unnest($1::text[])
+ON CONFLICT (event_type) DO UPDATE
+SET with_expired = s.with_expired OR s.started_at <= (SELECT r.started_by FROM grace r),
+    after_id = CASE WHEN NOT s.with_expired AND s.started_at <= (SELECT r.started_by FROM grace r) THEN 0 ELSE s.after_id END
+RETURNING s.event_type, s.after_id, s.with_expired, belfry.now()::timestamptz AS now
 `
 
-type SaveSecretSearchParams struct {
-	EventTypes []string
-	AfterID    int64
+type OpenSecretSearchesParams struct {
+	EventTypes   []string
+	GraceSeconds float64
+	OtherTypes   []string
 }
 
-func (q *Queries) SaveSecretSearch(ctx context.Context, arg SaveSecretSearchParams) error {
-	_, err := q.db.Exec(ctx, saveSecretSearch, arg.EventTypes, arg.AfterID)
+type OpenSecretSearchesRow struct {
+	EventType   string
+	AfterID     int64
+	WithExpired bool
+	Now         time.Time
+}
+
+// Returns the search for each Sensitive type, which starts over when its grace ends. It forgets those for the other types.
+func (q *Queries) OpenSecretSearches(ctx context.Context, arg OpenSecretSearchesParams) ([]OpenSecretSearchesRow, error) {
+	rows, err := q.db.Query(ctx, openSecretSearches, arg.EventTypes, arg.GraceSeconds, arg.OtherTypes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OpenSecretSearchesRow
+	for rows.Next() {
+		var i OpenSecretSearchesRow
+		if err := rows.Scan(
+			&i.EventType,
+			&i.AfterID,
+			&i.WithExpired,
+			&i.Now,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveSecretSearches = `-- name: SaveSecretSearches :exec
+UPDATE belfry.secret_search s SET after_id = $1::bigint
+WHERE s.event_type = ANY ($2::text[]) AND s.after_id >= $3::bigint AND s.after_id < $1::bigint
+  AND (NOT s.with_expired OR s.event_type = ANY ($4::text[]))
+`
+
+type SaveSecretSearchesParams struct {
+	AfterID          int64
+	EventTypes       []string
+	FromID           int64
+	TypesWithExpired []string
+}
+
+// It leaves alone a search that another process has started over meanwhile.
+func (q *Queries) SaveSecretSearches(ctx context.Context, arg SaveSecretSearchesParams) error {
+	_, err := q.db.Exec(ctx, saveSecretSearches,
+		arg.AfterID,
+		arg.EventTypes,
+		arg.FromID,
+		arg.TypesWithExpired,
+	)
 	return err
 }
 

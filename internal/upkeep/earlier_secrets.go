@@ -2,37 +2,44 @@ package upkeep
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/queue"
 )
 
+// secretsGrace is the time in which a type that was made Sensitive by mistake can be put back, and keep its history.
+const secretsGrace = 24 * time.Hour
+
 // MarkEarlierSecrets finds the events that were dispatched before their type became Sensitive, or by a process
-// that did not know. It takes them out of inboxes, and marks them for [Upkeep.Scrub].
+// that did not know. It takes them out of inboxes, and marks them for [Upkeep.Scrub]. That cannot be undone, so
+// those that have expired, whose secrets open nothing, wait until all processes have agreed for [secretsGrace].
 //
-// No index has events by type, so it reads them all, once, and keeps its place in the database.
+// No index has events by type, so it reads them all, at the start and the end of the grace, and keeps its place in the database.
 func (u *Upkeep) MarkEarlierSecrets(ctx context.Context) error {
 	q, types := queue.Quick(u.Pool), u.Catalog.SensitiveTypes()
-	if len(types) == 0 {
-		return nil
-	}
-	now, err := q.Now(ctx)
-	if err != nil {
+	searches, err := q.OpenSecretSearches(ctx, db.OpenSecretSearchesParams{
+		EventTypes: types, GraceSeconds: secretsGrace.Seconds(),
+		OtherTypes: slices.DeleteFunc(u.Catalog.TypeKeys(), func(key string) bool { return slices.Contains(types, key) }),
+	})
+	if err != nil || len(searches) == 0 {
 		return err
 	}
-	list := db.ListDispatchedEventsParams{MaxRows: chunkRows}
-	if list.AfterID, err = q.GetSecretSearch(ctx, types); err != nil {
-		return err
+	now, place := searches[0].Now, db.SaveSecretSearchesParams{EventTypes: types, FromID: searches[0].AfterID}
+	for _, s := range searches {
+		if place.FromID = min(place.FromID, s.AfterID); s.WithExpired {
+			place.TypesWithExpired = append(place.TypesWithExpired, s.EventType)
+		}
 	}
 	// The place stays before the newest events, since some among them may not be dispatched yet, and before any that must be tried again.
-	place, advancing := db.SaveSecretSearchParams{EventTypes: types, AfterID: list.AfterID}, true
+	list, advancing := db.ListDispatchedEventsParams{AfterID: place.FromID, MaxRows: chunkRows}, true
 	return queue.Drain(ctx, func() (bool, error) {
 		rows, err := q.ListDispatchedEvents(ctx, list)
 		if err != nil {
 			return false, err
 		}
-		all, err := u.markSecrets(ctx, q, rows)
+		all, err := u.markSecrets(ctx, q, rows, now, place.TypesWithExpired)
 		if err != nil {
 			return false, err
 		}
@@ -41,17 +48,20 @@ func (u *Upkeep) MarkEarlierSecrets(ctx context.Context) error {
 				place.AfterID = row.EventID
 			}
 		}
-		return len(rows) == chunkRows, q.SaveSecretSearch(ctx, place)
+		return len(rows) == chunkRows, q.SaveSecretSearches(ctx, place)
 	})
 }
 
 // markSecrets marks those of the events that need it, and reports whether it could mark them all.
-func (u *Upkeep) markSecrets(ctx context.Context, q *db.Queries, events []db.ListDispatchedEventsRow) (all bool, _ error) {
+func (u *Upkeep) markSecrets(ctx context.Context, q *db.Queries, events []db.ListDispatchedEventsRow, now time.Time, typesWithExpired []string) (all bool, _ error) {
 	ids, expiries := make(map[string][]int64), make(map[string][]time.Time)
 	for _, e := range events {
-		if kind := u.Catalog.Type(e.EventType); kind != nil && kind.Sensitive && !e.Sensitive {
-			ids[e.TenantID] = append(ids[e.TenantID], e.EventID)
-			expiries[e.TenantID] = append(expiries[e.TenantID], kind.ExpiresAt(e.HappenedAt, e.ExpiresAt))
+		kind := u.Catalog.Type(e.EventType)
+		if kind == nil || !kind.Sensitive || e.Sensitive {
+			continue
+		}
+		if expiry := kind.ExpiresAt(e.HappenedAt, e.ExpiresAt); now.Before(expiry) || slices.Contains(typesWithExpired, e.EventType) {
+			ids[e.TenantID], expiries[e.TenantID] = append(ids[e.TenantID], e.EventID), append(expiries[e.TenantID], expiry)
 		}
 	}
 	all = true
