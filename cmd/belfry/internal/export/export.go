@@ -88,11 +88,22 @@ var withoutHost = metric.NewView(metric.Instrument{Name: "http.server.*"}, metri
 // Measure times and traces the requests for commands, and continues a caller's trace. It leaves
 // the rest alone: a stream lasts for minutes, and the path of an unsubscribe link is a secret.
 func Measure(next http.Handler) http.Handler {
-	measured := otelhttp.NewHandler(next, "", otelhttp.WithPropagators(propagation.TraceContext{}))
+	measured := anonymous(otelhttp.NewHandler(next, "", otelhttp.WithPropagators(propagation.TraceContext{})))
 	mux := http.NewServeMux()
 	mux.Handle("/", next)
 	for _, command := range commands.Table {
 		mux.Handle("POST /v1/"+command.Name, measured)
 	}
 	return mux
+}
+
+// anonymous keeps a user's network address and browser out of the trace, where no erasure would reach them.
+func anonymous(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.Clone(r.Context())
+		r.RemoteAddr = ""
+		r.Header.Del("X-Forwarded-For")
+		r.Header.Del("User-Agent")
+		next.ServeHTTP(w, r)
+	})
 }
