@@ -2,6 +2,7 @@ package belfry_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -82,6 +83,22 @@ func largeBatch() (events []contract.Envelope) {
 	return events
 }
 
+// impatientTx ends a context just before the second insert.
+type impatientTx struct {
+	pgx.Tx
+	cancel  func()
+	inserts int
+}
+
+func (tx *impatientTx) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	if strings.Contains(sql, "InsertEvents") {
+		if tx.inserts++; tx.inserts == 2 {
+			tx.cancel()
+		}
+	}
+	return tx.Tx.QueryRow(ctx, sql, args...)
+}
+
 func TestALargeBatchBehavesAsASmallOne(t *testing.T) {
 	t.Parallel()
 	batch := contract.LogEventsInput{Events: largeBatch()}
@@ -110,6 +127,19 @@ func TestALargeBatchBehavesAsASmallOne(t *testing.T) {
 			t.Error("no error")
 		}
 		testhost.Equal(t, h.Events(), nil)
+	})
+	t.Run("a context that ends half way leaves nothing in the caller's transaction", func(t *testing.T) {
+		t.Parallel()
+		h := testhost.New(t)
+		ctx, cancel := context.WithCancel(h.System())
+		defer cancel()
+		tx := h.Begin()
+		testhost.CallIn(h, h.System(), tx, h.LogNotificationEvent, testhost.Event("42", "Earlier", "bob"))
+		if _, err := h.LogNotificationEvents(ctx, &impatientTx{Tx: tx, cancel: cancel}, batch); !errors.Is(err, context.Canceled) {
+			t.Errorf("the error is %v", err)
+		}
+		h.Check(tx.Commit(t.Context()))
+		testhost.Equal(t, len(h.Events()), 1)
 	})
 	t.Run("it does not deadlock with its reverse", func(t *testing.T) {
 		t.Parallel()

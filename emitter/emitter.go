@@ -78,7 +78,8 @@ func (e *Emitter) EmitNotificationEvent(ctx context.Context, tx pgx.Tx, event Ev
 	return e.commands.LogNotificationEvent(asIngest(ctx), tx, envelope)
 }
 
-// EmitNotificationEvents is [Emitter.EmitNotificationEvent] for up to 10,000 events, all or none, in one statement.
+// EmitNotificationEvents is [Emitter.EmitNotificationEvent] for up to 10,000 events, all or none.
+// They cost one statement, or a savepoint and several statements if their payloads are over 4 MiB.
 func (e *Emitter) EmitNotificationEvents(ctx context.Context, tx pgx.Tx, events []Event) ([]contract.LogResult, error) {
 	if err := input.Count("events", len(events), contract.MaxBatchRows); err != nil {
 		return nil, err

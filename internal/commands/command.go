@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/host"
@@ -64,28 +63,6 @@ type caller struct {
 func (c caller) as(userID string) caller {
 	c.user = userID
 	return c
-}
-
-// A handler that writes in more than one statement runs inTx. Each statement of a direct one may commit by itself.
-const direct, inTx = false, true
-
-// withQueries runs work in the caller's transaction if there is one. Otherwise Belfry
-// commits, at READ COMMITTED whatever the database's default, so nothing fails to serialize.
-func withQueries(ctx context.Context, conn host.DB, needsTx bool, work func(*db.Queries) error) error {
-	if _, joined := conn.(pgx.Tx); joined {
-		return work(db.New(conn))
-	}
-	if pool, ok := conn.(*pgxpool.Pool); ok && !needsTx {
-		return work(queue.ForCommands(pool))
-	} else if !needsTx { // a list holds no connection while it calls the host
-		return work(db.New(conn))
-	}
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"); err != nil {
-			return err
-		}
-		return work(db.New(tx))
-	})
 }
 
 func row[In, Out any](name, scope string, needsTx bool, handle func(*Handlers, context.Context, caller, In) (Out, error), summary string) Command {

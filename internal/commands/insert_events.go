@@ -21,7 +21,7 @@ func (h *Handlers) insertAll(ctx context.Context, c caller, events []input.Envel
 	if fitting(events) == len(events) {
 		return c.InsertEvents(ctx, h.insertOf(ctx, c, events))
 	}
-	err = withQueries(ctx, c.conn, inTx, func(q *db.Queries) error {
+	err = allOrNone(ctx, c, func(q *db.Queries) error {
 		reserved, err := q.ReserveEvents(ctx, int32(len(events)))
 		if err != nil {
 			return err
