@@ -128,7 +128,7 @@ func (h *Handlers) Authorize(ctx context.Context, scope string) (host.Principal,
 	case bool(h.MultiTenant) && input.Required("", p.TenantID) != nil:
 		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "this host has many tenants, and the principal names no valid one; set it with host.WithPrincipal")
 	case !bool(h.MultiTenant) && p.TenantID != "":
-		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "the principal names a tenant, but MultiTenant is not set in the Config or IngestConfig")
+		err = contract.Errorf(contract.CodeInvalidTenant, "tenantId", "the principal names a tenant, but Belfry is set up for one: set MultiTenant, or multiTenant in belfry.yaml")
 	}
 	return p, err
 }

@@ -129,6 +129,7 @@ func TestStreamHearsAnotherProcess(t *testing.T) {
 	mark(contract.MarkRead)
 	s.await(1, 1)
 	testhost.Call(worker, worker.System(), worker.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: "1"})
+	worker.Drain() // its clean-up announces whose items have gone
 	s.await(0, 0)
 }
 

@@ -55,7 +55,7 @@ func FuzzCursor(f *testing.F) {
 		"markAllNotifications":          {"asOf", `{"as":"read","asOf":%q}`},
 		"listNotificationSubscriptions": {"subscriptions", `{"cursor":%q}`},
 		"listNotificationSubscribers":   {"subscribers\x00task\x0042", `{"sourceType":"task","sourceId":"42","cursor":%q}`},
-		"listNotificationEvents":        {"events", `{"cursor":%q}`},
+		"listNotificationEvents":        {"events\x00", `{"cursor":%q}`},
 		"getNotificationEvent":          {"recipients\x00" + event + "\x00", `{"id":"` + event + `","cursor":%q}`},
 	}
 	commands := slices.DeleteFunc(shared.Commands(), func(c host.Command) bool { return lists[c.Name].owner == "" })
