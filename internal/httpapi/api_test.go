@@ -19,7 +19,7 @@ import (
 
 // commandRequest is a POST by bob, who holds every scope.
 func commandRequest(h *testhost.Host, command, body string) *http.Request {
-	ctx := host.WithPrincipal(h.T.Context(), host.Principal{ActorID: "bob", Scopes: append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeOperate)})
+	ctx := host.WithPrincipal(h.T.Context(), host.Principal{ActorID: "bob", Scopes: append(contract.UserScopes(), contract.ScopeIngest, contract.ScopeTenantAdmin, contract.ScopeOperate)})
 	return httptest.NewRequestWithContext(ctx, http.MethodPost, "https://app.example.com/v1/"+command, strings.NewReader(body))
 }
 
@@ -84,6 +84,7 @@ func TestARefusalIsProblemJSON(t *testing.T) {
 		{"a number out of range", "listNotifications", `{"limit":99999999999999999999}`, 400, "INVALID_FIELD", "limit"},
 		{"a time with no zone", "logNotificationEvent", `{"notBefore":"2030-01-01T09:00:00"}`, 400, "INVALID_FIELD", "notBefore"},
 		{"a mute that does not say which way", "muteNotificationSource", `{"sourceType":"task","sourceId":"42"}`, 400, "MISSING_REQUIRED_FIELD", "muted"},
+		{"a lock that does not say which way", "setNotificationDefaults", `{"choices":[{"category":"tasks","channel":"inbox","locked":true}]}`, 400, "MISSING_REQUIRED_FIELD", "choices[0].enabled"},
 		{"too many rows", "logNotificationEvents", `{"events":[` + strings.Repeat("{},", 10_000) + `{}]}`, 413, "LIMIT_EXCEEDED", "events"},
 		{"another user", "createNotificationSubscription", `{"userId":"ada","sourceType":"task","sourceId":"42"}`, 403, "FORBIDDEN", "userId"},
 		{"an unknown id", "getNotificationEvent", `{"id":"123"}`, 404, "NOT_FOUND", "id"},

@@ -87,6 +87,14 @@ var inputOptions = json.JoinOptions(
 			}{plain: (*plain)(in)}
 			return withSwitch(dec, &shadow, "enabled", &shadow.Enabled, &in.Enabled)
 		}),
+		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, in *contract.DefaultChoice) error {
+			type plain contract.DefaultChoice
+			shadow := struct {
+				*plain
+				Enabled *bool `json:"enabled"`
+			}{plain: (*plain)(in)}
+			return withSwitch(dec, &shadow, "enabled", &shadow.Enabled, &in.Enabled)
+		}),
 	)),
 )
 
