@@ -71,10 +71,14 @@ func TestANewCustomerNeedsNoRestart(t *testing.T) {
 	post("acme", "hooks", "SENT")
 	contains(t, <-posts, "/acme ")
 
-	answers.Store("secrets globex chat", `<p>Log in`)
-	post("globex", "chat", "SEND_FAILED")
-	answers.Store("tenant initech", `{"appUrl": "initech"}`)
-	post("initech", "chat", "TENANT_FAILED")
+	for tenant, answer := range map[string]string{"login": `<p>Log in`, "silent": ``, "null": `null`} {
+		answers.Store("secrets "+tenant+" chat", answer)
+		post(tenant, "chat", "SEND_FAILED")
+	}
+	for tenant, answer := range map[string]string{"relative": `{"appUrl": "initech"}`, "blank": ``} {
+		answers.Store("tenant "+tenant, answer)
+		post(tenant, "chat", "TENANT_FAILED")
+	}
 	if len(posts) > 0 {
 		t.Errorf("a failure fell back on the shared account: %s", <-posts)
 	}

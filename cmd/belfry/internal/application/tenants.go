@@ -2,6 +2,7 @@ package application
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -49,7 +50,7 @@ func remembering[Reply any](c *Client, endpoint string, about question) Lookup[R
 			defer cancel()
 			q := about
 			q.Address = address
-			if err = c.ask(ctx, endpoint, q, &reply); err != nil {
+			if reply, err = askForObject[Reply](ctx, c, endpoint, q); err != nil {
 				answers.Delete(key)
 			} else {
 				time.AfterFunc(remembered, func() { answers.Delete(key) })
@@ -58,4 +59,17 @@ func remembering[Reply any](c *Client, endpoint string, about question) Lookup[R
 		}))
 		return answer.(func() (Reply, error))()
 	}
+}
+
+// askForObject refuses an empty reply, which is what a handler gives that does not know the question.
+// To take it for {} would send a customer's message with the shared account and links.
+func askForObject[Reply any](ctx context.Context, c *Client, endpoint string, q question) (none Reply, _ error) {
+	var reply *Reply
+	if err := c.ask(ctx, endpoint, q, &reply); err != nil {
+		return none, err
+	}
+	if reply == nil {
+		return none, errors.New("the application's reply is empty; {} says that a tenant has nothing of its own")
+	}
+	return *reply, nil
 }
