@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"sync"
 	"time"
 
 	"github.com/belfry/belfry/contract"
@@ -76,15 +75,14 @@ type inboxPage struct {
 	view
 	pager[inboxPosition]
 	*visibility
-	tag    string
-	locale locale.Locale
-	// composer asks the host when it is first called, which an empty page never does.
+	tag      string
+	locale   locale.Locale
 	composer func() content.Composer
 }
 
 func (h *Handlers) openInboxPage(ctx context.Context, c caller, list string, in contract.ListNotificationsInput) (p inboxPage, err error) {
 	p.visibility, p.tag = h.visibilityFor(c), c.inboxTag()
-	p.composer = sync.OnceValue(func() content.Composer { return h.pageComposer(ctx, c.tenant) })
+	p.composer = h.pageComposer(ctx, c.tenant)
 	var viewErr, pageErr, localeErr error
 	p.view, viewErr = openView(in.State, in.Category, in.SourceType, in.SourceID)
 	p.pager, pageErr = openPage(c, list, in.Page, inboxPosition{})

@@ -43,9 +43,13 @@ func (h *Handlers) nameSources(ctx context.Context, c caller, subscriptions []co
 	if err != nil {
 		h.Telemetry.Log.WarnContext(ctx, "cannot name what a user follows", "tenant", c.tenant, "error", err)
 	}
+	composer := h.pageComposer(ctx, c.tenant)
 	for i, s := range subscriptions {
 		record := records[contract.Source{Type: s.SourceType, ID: s.SourceID}]
-		subscriptions[i].Name, subscriptions[i].URL = content.Clip(record.Name, maxNameBytes), content.SafeURL(record.URL)
+		subscriptions[i].Name = content.Clip(record.Name, maxNameBytes)
+		if link := content.SafeURL(record.URL); link != "" {
+			subscriptions[i].URL = composer().InApp(link)
+		}
 	}
 	return err == nil && !v.incomplete
 }

@@ -1,9 +1,11 @@
 package commands_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
+	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
@@ -47,5 +49,23 @@ func TestListNotificationSubscriptions(t *testing.T) {
 		tasks.Break("open")
 		broken := testhost.Call(h, h.As("bob"), h.ListNotificationSubscriptions, contract.ListSubscriptionsInput{})
 		testhost.Equal(t, []any{len(broken.Items), broken.Items[1].Name, broken.Incomplete}, []any{2, "", true})
+	})
+
+	t.Run("puts a record's link below its tenant's application", func(t *testing.T) {
+		var tasks testhost.Records
+		h := testhost.New(t, tasks.AsPart("task"), func(c *belfry.Config) {
+			c.MultiTenant, c.AppURL = true, "https://example.com/app"
+			c.Tenant = func(_ context.Context, id string) (belfry.Tenant, error) {
+				return map[string]belfry.Tenant{"acme": {AppURL: "https://example.com/acme"}}[id], nil
+			}
+		})
+		tasks.Deny("bob", "lost")
+		for id, want := range map[string]string{"acme": "https://example.com/acme/records/open", "zeta": "https://example.com/app/records/open"} {
+			tenant := h.Tenant(id)
+			tenant.Follow("task", "lost", "bob")
+			tenant.Follow("task", "open", "bob")
+			list := tenant.Subscriptions("bob")
+			testhost.Equal(t, []string{list[0].URL, list[1].URL}, []string{"", want})
+		}
 	})
 }

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"sync"
 
 	"github.com/belfry/belfry/internal/content"
 )
@@ -16,9 +17,12 @@ func (h *Handlers) SiteOf(ctx context.Context, tenant string) (site content.Site
 }
 
 // pageComposer is for the tenant's own pages. While the host cannot say where those are, links stay relative.
-func (h *Handlers) pageComposer(ctx context.Context, tenant string) content.Composer {
-	if site, known := h.SiteOf(ctx, tenant); known {
-		return h.Composer.On(site)
-	}
-	return h.Composer.On(content.Site{})
+// It asks the host when it is first called, which a page with nothing on it never does.
+func (h *Handlers) pageComposer(ctx context.Context, tenant string) func() content.Composer {
+	return sync.OnceValue(func() content.Composer {
+		if site, known := h.SiteOf(ctx, tenant); known {
+			return h.Composer.On(site)
+		}
+		return h.Composer.On(content.Site{})
+	})
 }
