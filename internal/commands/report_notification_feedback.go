@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/input"
@@ -17,6 +18,9 @@ func (h *Handlers) reportNotificationFeedback(ctx context.Context, c caller, in 
 	}
 	if _, known := h.Channels[in.Channel]; !known {
 		return out, contract.Errorf(contract.CodeInvalidField, "channel", "%q has no adapter", in.Channel)
+	}
+	if _, hasDevices := h.Channels[in.Channel].Adapter.(channel.DeviceAdapter); hasDevices { // their addresses are secrets, and operators read the list
+		return out, contract.Errorf(contract.CodeInvalidField, "channel", "%q has devices, which are deleted and not suppressed", in.Channel)
 	}
 	if in.Kind != contract.FeedbackBounced && in.Kind != contract.FeedbackComplained {
 		return out, contract.Errorf(contract.CodeInvalidField, "kind", "must be bounced or complained")

@@ -1,12 +1,14 @@
 package commands_test
 
 import (
+	"context"
 	"crypto/rand"
 	"testing"
 	"time"
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
@@ -113,6 +115,14 @@ func TestSuppressions(t *testing.T) {
 		rest := list(h, contract.ListSuppressionsInput{Page: contract.Page{Limit: 2, Cursor: first.NextCursor}})
 		testhost.Equal(t, []any{first.Items[1].Address, len(rest.Items), rest.NextCursor}, []any{"b@example.com", 1, ""})
 		testhost.Equal(t, list(h, contract.ListSuppressionsInput{Address: "C@Bücher.example"}).Items, rest.Items)
+	})
+
+	t.Run("keeps a device's address off the list", func(t *testing.T) {
+		h := testhost.New(t, testhost.WithPush(channel.AdapterFunc(func(context.Context, channel.Message) error { return nil }), catalog.Timing{}))
+		h.Register("bob", "token", "Phone")
+		in := contract.FeedbackInput{Channel: "push", Address: "token", Kind: contract.FeedbackBounced}
+		testhost.Refuses(h, h.System(), h.ReportNotificationFeedback, in, contract.CodeInvalidField, "channel")
+		testhost.Equal(t, len(testhost.Call(h, h.System(), h.ListNotificationSuppressions, contract.ListSuppressionsInput{}).Items), 0)
 	})
 
 	t.Run("refuses an unknown channel, kind or message id", func(t *testing.T) {
