@@ -210,7 +210,7 @@ CREATE TABLE belfry.decision (
     event_type    text COLLATE "C" NOT NULL,
     tag           text COLLATE "C" NOT NULL,
     user_id       text COLLATE "C" NOT NULL,
-    details       text NOT NULL, -- JSON: what an erasure looks for, or the channels that a tenant reschedules
+    details       text NOT NULL, -- JSON: what an erasure looks for
     PRIMARY KEY (tenant_id, source_id, source_type, user_id, id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
 

@@ -147,18 +147,16 @@ WITH input AS MATERIALIZED (
 SELECT ((SELECT count(*) FROM input) - (SELECT count(*) FROM locked))::integer AS skipped;
 
 -- name: ListWaitingUsers :many
--- Those of a tenant's users who have something that waits for their settings.
-SELECT DISTINCT w.user_id::text AS user_id
-FROM (SELECT unnest(@channels::text[]) AS channel) c, (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
-CROSS JOIN LATERAL (
-    SELECT d.user_id FROM belfry.delivery d
-    WHERE belfry.line(d.channel, d.lane, d.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id::text) AND d.status = 'PENDING'
-    UNION ALL
-    SELECT m.user_id FROM belfry.message m
-    WHERE belfry.line(m.channel, m.lane, m.tenant_id) = belfry.line(c.channel, l.lane, @tenant_id::text) AND m.status = 'PENDING'
-      AND m.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
-    OFFSET 0
-) w;
+-- Those of a tenant's users who have something that waits for their settings, on any channel.
+SELECT d.user_id::text AS user_id FROM belfry.lines_of_tenant('delivery', @tenant_id::text) k CROSS JOIN LATERAL (
+    SELECT w.user_id FROM belfry.delivery w WHERE belfry.line(w.channel, w.lane, w.tenant_id) = k.line AND w.status = 'PENDING' OFFSET 0) d
+WHERE k.lane <> 'urgent'
+UNION
+SELECT m.user_id FROM belfry.lines_of_tenant('message', @tenant_id::text) l CROSS JOIN LATERAL (
+    SELECT o.user_id FROM belfry.message o
+    WHERE belfry.line(o.channel, o.lane, o.tenant_id) = l.line AND o.status = 'PENDING'
+      AND o.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
+    OFFSET 0) m;
 
 -- name: RescheduleUsers :one
 -- Makes all that waits for some users' settings due, so that it is planned afresh.

@@ -1,13 +1,17 @@
 package commands_test
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/belfry/belfry"
 	"github.com/belfry/belfry/catalog"
+	"github.com/belfry/belfry/channel"
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/testkit/testhost"
 )
@@ -59,7 +63,9 @@ func TestGetNotificationDefaults(t *testing.T) {
 
 func TestSetNotificationDefaults(t *testing.T) {
 	t.Parallel()
-	shared := testhost.New(t, preferenceCatalog, testhost.WithTypes(catalog.EventType{Key: "task.due", Title: "{{time .Data.at}}"}))
+	shared := testhost.New(t, preferenceCatalog, testhost.WithTypes(
+		catalog.EventType{Key: "task.due", Title: "{{time .Data.at}}"}, catalog.EventType{Key: "task.code", Title: "Your code", Sensitive: true},
+	))
 	type change = contract.SetDefaultsInput
 	midnight := func(h *testhost.Host) { h.SetTime(h.Now().UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)) }
 	sentAfter := func(h *testhost.Host, d time.Duration) []string {
@@ -128,6 +134,63 @@ func TestSetNotificationDefaults(t *testing.T) {
 
 		testhost.Equal(t, len(sentAfter(h, 7*time.Hour)), 0)
 		testhost.Equal(t, len(sentAfter(h, time.Hour+time.Minute)), 250)
+	})
+
+	t.Run("plans again the channels that the caller's process does not know", func(t *testing.T) {
+		h := shared.For(t)
+		midnight(h)
+		h.SetDefaults(change{Digests: dailyAt("20:00")})
+		h.Log(testhost.Event("1", "a", "bob"))
+		h.Drain()
+		older := h.Process(2, testhost.MultiTenant, func(c *belfry.Config) { c.Catalog[0].Channels = []string{catalog.Inbox} })
+		older.SetDefaults(change{Digests: dailyAt("09:00")})
+		testhost.Equal(t, sentAfter(h, 10*time.Hour), []string{"bob@example.com"})
+	})
+
+	t.Run("brings back nothing that was cancelled or retracted", func(t *testing.T) {
+		h := shared.For(t)
+		midnight(h)
+		h.SetDefaults(change{Choices: defaultFor("email", true, true).Choices, Digests: dailyAt("20:00")})
+		for _, id := range []string{"cancelled", "retracted", "kept"} {
+			h.Log(testhost.Event(id, id, "bob"))
+		}
+		h.Drain()
+		h.SetDefaults(change{Digests: []contract.Digest{{Category: "tasks", Frequency: "immediate"}}})
+		testhost.Call(h, h.System(), h.CancelNotificationEvents, contract.CancelInput{SourceType: "task", SourceID: "cancelled"})
+		testhost.Call(h, h.System(), h.RetractNotifications, contract.RetractInput{SourceType: "task", SourceID: "retracted"})
+		testhost.Equal(t, sentAfter(h, 24*time.Hour), []string{"bob@example.com"})
+		items := h.Messages()[0].Items
+		testhost.Equal(t, []any{len(items), items[0].Title}, []any{1, "kept"})
+	})
+
+	t.Run("applies to a message that is replayed", func(t *testing.T) {
+		var attempts atomic.Int32
+		h := testhost.New(t, preferenceCatalog, func(c *belfry.Config) {
+			c.Channels["email"] = channel.AdapterFunc(func(context.Context, channel.Message) error {
+				attempts.Add(1)
+				return channel.Permanent(errors.New("refused"))
+			})
+		}).Tenant("acme")
+		id := h.Log(testhost.Event("1", "a", "bob"))
+		h.Drain()
+		h.SetDefaults(defaultFor("email", false, true))
+		testhost.Equal(t, testhost.Call(h, h.System(), h.ReplayNotificationFailures, contract.ReplayInput{}).Messages, 1)
+		h.Drain()
+		testhost.Equal(t, h.Trace(id, "bob").Recipients[0].Deliveries[0].Code, contract.CodeOffForTenant)
+		testhost.Equal(t, attempts.Load(), 1)
+	})
+
+	t.Run("neither stops nor delays a secret or a guest's mail", func(t *testing.T) {
+		h := shared.For(t)
+		midnight(h)
+		h.SetDefaults(change{Choices: []contract.DefaultChoice{{Category: "*", Channel: "email", Locked: true}}, Digests: dailyAt("20:00")})
+		h.Log(testhost.Envelope("task.code", "1", contract.NotificationEventPayload{Recipients: []contract.Recipient{{UserID: "bob"}}}))
+		testhost.Equal(t, sentAfter(h, 0), []string{"bob@example.com"})
+		h.Log(testhost.Envelope("task.due", "1", contract.NotificationEventPayload{
+			Recipients: []contract.Recipient{{UserID: "cy"}}, Guests: []contract.Guest{{Channel: "email", Address: "kim@example.com"}},
+			Data: map[string]any{"at": "2030-01-01T01:00:00Z"},
+		}))
+		testhost.Equal(t, sentAfter(h, 0), []string{"bob@example.com", "kim@example.com"})
 	})
 
 	t.Run("keeps the digest of a user who has their own", func(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/db"
 	"github.com/belfry/belfry/internal/policy"
@@ -35,8 +33,7 @@ func (h *Handlers) setNotificationDefaults(ctx context.Context, c caller, in con
 	}
 	// Choices need no new plan: they are checked before each send.
 	if len(in.Digests) > 0 || in.TimeZone != "" {
-		channels, _ := json.Marshal(h.Catalog.Channels()) // cannot fail: New has checked the names
-		err = h.record(ctx, c, db.InsertDecisionParams{Kind: queue.Reschedule, Details: string(channels)})
+		err = h.record(ctx, c, db.InsertDecisionParams{Kind: queue.Reschedule})
 	}
 	return h.defaultsOf(defaults, locale), err
 }

@@ -409,27 +409,20 @@ func (q *Queries) ListSubscriptionsOfSource(ctx context.Context, arg ListSubscri
 }
 
 const listWaitingUsers = `-- name: ListWaitingUsers :many
-SELECT DISTINCT w.user_id::text AS user_id
-FROM (SELECT unnest($1::text[]) AS channel) c, (SELECT unnest(ARRAY['new', 'timed', 'retry']) AS lane) l
-CROSS JOIN LATERAL (
-    SELECT d.user_id FROM belfry.delivery d
-    WHERE belfry.line(d.channel, d.lane, d.tenant_id) = belfry.line(c.channel, l.lane, $2::text) AND d.status = 'PENDING'
-    UNION ALL
-    SELECT m.user_id FROM belfry.message m
-    WHERE belfry.line(m.channel, m.lane, m.tenant_id) = belfry.line(c.channel, l.lane, $2::text) AND m.status = 'PENDING'
-      AND m.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
-    OFFSET 0
-) w
+SELECT d.user_id::text AS user_id FROM belfry.lines_of_tenant('delivery', $1::text) k CROSS JOIN LATERAL (
+    SELECT w.user_id FROM belfry.delivery w WHERE belfry.line(w.channel, w.lane, w.tenant_id) = k.line AND w.status = 'PENDING' OFFSET 0) d
+WHERE k.lane <> 'urgent'
+UNION
+SELECT m.user_id FROM belfry.lines_of_tenant('message', $1::text) l CROSS JOIN LATERAL (
+    SELECT o.user_id FROM belfry.message o
+    WHERE belfry.line(o.channel, o.lane, o.tenant_id) = l.line AND o.status = 'PENDING'
+      AND o.waits_for || '' = 'user' -- the || keeps it off the index of waiting messages, which starts with the user
+    OFFSET 0) m
 `
 
-type ListWaitingUsersParams struct {
-	Channels []string
-	TenantID string
-}
-
-// Those of a tenant's users who have something that waits for their settings.
-func (q *Queries) ListWaitingUsers(ctx context.Context, arg ListWaitingUsersParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, listWaitingUsers, arg.Channels, arg.TenantID)
+// Those of a tenant's users who have something that waits for their settings, on any channel.
+func (q *Queries) ListWaitingUsers(ctx context.Context, tenantID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listWaitingUsers, tenantID)
 	if err != nil {
 		return nil, err
 	}

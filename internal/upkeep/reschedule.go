@@ -3,8 +3,6 @@ package upkeep
 import (
 	"context"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/belfry/belfry/internal/db"
 )
 
@@ -17,12 +15,8 @@ func (u *Upkeep) reschedule(ctx context.Context, c *cleanUp) error {
 	if c.UserID != "" {
 		return c.count(c.q.RescheduleUsers(ctx, db.RescheduleUsersParams{TenantID: c.TenantID, UserIDs: []string{c.UserID}, Channels: u.Channels.Names()}))
 	}
-	list := db.ListWaitingUsersParams{TenantID: c.TenantID}
-	if err := json.Unmarshal([]byte(c.Details), &list.Channels); err != nil {
-		return err
-	}
 	// The users are listed first, since what has been planned afresh looks like what has not.
-	userIDs, err := c.q.ListWaitingUsers(ctx, list)
+	userIDs, err := c.q.ListWaitingUsers(ctx, c.TenantID)
 	if err != nil {
 		return err
 	}
