@@ -218,7 +218,7 @@ func TestASlowDevicesBacklogKeepsNobodyBehindIt(t *testing.T) {
 		h.Log(testhost.Event(title, title, "eve"))
 	}
 	h.Log(testhost.Event("3", "a", "bob"))
-	h.Eventually("her backlog has left the line, and bob has his", func() bool { return sent.Load() == 31 })
+	h.Eventually("her backlog has left the line, and bob has his", func() bool { return sent.Load() == 32 }) // with the one that was refused
 }
 
 func TestTheDirectoryGivesNoDeviceItsAddress(t *testing.T) {
