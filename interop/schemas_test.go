@@ -65,6 +65,7 @@ var differences = map[string]string{
 	"cursor is 256 long": "Go", "asOf is 256 long": "Go",
 	"events is left out": "Ajv", "subscriptions is left out": "Ajv", "frequency is left out": "Ajv",
 	"replaceNotificationEvent: tag is left out": "Go",
+	"getNotificationUser: sourceId is left out": "Go", "getNotificationUser: sourceType is left out": "Go",
 }
 
 func TestAjvAgreesWithGo(t *testing.T) {

@@ -70,7 +70,7 @@ func (r reflector) input(t reflect.Type) *jsonschema.Schema {
 	return s
 }
 
-// bound says of a string in an input what package validate holds it to. Cursors
+// bound says of a string in an input what package input holds it to. Cursors
 // and asOf are Belfry's own tokens, and may be longer than an id.
 func bound(key string, s *jsonschema.Schema, required bool) {
 	if s.Items != nil {
@@ -82,7 +82,7 @@ func bound(key string, s *jsonschema.Schema, required bool) {
 	if required {
 		s.MinLength = new(uint64(1))
 	}
-	if key != "cursor" && key != "asOf" {
+	if key != "cursor" && key != "asOf" && s.MaxLength == nil {
 		s.MaxLength = new(uint64(contract.MaxIDBytes))
 	}
 }
