@@ -93,7 +93,7 @@ func (a *Adapter) Send(ctx context.Context, m channel.Message) error {
 	if m.Attempt > 1 {
 		sent, err := a.wasSent(ctx, credentials, m, text)
 		if err != nil {
-			return fmt.Errorf("ask whether an earlier attempt arrived: %w", err)
+			return fmt.Errorf("could not check whether an earlier attempt arrived: %w", err)
 		}
 		if sent {
 			return nil

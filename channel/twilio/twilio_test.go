@@ -110,8 +110,8 @@ func TestARetrySendsOnlyWhatTwilioDoesNotHave(t *testing.T) {
 		"it could not send it":         {time.Hour, list(messageText, "failed", now), 1, "<nil>"},
 		"the same, before the event":   {time.Hour, list(messageText, "sent", now.Add(-2*time.Hour)), 1, "<nil>"},
 		"the same reminder, yesterday": {99 * time.Hour, list(messageText, "sent", now.Add(-23*time.Hour)), 1, "<nil>"},
-		"it cannot say":                {time.Hour, refused(503, "20503"), 0, "ask whether an earlier attempt arrived: HTTP 503 Service Unavailable (20503)"},
-		"it says something else":       {time.Hour, reply{Body: "{}"}, 0, "ask whether an earlier attempt arrived: the reply was not understood"},
+		"it cannot say":                {time.Hour, refused(503, "20503"), 0, "could not check whether an earlier attempt arrived: HTTP 503 Service Unavailable (20503)"},
+		"it says something else":       {time.Hour, reply{Body: "{}"}, 0, "could not check whether an earlier attempt arrived: the reply was not understood"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, m := adaptertest.Serve(t, tt.list, accepted), message()
