@@ -5,6 +5,8 @@ package browsertest
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/belfry/belfry/contract"
 	"github.com/belfry/belfry/internal/httpapi/token"
 	"github.com/belfry/belfry/internal/testkit/testhost"
@@ -52,6 +54,18 @@ func TestAnAdministratorSetsLocksAndResetsDefaults(t *testing.T) {
 	s.requireDefaults(b, contract.DefaultChoice{Category: "*", Channel: "email", Locked: true})
 	b.click("All notifications: Email")
 	s.requireDefaults(b, contract.DefaultChoice{Category: "*", Channel: "email", Enabled: true})
+}
+
+func TestALockIsNearerToItsOwnSwitchThanToTheOneBelow(t *testing.T) {
+	b := browse(t, newSite(t).page("admin", defaultsPage))
+	b.do(chromedp.EmulateViewport(240, 1200)) // so that three channels wrap
+	_, own := b.middleOf("Comments: Inbox")
+	_, lock := b.middleOf("Lock Comments: Inbox")
+	_, email := b.middleOf("Comments: Email")
+	_, chat := b.middleOf("Comments: Chat")
+	if below := max(email, chat); below-lock < lock-own+10 {
+		t.Errorf("the lock is at %v, between switches at %v and %v", lock, own, below)
+	}
 }
 
 func TestAUserSeesWhatIsInheritedOrLockedAndByWhom(t *testing.T) {
