@@ -23,7 +23,8 @@ func IsPermanent(err error) bool {
 
 // Gone marks err as [Permanent], and says that the address itself is dead, such as
 // a webhook that was deleted. The other messages that wait for that address fail
-// too, with no call. Gone(nil) is nil.
+// too, with no call. A device is forgotten instead, and its messages are suppressed.
+// Gone(nil) is nil.
 func Gone(err error) error {
 	if err == nil {
 		return nil

@@ -84,6 +84,7 @@ WITH input AS MATERIALIZED (
 ), unthrottled AS (
     DELETE FROM belfry.recent_message r USING fenced f
     WHERE r.user_id = f.user_id AND r.tenant_id = f.tenant_id AND r.channel = f.channel AND r.message_id = f.id AND f.status = 'EMPTY'
+      AND f.error_code = '' -- one whose device is gone may have reached the user's others
 ), counted AS (
     INSERT INTO belfry.traffic AS t (tenant_id, channel, minute, sent, failed)
     SELECT f.tenant_id, f.channel, date_trunc('minute', belfry.now()), count(*) FILTER (WHERE f.status = 'SENT'), count(*) FILTER (WHERE f.status = 'FAILED')

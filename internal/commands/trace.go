@@ -24,6 +24,7 @@ var explanations = map[contract.Code]string{
 	contract.CodeOffForTenant:      "Their tenant's administrator has turned this category or this channel off.",
 	contract.CodeChannelOff:        "It is not in their inbox: its category does not go there, or only for those who opt in.",
 	contract.CodeNoAddress:         "They have no address or device on this channel.",
+	contract.CodeAddressGone:       "The service says that the address is dead. A device is then forgotten: its app may have been uninstalled.",
 	contract.CodeAlreadyRead:       "They had already read it in their inbox.",
 	contract.CodeExpired:           "It had expired before it could go out.",
 	contract.CodeAddressSuppressed: "The address has bounced or complained, or its guest has stopped this category.",

@@ -104,13 +104,15 @@ func (w *worker) finish(ctx context.Context, o *outcome) {
 	}
 	w.senders.finished(o)
 	w.recorder.add(o)
+	status := o.status
+	if status == statusEmpty {
+		status = contract.DeliverySuppressed
+	}
 	if o.code != "" {
 		w.Telemetry.Log.WarnContext(ctx, "a message was not sent",
-			"tenant", o.TenantID, "message", o.ID.String(), "channel", w.name, "status", o.status, "code", o.code, "attempts", o.attempts)
+			"tenant", o.TenantID, "message", o.ID.String(), "channel", w.name, "status", status, "code", o.code, "attempts", o.attempts)
 	}
-	if o.status == statusEmpty {
-		w.Telemetry.Attempted(ctx, w.name, contract.DeliverySuppressed, "")
-	} else if o.status == contract.DeliverySent || o.code != "" {
-		w.Telemetry.Attempted(ctx, w.name, o.status, o.code)
+	if status != contract.DeliveryPending || o.code != "" {
+		w.Telemetry.Attempted(ctx, w.name, status, o.code)
 	}
 }

@@ -160,7 +160,7 @@ func TestOnlyADeviceThatIsGoneIsForgotten(t *testing.T) {
 	service.refuse("phone-token", channel.Gone(errors.New("unregistered")))
 	testhost.Call(h, h.System(), h.ReplayNotificationFailures, contract.ReplayInput{})
 	h.Drain()
-	testhost.Equal(t, pushes(h, id), []string{"FAILED ADDRESS_GONE", "Laptop SENT SEND_REJECTED"})
+	testhost.Equal(t, pushes(h, id), []string{"Laptop SENT SEND_REJECTED", "SUPPRESSED ADDRESS_GONE"})
 	testhost.Equal(t, h.DeviceNames("bob"), []string{"Laptop"})
 
 	service.reply = func(m channel.Message) error {
@@ -170,6 +170,25 @@ func TestOnlyADeviceThatIsGoneIsForgotten(t *testing.T) {
 	h.Log(testhost.Event("1", "b", "bob"))
 	h.Drain()
 	testhost.Equal(t, h.DeviceNames("bob"), []string{"Laptop"})
+}
+
+func TestADeviceThatIsGoneIsNoFailureAndItsMessageCountsInTheThrottle(t *testing.T) {
+	t.Parallel()
+	for gone, alive := range map[string]string{"phone-token": "laptop-token", "laptop-token": "phone-token"} {
+		h, service := bobWithDevices(t, catalog.Timing{}, func(c *belfry.Config) {
+			c.Limits = map[string]channel.Limits{"push": {Throttle: channel.Throttle{Messages: 1, Per: time.Hour}}}
+		})
+		service.refuse(gone, channel.Gone(errors.New("unregistered")))
+		for _, title := range []string{"a", "b"} {
+			h.Log(testhost.Event("1", title, "bob"))
+			h.Drain()
+		}
+		testhost.Equal(t, service.take(), []string{"laptop-token: a", "phone-token: a"})
+		testhost.Equal(t, testhost.Call(h, h.System(), h.ReplayNotificationFailures, contract.ReplayInput{}).Messages, 0)
+		h.Advance(2 * time.Hour)
+		h.Drain()
+		testhost.Equal(t, service.take(), []string{alive + ": b"})
+	}
 }
 
 func TestOneUsersDevicesCannotHoldTheChannel(t *testing.T) {

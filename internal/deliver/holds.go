@@ -101,7 +101,7 @@ func (m *message) heldBy(hold db.GetHoldsRow) *outcome {
 	case m.isFirstUrgentAttempt():
 		return nil
 	case hold.Gone && m.DueSince.Before(hold.HeldUntil):
-		o := m.failed(contract.CodeAddressGone, errors.New(hold.ErrorMessage))
+		o := m.gone(errors.New(hold.ErrorMessage))
 		o.attempts--
 		return o
 	case !hold.Gone && hold.HeldUntil.After(hold.Now):

@@ -152,6 +152,16 @@ func (m *message) failed(code contract.Code, err error) *outcome {
 	return &outcome{message: m, status: contract.DeliveryFailed, attempts: m.Attempts, lane: m.Lane, code: code, text: err.Error()}
 }
 
+// gone is no failure for a device: apps are uninstalled every day, and there is nothing to mend or replay.
+func (m *message) gone(err error) *outcome {
+	o := m.failed(contract.CodeAddressGone, err)
+	if m.toDevice() {
+		m.withholdAll(o.code)
+		o.status = statusEmpty
+	}
+	return o
+}
+
 func (m *message) retries(code contract.Code, err error) *outcome {
 	o := m.failed(code, err)
 	o.status, o.waitsFor, o.wait = contract.DeliveryPending, queue.WaitsForBackOff, policy.SendBackOff.After(m.Attempts, rand.Float64())

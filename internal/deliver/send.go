@@ -85,7 +85,7 @@ func (w *worker) send(ctx context.Context, m *message) *outcome {
 	case ctx.Err() != nil: // a shutdown is not the channel's fault
 		o = m.interrupted()
 	case channel.IsGone(err):
-		o = m.failed(contract.CodeAddressGone, err)
+		o = m.gone(err)
 	case channel.IsTooLarge(err):
 		o = m.failed(contract.CodeMessageTooLarge, err)
 	case channel.IsPermanent(err):

@@ -94,6 +94,9 @@ func (r *run) checkDelivery(t *telling, recipient contract.RecipientTrace, got c
 		return
 	}
 	excuses := append(t.excuses(atDispatch, t.dispatch.span), t.excuses(atSend|atCall, r.world.since(t.dispatch.first()))...)
+	if t.channel == push && r.explainsFailure(t, contract.CodeAddressGone) {
+		excuses = append(excuses, contract.CodeAddressGone)
+	}
 	var right bool
 	switch got.Status {
 	case "":
