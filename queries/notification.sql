@@ -50,6 +50,7 @@ CROSS JOIN LATERAL (
 -- name: CountNotifications :many
 -- Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
 -- next_arrival is when the first snoozed item that counts returns, in microseconds since 1970, or 0.
+-- An item's source is looked up apart, and only while a retraction waits, so that a count reads the index alone.
 -- The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
 -- subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
 SELECT unseen.n::integer AS unseen, (unseen.n + seen.n)::integer AS unread, coalesce(unseen.newest, 0)::bigint AS newest,
@@ -62,7 +63,7 @@ FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
 CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
-    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND belfry.source_key_of(o.tenant_id, o.event_id, o.user_id) = ANY (doubt.source_keys))
                  OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = @unseen::smallint AND arrived_at <= belfry.now()
@@ -70,7 +71,7 @@ CROSS JOIN LATERAL (
 ) unseen
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE s.shown) AS n
-    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND belfry.source_key_of(o.tenant_id, o.event_id, o.user_id) = ANY (doubt.source_keys))
                  OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = @seen::smallint AND arrived_at <= belfry.now()
@@ -85,7 +86,7 @@ WITH marked AS (
     UPDATE belfry.notification n SET state = (@next_states::smallint[])[n.state + 1]
     WHERE n.tenant_id = @tenant_id AND n.user_id = @user_id AND n.event_id = ANY (ARRAY(
         SELECT m.event_id FROM belfry.notification m
-        WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[])
+        WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY ((SELECT @event_ids::bigint[])::bigint[])
           AND (@next_states::smallint[])[m.state + 1] <> m.state AND m.arrived_at <= belfry.now()
           AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
         ORDER BY m.event_id FOR UPDATE
@@ -104,7 +105,7 @@ FROM belfry.inbox_items(@tenant_id::text, @user_id::text, @states::smallint[], @
 -- Moves items into the archive or out of it, which ends a snooze, and returns them as they were.
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
-    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[])
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY ((SELECT @event_ids::bigint[])::bigint[])
       AND (@next_states::smallint[])[m.state + 1] <> m.state
       AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
     ORDER BY m.event_id FOR UPDATE
@@ -118,7 +119,7 @@ RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xac
 -- The items arrive anew, in this transaction, so no earlier list's "mark all" reaches them. Returns them as they were.
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
-    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[]) AND m.code = ''
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY ((SELECT @event_ids::bigint[])::bigint[]) AND m.code = ''
       AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
     ORDER BY m.event_id FOR UPDATE
 )
@@ -134,7 +135,7 @@ RETURNING old.event_id, old.state, old.arrived_at, old.xact::text::bigint AS xac
 -- Puts items back as one of the two queries above returned them.
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, array_position(@event_ids::bigint[], m.event_id) AS i FROM belfry.notification m
-    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY (@event_ids::bigint[]) AND m.code = ''
+    WHERE m.tenant_id = @tenant_id AND m.user_id = @user_id AND m.event_id = ANY ((SELECT @event_ids::bigint[])::bigint[]) AND m.code = ''
       AND NOT EXISTS (SELECT FROM belfry.removals(@tenant_id, m.event_id, @user_id))
     ORDER BY m.event_id FOR UPDATE
 )

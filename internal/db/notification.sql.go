@@ -22,7 +22,7 @@ func (q *Queries) AnnounceInboxes(ctx context.Context, payload string) error {
 const archiveNotifications = `-- name: ArchiveNotifications :many
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
-    WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ($5::bigint[])
+    WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ((SELECT $5::bigint[])::bigint[])
       AND ($1::smallint[])[m.state + 1] <> m.state
       AND NOT EXISTS (SELECT FROM belfry.removals($3, m.event_id, $4))
     ORDER BY m.event_id FOR UPDATE
@@ -93,7 +93,7 @@ FROM (SELECT a.tenant_id, a.user_id, row_number() OVER () AS position
 CROSS JOIN LATERAL belfry.items_in_doubt(i.tenant_id, i.user_id) doubt
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE u.shown) AS n, max(u.event_id) AS newest
-    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+    FROM (SELECT event_id, NOT (doubt.any_item OR doubt.source_keys <> '{}' AND belfry.source_key_of(o.tenant_id, o.event_id, o.user_id) = ANY (doubt.source_keys))
                  OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $1::smallint AND arrived_at <= belfry.now()
@@ -101,7 +101,7 @@ CROSS JOIN LATERAL (
 ) unseen
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE s.shown) AS n
-    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND o.source_key = ANY (doubt.source_keys))
+    FROM (SELECT NOT (doubt.any_item OR doubt.source_keys <> '{}' AND belfry.source_key_of(o.tenant_id, o.event_id, o.user_id) = ANY (doubt.source_keys))
                  OR NOT EXISTS (SELECT FROM belfry.removals(o.tenant_id, o.event_id, o.user_id)) AS shown
           FROM belfry.notification o
           WHERE belfry.in_inbox(o.state) AND tenant_id = i.tenant_id AND user_id = i.user_id AND state = $5::smallint AND arrived_at <= belfry.now()
@@ -127,6 +127,7 @@ type CountNotificationsRow struct {
 
 // Counts several inboxes, each up to max_rows, in the order given. newest changes when an item arrives.
 // next_arrival is when the first snoozed item that counts returns, in microseconds since 1970, or 0.
+// An item's source is looked up apart, and only while a retraction waits, so that a count reads the index alone.
 // The planner expects 1,000 rows of generate_subscripts, enough to JIT-compile every count. Of an array in a
 // subquery it expects 10, whatever the arguments. The LIMIT drops nothing, and lowers that to one.
 func (q *Queries) CountNotifications(ctx context.Context, arg CountNotificationsParams) ([]CountNotificationsRow, error) {
@@ -322,7 +323,7 @@ WITH marked AS (
     UPDATE belfry.notification n SET state = ($2::smallint[])[n.state + 1]
     WHERE n.tenant_id = $3 AND n.user_id = $4 AND n.event_id = ANY (ARRAY(
         SELECT m.event_id FROM belfry.notification m
-        WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ($5::bigint[])
+        WHERE m.tenant_id = $3 AND m.user_id = $4 AND m.event_id = ANY ((SELECT $5::bigint[])::bigint[])
           AND ($2::smallint[])[m.state + 1] <> m.state AND m.arrived_at <= belfry.now()
           AND NOT EXISTS (SELECT FROM belfry.removals($3, m.event_id, $4))
         ORDER BY m.event_id FOR UPDATE
@@ -359,7 +360,7 @@ func (q *Queries) MarkNotifications(ctx context.Context, arg MarkNotificationsPa
 const restoreNotifications = `-- name: RestoreNotifications :execrows
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, array_position($6::bigint[], m.event_id) AS i FROM belfry.notification m
-    WHERE m.tenant_id = $7 AND m.user_id = $8 AND m.event_id = ANY ($6::bigint[]) AND m.code = ''
+    WHERE m.tenant_id = $7 AND m.user_id = $8 AND m.event_id = ANY ((SELECT $6::bigint[])::bigint[]) AND m.code = ''
       AND NOT EXISTS (SELECT FROM belfry.removals($7, m.event_id, $8))
     ORDER BY m.event_id FOR UPDATE
 )
@@ -402,7 +403,7 @@ func (q *Queries) RestoreNotifications(ctx context.Context, arg RestoreNotificat
 const snoozeNotifications = `-- name: SnoozeNotifications :many
 WITH old AS MATERIALIZED (
     SELECT m.tenant_id, m.user_id, m.event_id, m.state, m.arrived_at, m.xact, m.written_at FROM belfry.notification m
-    WHERE m.tenant_id = $6 AND m.user_id = $7 AND m.event_id = ANY ($8::bigint[]) AND m.code = ''
+    WHERE m.tenant_id = $6 AND m.user_id = $7 AND m.event_id = ANY ((SELECT $8::bigint[])::bigint[]) AND m.code = ''
       AND NOT EXISTS (SELECT FROM belfry.removals($6, m.event_id, $7))
     ORDER BY m.event_id FOR UPDATE
 )
