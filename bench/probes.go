@@ -119,14 +119,14 @@ func probes(inbox contract.NotificationList, crowdedEvent, undo string) []probe 
 		}},
 
 		{command: "replayNotificationFailures", input: none, once: true},
-		{command: "cancelNotificationEvents", input: same(busy), once: true},
-		{command: "retractNotifications", input: same(busy), once: true},
-		{command: "eraseNotificationUser", input: same(user), once: true},
+		{command: "cancelNotificationEvents", input: same(busy)},
+		{command: "retractNotifications", input: same(busy)},
+		{command: "eraseNotificationUser", input: same(user)},
 	}
 }
 
 // time returns the median seconds of a call. It stops repeating a slow one early.
-// What a call leaves to clean up is done before the next, and is not timed.
+// A call's decision is deleted before the next, which so finds the same data.
 func (p probe) time(ctx context.Context, c caller, repeats int) (float64, error) {
 	const enough = 0.3 // seconds
 	if p.once {
@@ -135,7 +135,7 @@ func (p probe) time(ctx context.Context, c caller, repeats int) (float64, error)
 	var took []float64
 	for total := 0.0; len(took) < repeats && total < enough; {
 		one, err := c.call(ctx, p.command, p.input(len(took)))
-		if err := cmp.Or(err, c.site.cleanUp(ctx)); err != nil {
+		if err := cmp.Or(err, c.site.db.exec(ctx, undoDecisions)); err != nil {
 			return 0, err
 		}
 		took, total = append(took, one), total+one
