@@ -701,7 +701,7 @@ LANGUAGE sql STABLE AS $$ SELECT d.kind FROM belfry.decisions_on_event(for_tenan
 
 -- It is seldom called, so its cost is set low. A high one would have the query that holds it planned anew for each call.
 CREATE FUNCTION belfry.source_key_of(for_tenant text, for_event bigint, for_user text) RETURNS bigint LANGUAGE sql STABLE COST 1
-RETURN (SELECT n.source_key FROM belfry.notification n WHERE n.event_id = for_event AND n.user_id = for_user AND n.tenant_id = for_tenant);
+AS $$ SELECT n.source_key FROM belfry.notification n WHERE n.event_id = for_event AND n.user_id = for_user AND n.tenant_id = for_tenant $$;
 
 -- Which of a user's items are worth asking belfry.removals about: any, or only those of some sources.
 -- +goose StatementBegin
