@@ -54,13 +54,18 @@ func (w *worker) startSends(ctx, drainCtx context.Context, b *batch) {
 			}
 			waiting = w.withoutStopped(ctx, waiting)
 		}
-		if m.stopped == nil && w.senders.take(m) {
-			waiting, started = waiting[1:], started+1
-			w.sends.Go(func() {
-				defer w.senders.release(m)
-				w.finish(ctx, w.send(drainCtx, m))
-			})
+		if m.stopped != nil || !w.senders.take(m) {
+			continue
 		}
+		if w.failures.Load() != failures { // another batch's send has failed since the look began, and may have placed a hold
+			w.senders.release(m)
+			continue
+		}
+		waiting, started = waiting[1:], started+1
+		w.sends.Go(func() {
+			defer w.senders.release(m)
+			w.finish(ctx, w.send(drainCtx, m))
+		})
 	}
 	for _, m := range waiting {
 		w.finish(ctx, m.putBack())

@@ -109,7 +109,7 @@ func (r *rig) notify(title string, userIDs ...string) {
 func (r *rig) awaitListening() {
 	r.Eventually("the hub listens", func() (listens bool) {
 		r.Check(r.Pool.QueryRow(r.T.Context(), `SELECT count(*) > 0 FROM pg_stat_activity
-			WHERE datname = current_database() AND state = 'idle' AND query LIKE 'LISTEN%'`).Scan(&listens))
+			WHERE datname = current_database() AND state = 'idle' AND query = 'LISTEN belfry_inboxes'`).Scan(&listens))
 		return listens
 	})
 }
