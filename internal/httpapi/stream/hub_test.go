@@ -141,7 +141,7 @@ func TestOnlyConnectedUsersAreQueried(t *testing.T) {
 
 func TestNeitherAFanOutToOthersNorTimeCausesACount(t *testing.T) {
 	r := newRig(t)
-	for _, id := range testhost.Numbered("connected", 200) {
+	for _, id := range testhost.Numbered("connected", 60) { // so few that the slow sweep often meets none in a round
 		r.watch("", id)
 	}
 	r.Follow("task", "1", append(userIDs(3000), "bob")...)

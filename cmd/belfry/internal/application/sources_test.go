@@ -41,8 +41,12 @@ func TestReadersGoInPartsAndFailTogether(t *testing.T) {
 	t.Parallel()
 	source := sourceAt(t, func(w http.ResponseWriter, r *http.Request) {
 		var question struct{ Pairs []map[string]string }
-		if err := json.NewDecoder(r.Body).Decode(&question); err != nil || r.ContentLength > 100_000 {
-			t.Errorf("a body of %d bytes: %v", r.ContentLength, err)
+		if r.ContentLength > 100_000 {
+			t.Errorf("a body of %d bytes", r.ContentLength)
+		}
+		if err := json.NewDecoder(r.Body).Decode(&question); err != nil { // as when the failure of another part cuts this one off
+			w.WriteHeader(http.StatusBadRequest)
+			return
 		}
 		if question.Pairs[0]["userId"] == "broken" {
 			w.WriteHeader(http.StatusInternalServerError)
