@@ -30,7 +30,7 @@ func tenantsCase(ctx context.Context, b *bench) error {
 		return db.trial(ctx, belfryVariant, setup{}, func(s *site) (figures, error) {
 			if variant == belfryDefaults {
 				_, err := s.module().SetNotificationDefaults(as(ctx, "", ""), s.pool, tenantDefaults)
-				if err := cmp.Or(err, s.cleanUp(ctx)); err != nil {
+				if err := cmp.Or(err, s.module().Drain(ctx)); err != nil {
 					return nil, err
 				}
 			}

@@ -93,14 +93,6 @@ func (s *site) runWithoutSending(ctx context.Context, done string) error {
 	})
 }
 
-// cleanUp carries out the decisions that commands have recorded, if there are any.
-func (s *site) cleanUp(ctx context.Context) error {
-	if done, err := value[bool](ctx, s.db, cleanUpIsDone); done || err != nil {
-		return err
-	}
-	return s.module().Drain(ctx)
-}
-
 func (s *belfrySystem) emit(ctx context.Context, tx pgx.Tx, e event) (string, error) {
 	result, err := s.emitter.EmitNotificationEvent(ctx, tx, emitter.Event{Type: e.Type, SourceType: sourceType, SourceID: e.SourceID, Payload: e.Payload})
 	return result.Event.ID, err
